@@ -1,0 +1,1 @@
+//! Exact density-based clustering.
