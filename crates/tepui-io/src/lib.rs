@@ -1,1 +1,37 @@
-//! Tables in and out.
+//! Tables in and out for the `tepui` command line.
+//!
+//! A [`Table`] keeps a file's rows as they came. [`Table::features`] takes a numeric matrix from it,
+//! and an [`Output`] writes the same rows back with [`NewColumn`]s beside them.
+//!
+//! ```
+//! use std::sync::atomic::AtomicBool;
+//! use tepui_io::{Matrix, NewColumn, Output, ReadOptions, Selection, Table};
+//!
+//! let table = Table::from_bytes("name;x\nash;1,5\nelm;2,5\n".into(), &ReadOptions::default())?;
+//! let features = table.features(&Selection::default())?;
+//! assert_eq!(features.matrix, Matrix::F64(vec![1.5, 2.5]));
+//! assert_eq!(features.skipped[0].to_string(), "name (text)");
+//!
+//! let cancelled = AtomicBool::new(false);
+//! Output::stdout().write(&table, &[NewColumn::integers("cluster", [0, -1])], &cancelled)?;
+//! # Ok::<(), tepui_io::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod error;
+mod features;
+mod names;
+mod notation;
+mod options;
+mod read;
+mod table;
+mod text;
+mod typed;
+mod write;
+
+pub use error::{Error, Place, Result};
+pub use features::{Features, Matrix, Selection, SkipReason, Skipped};
+pub use options::{DecimalMark, ReadOptions, Separator};
+pub use table::Table;
+pub use write::{NewColumn, Output, check_writable, write_atomically};

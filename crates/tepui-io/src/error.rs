@@ -1,0 +1,133 @@
+//! Everything that can go wrong, each in one line that names the cause, the place and the fix.
+
+use std::path::PathBuf;
+use std::{fmt, io};
+
+/// The result of reading or writing a table.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Where a row is in its file, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// A line of a text file.
+    Line(usize),
+    /// A row of a sheet or of a binary table.
+    Row(usize),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(number) => write!(f, "line {number}"),
+            Self::Row(number) => write!(f, "row {number}"),
+        }
+    }
+}
+
+/// Why a table could not be read or written.
+///
+/// Messages about a table's content leave out the file's name, for the caller to put in front.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+#[non_exhaustive]
+pub enum Error {
+    #[error("cannot read {}: {cause}", path.display())]
+    Read { path: PathBuf, cause: io::Error },
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    /// Whoever read standard output has gone, as `head` does. Programs exit quietly on this.
+    #[error("the output pipe was closed")]
+    ClosedPipe,
+    #[error("cancelled")]
+    Cancelled,
+
+    #[error("the file has no rows of data")]
+    Empty,
+    #[error("not a readable {format} file: {cause}")]
+    Malformed { format: &'static str, cause: String },
+    #[error("{what} cannot be read; {fix}")]
+    Unsupported { what: String, fix: &'static str },
+    #[error("{value:?} is not a value for {option}; use {expected}")]
+    BadOption { option: &'static str, value: String, expected: &'static str },
+    #[error("{place} is not {encoding} text; name the encoding, such as --encoding windows-1252")]
+    Encoding { place: Place, encoding: &'static str },
+    #[error("{place} opens a quote that is never closed; close it or remove it")]
+    UnclosedQuote { place: Place },
+    #[error(
+        "{place} has {found} field{} where the table has {expected}; correct it, or set --separator or --skip-lines",
+        if *found == 1 { "" } else { "s" }
+    )]
+    Ragged { place: Place, found: usize, expected: usize },
+    #[error("{place} ({text:?}) could be a header or data; say which with --header or --no-header")]
+    AmbiguousHeader { place: Place, text: String },
+    #[error(
+        "{place}, column {column:?}: the comma in {value:?} could mark decimals or thousands; \
+         say which with --decimal comma or --decimal point"
+    )]
+    AmbiguousDecimal { place: Place, column: String, value: String },
+    #[error("several sheets hold numbers ({sheets}); choose one with --sheet")]
+    AmbiguousSheet { sheets: String },
+    #[error("there is no sheet {name:?}; --sheet takes one of {sheets}")]
+    UnknownSheet { name: String, sheets: String },
+
+    #[error("there is no column {name:?}; the columns are {columns}")]
+    UnknownColumn { name: String, columns: String },
+    #[error("{name:?} could be any of the columns {columns}; give the exact name or the column's number")]
+    AmbiguousColumn { name: String, columns: String },
+    #[error("column {column:?} holds labels or weights, so it cannot be a feature; take it out of --columns")]
+    ReservedColumn { column: String },
+    #[error(
+        "no column is left to use as a feature; skipped: {skipped}; \
+         name numeric or yes/no columns with --columns, or recode text as numbers"
+    )]
+    NoFeatures { skipped: String },
+    #[error(
+        "{place}, column {column:?}: {value:?} is not a number; \
+         correct it, declare it with --missing, or leave the column out with --ignore"
+    )]
+    NotANumber { place: Place, column: String, value: String },
+    #[error(
+        "{place}, column {column:?}: the list has {found} values where the first has {expected}; \
+         correct it, or leave the column out with --ignore"
+    )]
+    RaggedList { place: Place, column: String, found: usize, expected: usize },
+
+    #[error(
+        "cannot tell which format to write to {}; end its name in .csv, .tsv, .csv.gz, .tsv.gz, .parquet or .npy",
+        path.display()
+    )]
+    UnknownOutputFormat { path: PathBuf },
+    #[error("a .npy file holds only numbers, but column {column:?} has {value:?}; write .csv or .parquet")]
+    TextInNpy { column: String, value: String },
+    #[error("the new column {column:?} has {found} values for {expected} rows")]
+    WrongLength { column: String, found: usize, expected: usize },
+}
+
+impl Error {
+    /// Wraps the complaint of a format's library, for `map_err`.
+    pub(crate) fn malformed<E: fmt::Display>(format: &'static str) -> impl Fn(E) -> Self {
+        move |cause| Self::Malformed { format, cause: cause.to_string().replace(['\r', '\n'], " ") }
+    }
+}
+
+/// As much of a cell or line as fits in a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let text = text.trim();
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// As much of a list as fits in a message.
+pub(crate) fn listing(items: impl IntoIterator<Item: fmt::Display>) -> String {
+    const LONGEST: usize = 12;
+    let mut items = items.into_iter();
+    let shown: Vec<_> = items.by_ref().take(LONGEST).map(|item| item.to_string()).collect();
+    let shown = shown.join(", ").replace(['\r', '\n'], " ");
+    match items.count() {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}

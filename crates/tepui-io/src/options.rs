@@ -1,0 +1,78 @@
+//! What a user can say about a file that does not speak for itself.
+
+use std::str::FromStr;
+
+use crate::{Error, Result};
+
+/// How to read a table. Whatever is left as `None` is worked out from the file.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// What stands between fields (`--separator`).
+    pub separator: Option<Separator>,
+    /// Whether the first row names the columns (`--header`, `--no-header`).
+    pub header: Option<bool>,
+    /// What stands before the decimals (`--decimal`).
+    pub decimal: Option<DecimalMark>,
+    /// The name or 1-based number of a workbook's sheet (`--sheet`).
+    pub sheet: Option<String>,
+    /// The encoding of text that has no byte-order mark; UTF-8 unless given (`--encoding`).
+    pub encoding: Option<String>,
+    /// How many lines to pass over at the top of a delimited file or a sheet (`--skip-lines`).
+    pub skip_lines: usize,
+    /// Further spellings of a missing value, such as `-999` (`--missing`).
+    pub missing: Vec<String>,
+}
+
+/// What stands between the fields of a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separator {
+    /// One ASCII character.
+    Byte(u8),
+    /// Any run of spaces and tabs.
+    Whitespace,
+}
+
+impl FromStr for Separator {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.as_bytes() {
+            b"tab" | b"\\t" | b"\t" => Ok(Self::Byte(b'\t')),
+            b"comma" => Ok(Self::Byte(b',')),
+            b"semicolon" => Ok(Self::Byte(b';')),
+            b"space" | b"whitespace" | b" " => Ok(Self::Whitespace),
+            &[byte] if byte.is_ascii_punctuation() && byte != b'"' => Ok(Self::Byte(byte)),
+            _ => Err(Error::BadOption {
+                option: "--separator",
+                value: text.to_owned(),
+                expected: "comma, semicolon, tab, space or one punctuation mark",
+            }),
+        }
+    }
+}
+
+/// What stands between a number's whole part and its decimals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DecimalMark {
+    /// As in 1,234.5.
+    #[default]
+    Point,
+    /// As in 1.234,5.
+    Comma,
+}
+
+impl FromStr for DecimalMark {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            "." | "point" | "dot" => Ok(Self::Point),
+            "," | "comma" => Ok(Self::Comma),
+            _ => Err(Error::BadOption {
+                option: "--decimal",
+                value: text.to_owned(),
+                expected: "point or comma",
+            }),
+        }
+    }
+}

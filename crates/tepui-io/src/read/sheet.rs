@@ -1,0 +1,79 @@
+//! Workbooks. A sheet is turned into CSV, so that titles, headers and blank rows are handled once.
+
+use std::io::Cursor;
+
+use calamine::{Data, DataType, Range, Reader};
+
+use crate::error::listing;
+use crate::text::{self, Origin};
+use crate::{DecimalMark, Error, ReadOptions, Result, Separator, Table, names};
+
+pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
+    let mut workbook =
+        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| Error::Unsupported {
+            what: "a damaged workbook or an archive (.zip, .npz)".to_owned(),
+            fix: "save the workbook again, or unpack the archive and name the table inside",
+        })?;
+    let all = workbook.sheet_names();
+    let mut load = |name: &str| workbook.worksheet_range(name).map_err(Error::malformed("workbook"));
+    let (name, cells) = match &options.sheet {
+        Some(wanted) => {
+            let unknown = |_| Error::UnknownSheet { name: wanted.clone(), sheets: listing(&all) };
+            let name = &all[names::find(&all, wanted).map_err(unknown)?];
+            (name, load(name)?)
+        }
+        None => the_sheet_with_data(all.iter().map(|name| Ok((name, load(name)?))).collect::<Result<_>>()?)?,
+    };
+
+    let options = ReadOptions {
+        separator: Some(Separator::Byte(b',')),
+        decimal: Some(options.decimal.unwrap_or_default()),
+        ..options.clone()
+    };
+    let mut table = text::read(to_csv(&cells, options.decimal), Origin::Sheet, &options)?;
+    if all.len() > 1 {
+        table.notes.insert(0, format!("read the sheet {name:?}"));
+    }
+    Ok(table)
+}
+
+type NamedSheet<'a> = (&'a String, Range<Data>);
+
+/// The only sheet with numbers in more than one row, or else the fullest.
+fn the_sheet_with_data(sheets: Vec<NamedSheet>) -> Result<NamedSheet> {
+    let holds_numbers = |cells: &Range<Data>| {
+        cells.rows().filter(|row| row.iter().any(|cell| cell.is_float() || cell.is_int())).nth(1).is_some()
+    };
+    let numeric: Vec<_> =
+        sheets.iter().filter(|(_, cells)| holds_numbers(cells)).map(|(name, _)| name).collect();
+    if numeric.len() > 1 {
+        return Err(Error::AmbiguousSheet { sheets: listing(numeric) });
+    }
+    sheets
+        .into_iter()
+        .max_by_key(|(_, cells)| (holds_numbers(cells), cells.used_cells().count()))
+        .ok_or(Error::Empty)
+}
+
+fn to_csv(cells: &Range<Data>, decimal: Option<DecimalMark>) -> String {
+    // Empty lines stand for the rows above the first cell, so that messages give the sheet's row numbers.
+    let mut csv = "\n".repeat(cells.start().map_or(0, |(row, _)| row as usize));
+    for row in cells.rows() {
+        let fields: Vec<_> =
+            row.iter().map(|cell| text::quoted(&spell(cell, decimal), b',').into_owned()).collect();
+        csv += &fields.join(",");
+        csv.push('\n');
+    }
+    csv
+}
+
+fn spell(cell: &Data, decimal: Option<DecimalMark>) -> String {
+    match cell {
+        Data::Float(number) if decimal == Some(DecimalMark::Comma) => number.to_string().replace('.', ","),
+        Data::DateTime(time) if time.is_datetime() => match time.as_datetime() {
+            Some(time) => time.to_string().trim_end_matches(" 00:00:00").to_owned(),
+            None => cell.to_string(),
+        },
+        _ => cell.to_string(),
+    }
+}

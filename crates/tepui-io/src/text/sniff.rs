@@ -1,0 +1,109 @@
+//! Working out a file's separator and decimal mark.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::split::{Dialect, Records, Splitter};
+use crate::error::excerpt;
+use crate::notation::parse_number;
+use crate::table::Storage;
+use crate::{DecimalMark, Error, Result, Separator, Table};
+
+pub(super) const DEFAULT_SEPARATOR: Separator = Separator::Byte(b',');
+const SAMPLE_LINES: usize = 64;
+
+/// A record near the top of a file, with its cells trimmed.
+pub(super) struct Line {
+    pub span: Range<usize>,
+    pub cells: Vec<String>,
+}
+
+/// The first records from `top` on that are not blank. Comments do not count towards their number.
+pub(super) fn first_lines(text: &str, top: usize, dialect: Dialect) -> Vec<Line> {
+    let mut splitter = Splitter::new(dialect);
+    let mut counted = 0;
+    Records::new(text, top, dialect)
+        .map(|span| Line {
+            cells: splitter.split(&text[span.clone()]).trimmed().map(str::to_owned).collect(),
+            span,
+        })
+        .filter(|line| line.cells.iter().any(|cell| !cell.is_empty()))
+        .take_while(|line| {
+            counted += usize::from(!line.is_comment() || counted > 0);
+            counted <= SAMPLE_LINES
+        })
+        .collect()
+}
+
+impl Line {
+    pub fn is_comment(&self) -> bool {
+        self.cells.first().is_some_and(|cell| cell.starts_with('#'))
+    }
+}
+
+/// The commonest number of cells, and the share of lines that have it. Ties go to the earlier line.
+pub(super) fn usual_width(lines: &[Line]) -> (usize, f64) {
+    let all_comments = lines.iter().all(Line::is_comment);
+    let widths: Vec<_> =
+        lines.iter().filter(|line| all_comments || !line.is_comment()).map(|line| line.cells.len()).collect();
+    let count = |width| widths.iter().filter(|&&other| other == width).count();
+    let usual = widths.iter().copied().min_by_key(|&width| Reverse(count(width))).unwrap_or(0);
+    (usual, count(usual) as f64 / widths.len() as f64)
+}
+
+/// Whether a cell is a number with either decimal mark.
+pub(super) fn looks_numeric(cell: &str) -> bool {
+    let number = parse_number(cell, DecimalMark::Point).or_else(|| parse_number(cell, DecimalMark::Comma));
+    number.is_some_and(|number| !number.is_nan())
+}
+
+/// The separator that cuts the first lines most evenly, and into the most numbers.
+pub(super) fn separator(text: &str, top: usize) -> Separator {
+    let candidates =
+        [b'\t', b';', b',', b'|'].map(Separator::Byte).into_iter().chain([Separator::Whitespace]);
+    let mut best = (DEFAULT_SEPARATOR, 0.0);
+    for candidate in candidates {
+        let lines = first_lines(text, top, Dialect::csv(candidate));
+        let (width, evenness) = usual_width(&lines);
+        if width < 2 {
+            continue;
+        }
+        let cells = || lines.iter().flat_map(|line| &line.cells).filter(|cell| !cell.is_empty());
+        let numeric = cells().filter(|cell| looks_numeric(cell)).count() as f64 / cells().count() as f64;
+        // Spaces also occur in titles and names, so they must do clearly better than a real separator.
+        let handicap = if candidate == Separator::Whitespace { 0.8 } else { 1.0 };
+        let score = handicap * evenness * evenness * (0.25 + numeric);
+        if score > best.1 {
+            best = (candidate, score);
+        }
+    }
+    best.0
+}
+
+/// The mark under which more cells are numbers. Cells such as `1,234` are numbers under both.
+pub(super) fn decimal_mark(table: &Table) -> Result<DecimalMark> {
+    let (mut points, mut commas, mut ambiguous) = (0, 0, None);
+    table.visit(table.sample_rows(), &table.all_columns(), |row, column, cell| {
+        match [DecimalMark::Point, DecimalMark::Comma].map(|mark| parse_number(cell, mark).is_some()) {
+            [true, false] => points += 1,
+            [false, true] => commas += 1,
+            [true, true] if ambiguous.is_none() && cell.contains(',') => {
+                ambiguous = Some((row, column, excerpt(cell)))
+            }
+            _ => {}
+        }
+        Ok(())
+    })?;
+    // Spreadsheets turn to semicolons because the comma is taken by decimals.
+    let semicolons = matches!(&table.storage, Storage::Text(rows) if rows.source.dialect.separator == Separator::Byte(b';'));
+    match ambiguous {
+        _ if commas > points => Ok(DecimalMark::Comma),
+        Some(_) if points == 0 && semicolons => Ok(DecimalMark::Comma),
+        Some((row, column, value)) if points == 0 => Err(Error::AmbiguousDecimal {
+            place: table.place(row),
+            column: table.names[column].clone(),
+            value,
+        }),
+        _ => Ok(DecimalMark::Point),
+    }
+}
