@@ -5,9 +5,10 @@ use crate::table::Storage;
 use crate::text::{Dialect, Origin, Source, TextRows, index_rows};
 use crate::{DecimalMark, Error, ReadOptions, Result, Separator, Table, names};
 
+/// Published files have prose above `@relation` that is not always marked as a comment.
 pub(super) fn is_arff(text: &str) -> bool {
-    let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('%'));
-    first.and_then(|line| after_keyword(line, "@relation")).is_some()
+    let mut top = text.lines().take(1000);
+    ["@relation", "@attribute"].iter().all(|keyword| top.any(|line| after_keyword(line, keyword).is_some()))
 }
 
 pub(super) fn read(text: String, options: &ReadOptions) -> Result<Table> {

@@ -25,12 +25,15 @@ pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
         None => the_sheet_with_data(all.iter().map(|name| Ok((name, load(name)?))).collect::<Result<_>>()?)?,
     };
 
-    let options = ReadOptions {
-        separator: Some(Separator::Byte(b',')),
-        decimal: Some(options.decimal.unwrap_or_default()),
-        ..options.clone()
+    let read_with = |decimal| {
+        let options = ReadOptions { separator: Some(Separator::Byte(b',')), decimal, ..options.clone() };
+        text::read(to_csv(&cells, decimal), Origin::Sheet, &options)
     };
-    let mut table = text::read(to_csv(&cells, options.decimal), Origin::Sheet, &options)?;
+    let mut table = read_with(options.decimal)?;
+    if options.decimal.is_none() && table.notation.decimal == DecimalMark::Comma {
+        // Numbers stored as text have decimal commas, so true numbers must be spelled with them too.
+        table = read_with(Some(DecimalMark::Comma))?;
+    }
     if all.len() > 1 {
         table.notes.insert(0, format!("read the sheet {name:?}"));
     }

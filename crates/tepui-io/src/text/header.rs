@@ -39,12 +39,16 @@ pub(super) fn find(
         let more = if start > 1 { format!(" and {} more", start - 1) } else { String::new() };
         notes.push(format!("passed over {place} ({text:?}){more} above the table"));
     }
+    let units = below.first().filter(|line| has_header && sample.is_units(line));
+    if let Some((place, text)) = units.map(describe) {
+        notes.push(format!("passed over the units at {place} ({text:?})"));
+    }
     Ok(match sample.names(first).filter(|_| has_header) {
         Some(names) => Head {
             names,
             record: Some(first.span.clone()),
             is_complete: first.cells.len() == sample.width,
-            data_start: first.span.end,
+            data_start: units.unwrap_or(first).span.end,
         },
         // A first line of the wrong width is left among the rows, to be reported as ragged.
         None => {
@@ -73,8 +77,8 @@ impl<'a> Sample<'a> {
         let lower_half = &rows[rows.len() / 2..];
         let is_numeric = |&column: &usize| {
             let cells = || lower_half.iter().map(|line| &line.cells[column]);
-            cells().filter(|cell| looks_numeric(cell)).count()
-                > cells().filter(|cell| sample.is_word(cell)).count()
+            let words = cells().filter(|cell| sample.is_word(cell)).count();
+            cells().filter(|cell| looks_numeric(cell)).count() >= words.max(1)
         };
         sample.numeric_columns = (0..width).filter(is_numeric).collect();
         sample
@@ -96,6 +100,15 @@ impl<'a> Sample<'a> {
     fn is_title(&self, line: &Line) -> bool {
         let lone_word = self.width > 1 && filled(line) == 1 && self.is_word(&line.cells[0]);
         lone_word || (line.is_comment() && line.cells.len() != self.width)
+    }
+
+    /// Units are dashes or in brackets, or are words above several columns of numbers.
+    fn is_units(&self, line: &Line) -> bool {
+        let is_unit = |cell: &String| {
+            cell.chars().all(|c| c == '-') || (cell.starts_with(['(', '[']) && cell.ends_with([')', ']']))
+        };
+        let (words, numbers) = self.words_and_numbers(line);
+        numbers == 0 && (words > 1 || line.cells.iter().all(is_unit))
     }
 
     /// The fullest line of names above the first row of numbers, or else the first line that is no title.

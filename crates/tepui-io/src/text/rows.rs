@@ -110,7 +110,8 @@ fn classify(origin: Origin, record: &str, cells: Cells, width: usize, header: Op
     if is_comment {
         Some(Other::Comment)
     } else if cells.iter().all(|cell| cell.trim_start().is_empty()) {
-        Some(Other::Blank)
+        // In a table of one column, `""` is how a missing value differs from a blank line.
+        (width > 1 || record != "\"\"").then_some(Other::Blank)
     } else if header == Some(record) && record.contains(char::is_alphabetic) {
         Some(Other::RepeatedHeader)
     } else {

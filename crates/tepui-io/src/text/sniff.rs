@@ -61,7 +61,7 @@ pub(super) fn looks_numeric(cell: &str) -> bool {
 pub(super) fn separator(text: &str, top: usize) -> Separator {
     let candidates =
         [b'\t', b';', b',', b'|'].map(Separator::Byte).into_iter().chain([Separator::Whitespace]);
-    let mut best = (DEFAULT_SEPARATOR, 0.0);
+    let (mut best, mut best_score) = (None, 0.0);
     for candidate in candidates {
         let lines = first_lines(text, top, Dialect::csv(candidate));
         let (width, evenness) = usual_width(&lines);
@@ -73,11 +73,24 @@ pub(super) fn separator(text: &str, top: usize) -> Separator {
         // Spaces also occur in titles and names, so they must do clearly better than a real separator.
         let handicap = if candidate == Separator::Whitespace { 0.8 } else { 1.0 };
         let score = handicap * evenness * evenness * (0.25 + numeric);
-        if score > best.1 {
-            best = (candidate, score);
+        if score > best_score {
+            (best, best_score) = (Some(candidate), score);
         }
     }
-    best.0
+    if best == Some(Separator::Byte(b',')) && is_one_column_with_decimal_commas(text, top) {
+        return Separator::Byte(b';');
+    }
+    best.unwrap_or(DEFAULT_SEPARATOR)
+}
+
+/// One name above rows such as `1,5` is a header, not a title over two columns.
+fn is_one_column_with_decimal_commas(text: &str, top: usize) -> bool {
+    let lines = first_lines(text, top, Dialect::csv(Separator::Byte(b';')));
+    let is_number =
+        |line: &Line| matches!(&line.cells[..], [cell] if parse_number(cell, DecimalMark::Comma).is_some());
+    lines.split_first().is_some_and(|(first, rows)| {
+        !first.is_comment() && !first.cells[0].contains([',', ' ']) && rows.iter().all(is_number)
+    })
 }
 
 /// The mark under which more cells are numbers. Cells such as `1,234` are numbers under both.

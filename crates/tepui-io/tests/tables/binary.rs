@@ -1,0 +1,96 @@
+use std::sync::Arc;
+
+use arrow_array::types::Float32Type;
+use arrow_array::{ArrayRef, Int32Array, ListArray, RecordBatch, StringArray, TimestampSecondArray};
+use arrow_ipc::writer::{FileWriter, StreamWriter};
+use parquet::arrow::ArrowWriter;
+use rust_xlsxwriter::Workbook;
+use tepui_io::{Matrix, ReadOptions, Selection, Table};
+
+use crate::{assert_refused, features_of, read, shown, skipped, strings};
+
+fn npy(dtype: &str, fortran: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let header = format!("{{'descr': '{dtype}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
+    let start = [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat();
+    start.into_iter().chain(data).collect()
+}
+
+#[test]
+fn npy_is_read_in_any_type_and_order() {
+    let matrix = |bytes| features_of(bytes).unwrap().matrix;
+    let floats = [1.5f32, 2.0, 3.0, 4.0].map(f32::to_le_bytes).concat();
+    assert_eq!(matrix(npy("<f4", "False", "(2, 2)", floats.clone())), Matrix::F32(vec![1.5, 2.0, 3.0, 4.0]));
+    assert_eq!(matrix(npy("<f4", "True", "(2, 2)", floats.clone())), Matrix::F32(vec![1.5, 3.0, 2.0, 4.0]));
+    assert_eq!(matrix(npy(">i2", "False", "(2,)", [255, 254, 1, 0])), Matrix::F64(vec![-2.0, 256.0]));
+    assert_eq!(matrix(npy("|b1", "False", "(1, 2)", [1, 0])), Matrix::F64(vec![1.0, 0.0]));
+
+    assert_refused(read(npy("<f4", "False", "(1, 2, 2)", floats.clone())), &["[1, 2, 2]", "reshape"]);
+    assert_refused(read(npy("<c8", "False", "(2,)", floats.clone())), &["<c8"]);
+    assert_refused(read(npy("<f4", "False", "(5, 2)", floats.clone())), &[".npy"]);
+    assert_refused(read(npy("<f4", "False", "(99999999999, 2)", floats)), &["too short"]);
+}
+
+fn documents(last: &[f32]) -> RecordBatch {
+    let lists =
+        [Some(&[0.5, 1.5][..]), None, Some(last)].map(|list| list.map(|list| list.iter().map(|&x| Some(x))));
+    let columns: [(_, ArrayRef); 4] = [
+        ("topic", Arc::new(StringArray::from(vec![Some("a"), None, Some("b")]))),
+        ("seen", Arc::new(TimestampSecondArray::from(vec![0, 1, 2]).with_timezone("Europe/Paris"))),
+        ("words", Arc::new(Int32Array::from(vec![Some(70), None, Some(90)]))),
+        ("e", Arc::new(ListArray::from_iter_primitive::<Float32Type, _, _>(lists))),
+    ];
+    RecordBatch::try_from_iter(columns).unwrap()
+}
+
+fn parquet(batch: &RecordBatch) -> Vec<u8> {
+    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
+    writer.write(batch).unwrap();
+    writer.into_inner().unwrap()
+}
+
+#[test]
+fn a_list_column_is_an_embedding() {
+    let batch = documents(&[2.5, 3.5]);
+    let mut file = FileWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+    file.write(&batch).unwrap();
+    let mut stream = StreamWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+    stream.write(&batch.slice(0, 1)).and_then(|()| stream.write(&batch.slice(1, 2))).unwrap();
+
+    for bytes in [parquet(&batch), file.into_inner().unwrap(), stream.into_inner().unwrap()] {
+        let table = read(bytes).unwrap();
+        let features = table.features(&Selection::default()).unwrap();
+        assert_eq!(shown(&features.matrix), "F32([0.5, 1.5, NaN, NaN, 2.5, 3.5])");
+        assert_eq!(skipped(&features), ["topic (text)", "seen (text)", "words (beside an embedding)"]);
+        assert_eq!((features.names, features.columns), (strings(&["e[0]", "e[1]"]), strings(&["e"])));
+        assert_eq!(table.labels("topic").unwrap(), [Some("a".into()), None, Some("b".into())]);
+        assert_eq!(format!("{:?}", table.numbers("words").unwrap()), "[70.0, NaN, 90.0]");
+    }
+    assert_refused(features_of(parquet(&documents(&[2.5]))), &["row 3", "\"e\"", "1 values"]);
+}
+
+fn workbook(sheets: &[&str]) -> Vec<u8> {
+    let mut book = Workbook::new();
+    book.add_worksheet().set_name("About").unwrap().write(0, 0, "Read me").unwrap();
+    for (name, last) in sheets.iter().zip([4.5, 9.5]) {
+        let sheet = book.add_worksheet().set_name(*name).unwrap();
+        sheet.write(1, 0, "A title").unwrap().write_row(2, 0, ["x", "y", "note,\n\"long\""]).unwrap();
+        sheet.write_row_matrix(3, 0, [[1.5, 2.0], [3.0, last]]).unwrap().write(4, 2, "word").unwrap();
+    }
+    book.save_to_buffer().unwrap()
+}
+
+#[test]
+fn a_workbook_gives_its_sheet_of_numbers() {
+    assert_eq!(features_of(workbook(&["Data"])).unwrap().matrix, Matrix::F64(vec![1.5, 2.0, 3.0, 4.5]));
+    assert_refused(read(workbook(&["Data"])).unwrap().numbers("3"), &["row 5", "\"word\""]);
+    assert_refused(read(workbook(&["May", "June"])), &["May, June", "--sheet"]);
+
+    let sheet = |name: &str| {
+        Table::from_bytes(
+            workbook(&["May", "June"]),
+            &ReadOptions { sheet: Some(name.into()), ..Default::default() },
+        )
+    };
+    assert_eq!(sheet("june").unwrap().numbers("y").unwrap(), [2.0, 9.5]);
+    assert_refused(sheet("July"), &["\"July\"", "About, May, June"]);
+}

@@ -1,0 +1,38 @@
+//! The crate through its public interface. One test program, since each takes seconds to link.
+
+mod binary;
+mod features;
+mod published;
+mod text;
+mod writing;
+
+use std::fmt::Debug;
+
+use tepui_io::{Features, Matrix, ReadOptions, Result, Selection, Table};
+
+fn read(content: impl Into<Vec<u8>>) -> Result<Table> {
+    Table::from_bytes(content.into(), &ReadOptions::default())
+}
+
+fn features_of(content: impl Into<Vec<u8>>) -> Result<Features> {
+    read(content)?.features(&Selection::default())
+}
+
+/// The matrix as text, which compares NaN as equal and shows the precision.
+fn shown(matrix: &Matrix) -> String {
+    format!("{matrix:?}")
+}
+
+fn skipped(features: &Features) -> Vec<String> {
+    features.skipped.iter().map(ToString::to_string).collect()
+}
+
+fn strings(words: &[&str]) -> Vec<String> {
+    words.iter().map(ToString::to_string).collect()
+}
+
+#[track_caller]
+fn assert_refused(result: Result<impl Debug>, parts: &[&str]) {
+    let message = result.expect_err("should be refused").to_string();
+    assert!(!message.contains('\n') && parts.iter().all(|part| message.contains(part)), "{message}");
+}
