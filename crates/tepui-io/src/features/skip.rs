@@ -20,7 +20,7 @@ pub struct Skipped {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SkipReason {
-    /// Most of its cells are words.
+    /// Most of its cells are words, or its declared type is not numeric.
     Text,
     /// It holds yes and no, which are read as 1 and 0 when asked for.
     YesNo,
@@ -74,13 +74,15 @@ pub(super) fn sift(table: &Table, profiles: Vec<Profile>) -> (Vec<Profile>, Vec<
 }
 
 fn reason(table: &Table, profile: &Profile) -> Option<SkipReason> {
+    let declared_text =
+        table.typed_column(profile.column).is_some_and(|typed| !typed.values.data_type().is_numeric());
     if is_earlier_result(&table.names, profile.column) {
         Some(SkipReason::EarlierResult)
     } else if profile.is_empty() {
         Some(SkipReason::Empty)
     } else if profile.is_yes_no() {
         Some(SkipReason::YesNo)
-    } else if profile.words > profile.numbers.len() || profile.numbers.is_empty() {
+    } else if declared_text || profile.words > profile.numbers.len() {
         Some(SkipReason::Text)
     } else if matches!(&table.storage, Storage::Text(rows) if rows.categories.contains(&profile.column)) {
         Some(SkipReason::Category)

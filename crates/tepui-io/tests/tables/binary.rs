@@ -34,7 +34,7 @@ fn documents(last: &[f32]) -> RecordBatch {
     let lists =
         [Some(&[0.5, 1.5][..]), None, Some(last)].map(|list| list.map(|list| list.iter().map(|&x| Some(x))));
     let columns: [(_, ArrayRef); 4] = [
-        ("topic", Arc::new(StringArray::from(vec![Some("a"), None, Some("b")]))),
+        ("topic", Arc::new(StringArray::from(vec![Some("10"), None, Some("20")]))),
         ("seen", Arc::new(TimestampSecondArray::from(vec![0, 1, 2]).with_timezone("Europe/Paris"))),
         ("words", Arc::new(Int32Array::from(vec![Some(70), None, Some(90)]))),
         ("e", Arc::new(ListArray::from_iter_primitive::<Float32Type, _, _>(lists))),
@@ -62,7 +62,7 @@ fn a_list_column_is_an_embedding() {
         assert_eq!(shown(&features.matrix), "F32([0.5, 1.5, NaN, NaN, 2.5, 3.5])");
         assert_eq!(skipped(&features), ["topic (text)", "seen (text)", "words (beside an embedding)"]);
         assert_eq!((features.names, features.columns), (strings(&["e[0]", "e[1]"]), strings(&["e"])));
-        assert_eq!(table.labels("topic").unwrap(), [Some("a".into()), None, Some("b".into())]);
+        assert_eq!(table.labels("topic").unwrap(), [Some("10".into()), None, Some("20".into())]);
         assert_eq!(format!("{:?}", table.numbers("words").unwrap()), "[70.0, NaN, 90.0]");
     }
     assert_refused(features_of(parquet(&documents(&[2.5]))), &["row 3", "\"e\"", "1 values"]);
