@@ -1,0 +1,136 @@
+//! Density-based clustering validation (Moulavi et al. 2014), in linear memory.
+
+use rayon::prelude::*;
+
+use crate::data::{Data, Labels, NONE};
+use crate::error::{refuse, require};
+use crate::neighbours::{Collector, EngineChoice, Queries, Space};
+use crate::spanning::SpanningTree;
+use crate::{Metric, Monitor, Result};
+
+const LISTED: usize = 8;
+
+/// How well clusters are separated next to how sparse they are inside, from -1 to 1.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Dbcv {
+    /// The clusters' validities, weighted by their share of all rows, noise included.
+    pub score: f64,
+    /// The validity of each cluster, in ascending order of label.
+    pub per_cluster: Vec<f64>,
+}
+
+/// A cluster's heaviest inner edge, and its inner items with their reduced core distances.
+struct Interior {
+    sparseness: f64,
+    items: Vec<(u32, f64)>,
+}
+
+/// Scores the clusters of `data`. Time is quadratic in the size of each cluster.
+pub fn dbcv(data: &Data, clusters: &Labels, metric: Metric, monitor: &Monitor) -> Result<Dbcv> {
+    require!(
+        metric != Metric::Precomputed,
+        "metric",
+        "cannot be precomputed for DBCV, which needs a dimension"
+    );
+    let (space, rows) = Space::new(data, metric, LISTED, EngineChoice::Auto, monitor)?;
+    let counts = rows.class_counts(clusters)?;
+    if counts.classes.len() < 2 {
+        refuse!("DBCV needs at least two clusters, got {}", counts.classes.len());
+    }
+    let mut members = vec![Vec::new(); counts.classes.len()];
+    counts.entries.iter().for_each(|&(item, cluster, mass)| members[cluster as usize].push((item, mass)));
+    monitor.begin("validating", counts.entries.len())?;
+    let interior =
+        |members: &Vec<_>| monitor.advance(members.len()).and(interior(&space, members, &monitor.quiet()));
+    let interiors: Vec<Interior> = members.par_iter().map(interior).collect::<Result<_>>()?;
+    let separations = separations(&space, &interiors, monitor)?;
+    let validity = |(interior, separation): (&Interior, f64)| {
+        let (sparse, apart) = (space.scale.expand(interior.sparseness), space.scale.expand(separation));
+        if apart == sparse { 0.0 } else { (apart - sparse) / apart.max(sparse) }
+    };
+    let per_cluster: Vec<f64> = interiors.iter().zip(separations).map(validity).collect();
+    let weighted: f64 = per_cluster.iter().zip(&counts.totals).map(|(validity, size)| validity * size).sum();
+    Ok(Dbcv {
+        score: weighted / (space.masses().iter().sum::<f64>() + rows.missing.len() as f64),
+        per_cluster,
+    })
+}
+
+fn interior(space: &Space, members: &[(u32, f64)], monitor: &Monitor) -> Result<Interior> {
+    let items: Vec<u32> = members.iter().map(|member| member.0).collect();
+    let (mut own, originals) = space.subset(&items, LISTED, monitor)?;
+    let mass_of = |item: &u32| members[items.partition_point(|other| other < item)].1;
+    own.masses = originals.iter().map(mass_of).collect::<Vec<_>>().into();
+    let ids: Vec<u32> = (0..own.len() as u32).collect();
+    let cores = if own.len() > 1 {
+        own.all_points_cores(Queries::Items, &ids, own.scale, monitor)?
+    } else {
+        vec![0.0]
+    };
+    let tree = SpanningTree::search(&own, &own.neighbour_lists(LISTED, monitor)?, cores, monitor)?;
+    // Equal rows hang from the first of them, which adds to its degree.
+    let mut degrees: Vec<f64> = own.masses().iter().map(|mass| (mass - 1.0).max(0.0)).collect();
+    tree.edges.iter().flat_map(|edge| [edge.a, edge.b]).for_each(|end| degrees[end as usize] += 1.0);
+    let is_inner = |item: u32| degrees[item as usize] >= 2.0;
+    // A cluster too small to have inner edges, or inner rows, is judged by all that it has.
+    let inner_edge = tree.edges.iter().rfind(|edge| is_inner(edge.a) && is_inner(edge.b));
+    let sparseness = inner_edge.or(tree.edges.last()).map_or(0.0, |edge| edge.weight);
+    let any_inner = ids.iter().any(|&item| is_inner(item));
+    let inner = ids.iter().filter(|&&item| is_inner(item) || !any_inner);
+    Ok(Interior {
+        sparseness,
+        items: inner.map(|&item| (originals[item as usize], tree.cores[item as usize])).collect(),
+    })
+}
+
+/// The least mutual reachability from an item to the inner items of other clusters.
+struct Gap<'a> {
+    /// The cluster and core distance of each inner item.
+    inner: &'a [(u32, f64)],
+    own: (u32, f64),
+    least: f64,
+}
+
+impl Collector for Gap<'_> {
+    fn limit(&self) -> f64 {
+        if self.least > self.own.1 { self.least } else { 0.0 }
+    }
+
+    fn offer(&mut self, item: u32, reduced: f64) {
+        let (cluster, core) = self.inner[item as usize];
+        if cluster != self.own.0 {
+            self.least = self.least.min(reduced.max(core).max(self.own.1));
+        }
+    }
+}
+
+fn separations(space: &Space, interiors: &[Interior], monitor: &Monitor) -> Result<Vec<f64>> {
+    let (mut inner, mut least) =
+        (vec![(NONE, f64::INFINITY); space.len()], vec![f64::INFINITY; interiors.len()]);
+    for (cluster, interior) in (0..).zip(interiors) {
+        for &(item, core) in &interior.items {
+            let (other, other_core) = std::mem::replace(&mut inner[item as usize], (cluster, core));
+            // Equal rows in two clusters are as close as their core distances allow.
+            for cluster in [cluster, other].into_iter().filter(|_| other != NONE) {
+                least[cluster as usize] = least[cluster as usize].min(core.max(other_core));
+            }
+        }
+    }
+    // One item of each cluster searches first, which gives all the others a limit.
+    for take in [1, usize::MAX] {
+        let mut ids: Vec<u32> =
+            interiors.iter().flat_map(|own| own.items.iter().take(take)).map(|item| item.0).collect();
+        ids.sort_unstable();
+        let start = |id: u32| Gap {
+            inner: &inner,
+            own: inner[id as usize],
+            least: least[inner[id as usize].0 as usize],
+        };
+        for (cluster, gap) in
+            space.search(Queries::Items, &ids, monitor, start, |_, gap| (gap.own.0, gap.least))?
+        {
+            least[cluster as usize] = least[cluster as usize].min(gap);
+        }
+    }
+    Ok(least)
+}

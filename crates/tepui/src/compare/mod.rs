@@ -1,0 +1,11 @@
+//! Comparing clusterings and hierarchies, with the truth and with each other.
+
+mod agreement;
+mod contingency;
+mod dbcv;
+mod quality;
+
+pub(crate) use agreement::{PairSample, representatives};
+pub use contingency::{BCubed, adjusted_rand_index, bcubed, macro_f, micro_precision};
+pub use dbcv::{Dbcv, dbcv};
+pub(crate) use quality::{quality, quality_neighbours};

@@ -1,0 +1,228 @@
+//! The caller's table, borrowed as it is.
+
+use std::sync::Arc;
+
+use crate::Result;
+use crate::error::refuse;
+
+/// The most rows in one table: indices are 32 bits wide, and labels are signed.
+pub const MAX_ROWS: usize = i32::MAX as usize;
+
+/// Numbers in either precision. They are never copied to change it, and never rounded.
+#[derive(Debug, Clone, Copy)]
+pub enum Values<'a> {
+    /// Single precision.
+    F32(&'a [f32]),
+    /// Double precision.
+    F64(&'a [f64]),
+}
+
+/// Runs the same code on the slice inside either kind of [`Values`].
+macro_rules! with_values {
+    ($values:expr, $slice:ident => $body:expr) => {
+        match $values {
+            $crate::data::Values::F32($slice) => $body,
+            $crate::data::Values::F64($slice) => $body,
+        }
+    };
+}
+pub(crate) use with_values;
+
+/// Either precision, widened exactly.
+pub(crate) trait Real: Copy + Send + Sync {
+    fn wide(self) -> f64;
+}
+
+impl Real for f32 {
+    #[inline(always)]
+    fn wide(self) -> f64 {
+        f64::from(self)
+    }
+}
+
+impl Real for f64 {
+    #[inline(always)]
+    fn wide(self) -> f64 {
+        self
+    }
+}
+
+impl Values<'_> {
+    pub(crate) fn len(self) -> usize {
+        with_values!(self, values => values.len())
+    }
+
+    #[inline]
+    pub(crate) fn at(self, index: usize) -> f64 {
+        with_values!(self, values => values[index].wide())
+    }
+}
+
+impl<'a> From<&'a [f32]> for Values<'a> {
+    fn from(values: &'a [f32]) -> Self {
+        Self::F32(values)
+    }
+}
+
+impl<'a> From<&'a [f64]> for Values<'a> {
+    fn from(values: &'a [f64]) -> Self {
+        Self::F64(values)
+    }
+}
+
+/// An owner of numbers that a fitted graph can keep alive, so that a distance matrix is never copied.
+pub trait SharedValues: Send + Sync + std::fmt::Debug {
+    /// The numbers, row after row.
+    fn values(&self) -> Values<'_>;
+}
+
+impl SharedValues for Vec<f32> {
+    fn values(&self) -> Values<'_> {
+        Values::F32(self)
+    }
+}
+
+impl SharedValues for Vec<f64> {
+    fn values(&self) -> Values<'_> {
+        Values::F64(self)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Layout<'a> {
+    Dense(Values<'a>),
+    Shared(Arc<dyn SharedValues>),
+    Sparse(Compressed<'a>),
+}
+
+/// Compressed sparse rows.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Compressed<'a> {
+    offsets: &'a [usize],
+    indices: &'a [u32],
+    values: Values<'a>,
+}
+
+impl Compressed<'_> {
+    /// The stored (column, value) pairs of a row.
+    pub fn row(self, row: usize) -> impl Iterator<Item = (u32, f64)> + Clone {
+        (self.offsets[row]..self.offsets[row + 1]).map(move |at| (self.indices[at], self.values.at(at)))
+    }
+}
+
+/// A table of rows, or of distances when the metric is [`Precomputed`](crate::Metric::Precomputed).
+///
+/// A row with a missing (NaN) or infinite value takes no part, and is labelled -1.
+#[derive(Debug, Clone)]
+pub struct Data<'a> {
+    pub(super) layout: Layout<'a>,
+    pub(crate) weights: Option<&'a [f64]>,
+    n_rows: usize,
+    n_columns: usize,
+}
+
+impl<'a> Data<'a> {
+    /// Rows of `n_columns` numbers each, one after the other.
+    pub fn dense(values: impl Into<Values<'a>>, n_columns: usize) -> Result<Self> {
+        let values = values.into();
+        Self::new(Layout::Dense(values), whole_rows(values, n_columns)?, n_columns)
+    }
+
+    /// Like [`dense`](Self::dense), but a graph on precomputed distances keeps `owner` instead of a copy.
+    pub fn shared(owner: Arc<dyn SharedValues>, n_columns: usize) -> Result<Self> {
+        let n_rows = whole_rows(owner.values(), n_columns)?;
+        Self::new(Layout::Shared(owner), n_rows, n_columns)
+    }
+
+    /// Compressed sparse rows: row `r` has the entries `offsets[r]..offsets[r + 1]`, in ascending columns.
+    pub fn sparse(
+        offsets: &'a [usize],
+        indices: &'a [u32],
+        values: impl Into<Values<'a>>,
+        n_columns: usize,
+    ) -> Result<Self> {
+        let values = values.into();
+        if !offsets.is_sorted() || offsets.last() != Some(&indices.len()) || indices.len() != values.len() {
+            refuse!("the sparse matrix is malformed: its offsets, indices and values do not match");
+        }
+        for (row, ends) in offsets.windows(2).enumerate() {
+            let columns = &indices[ends[0]..ends[1]];
+            if !columns.is_sorted_by(|a, b| a < b) || columns.last().is_some_and(|&c| c as usize >= n_columns)
+            {
+                refuse!(
+                    "row {row} of the sparse matrix has columns that are unsorted, repeated or out of range"
+                );
+            }
+        }
+        Self::new(Layout::Sparse(Compressed { offsets, indices, values }), offsets.len() - 1, n_columns)
+    }
+
+    fn new(layout: Layout<'a>, n_rows: usize, n_columns: usize) -> Result<Self> {
+        if n_rows == 0 {
+            refuse!("the data has no rows");
+        }
+        if n_columns == 0 {
+            refuse!("the data has no columns");
+        }
+        if n_rows > MAX_ROWS {
+            refuse!("the data has {n_rows} rows, and the limit is {MAX_ROWS}");
+        }
+        Ok(Self { layout, weights: None, n_rows, n_columns })
+    }
+
+    /// Gives each row a weight. An integer weight equals repeating the row; a row of weight 0 takes no
+    /// part and is labelled as a new row would be.
+    pub fn weighted(mut self, weights: &'a [f64]) -> Result<Self> {
+        if weights.len() != self.n_rows {
+            refuse!("sample_weight has {} values for {} rows", weights.len(), self.n_rows);
+        }
+        if let Some(row) = weights.iter().position(|weight| !(0.0..=1e100).contains(weight)) {
+            refuse!("sample_weight must be from 0 to 1e100, but row {row} has {:e}", weights[row]);
+        }
+        if weights.iter().all(|&weight| weight == 0.0) {
+            refuse!("sample_weight is zero for every row");
+        }
+        self.weights = Some(weights);
+        Ok(self)
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+
+    /// The number of columns.
+    pub fn n_columns(&self) -> usize {
+        self.n_columns
+    }
+
+    /// The numbers that are stored: every cell, or the entries of sparse rows.
+    pub(crate) fn stored(&self) -> Values<'_> {
+        match &self.layout {
+            Layout::Dense(values) | Layout::Sparse(Compressed { values, .. }) => *values,
+            Layout::Shared(owner) => owner.values(),
+        }
+    }
+
+    /// Writes out one row in full.
+    pub(super) fn read_row(&self, row: usize, target: &mut [f64]) {
+        if let Layout::Sparse(sparse) = self.layout {
+            target.fill(0.0);
+            sparse.row(row).for_each(|(column, value)| target[column as usize] = value);
+        } else {
+            with_values!(self.stored(), values => {
+                target.iter_mut().zip(&values[row * self.n_columns..]).for_each(|(to, from)| *to = from.wide());
+            });
+        }
+    }
+}
+
+fn whole_rows(values: Values, n_columns: usize) -> Result<usize> {
+    if n_columns == 0 {
+        refuse!("the data has no columns");
+    }
+    if !values.len().is_multiple_of(n_columns) {
+        refuse!("{} values do not make whole rows of {n_columns} columns", values.len());
+    }
+    Ok(values.len() / n_columns)
+}

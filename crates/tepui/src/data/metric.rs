@@ -1,0 +1,143 @@
+//! The metrics, and the cheaper form in which distances are compared.
+
+use crate::error::require;
+use crate::{Error, Result};
+
+/// Beyond this power, differences that f64 can tell apart would underflow.
+const MAX_POWER: f64 = 32.0;
+
+/// How the distance between two rows is measured.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub enum Metric {
+    /// The straight-line distance.
+    #[default]
+    Euclidean,
+    /// The sum of absolute differences.
+    Manhattan,
+    /// The largest absolute difference.
+    Chebyshev,
+    /// The `p`-norm of the differences, for `p` from 1 to 32.
+    Minkowski(f64),
+    /// One minus the cosine of the angle. A row of zeros counts as missing.
+    Cosine,
+    /// One minus Pearson's correlation. A constant row counts as missing.
+    Correlation,
+    /// The angle between places on a sphere, given as latitude and longitude in radians.
+    Haversine,
+    /// The share of columns that differ.
+    Hamming,
+    /// One minus the share of non-zero columns that two rows have in common; also called Tanimoto.
+    Jaccard,
+    /// The data holds distances: a square matrix, or a sparse graph whose absent edges are infinite.
+    Precomputed,
+}
+
+const NAMES: [(&str, Metric); 14] = [
+    ("euclidean", Metric::Euclidean),
+    ("manhattan", Metric::Manhattan),
+    ("chebyshev", Metric::Chebyshev),
+    ("minkowski", Metric::Minkowski(2.0)),
+    ("cosine", Metric::Cosine),
+    ("correlation", Metric::Correlation),
+    ("haversine", Metric::Haversine),
+    ("hamming", Metric::Hamming),
+    ("jaccard", Metric::Jaccard),
+    ("precomputed", Metric::Precomputed),
+    ("tanimoto", Metric::Jaccard),
+    ("l2", Metric::Euclidean),
+    ("l1", Metric::Manhattan),
+    ("cityblock", Metric::Manhattan),
+];
+
+impl Metric {
+    /// The metric that users call `name`. `p` is Minkowski's power, 2 by default.
+    pub fn named(name: &str, p: Option<f64>) -> Result<Self> {
+        let Some(&(_, metric)) = NAMES.iter().find(|known| known.0.eq_ignore_ascii_case(name)) else {
+            let known = NAMES.map(|known| known.0).join(", ");
+            return Err(Error::Parameter {
+                name: "metric",
+                problem: format!("must be one of {known}, got {name:?}"),
+            });
+        };
+        match (metric, p) {
+            (Self::Minkowski(_), Some(p)) => Self::Minkowski(p).checked(),
+            _ => {
+                require!(p.is_none(), "p", "belongs to the minkowski metric, not to {name}");
+                metric.checked()
+            }
+        }
+    }
+
+    /// The name that [`named`](Self::named) takes.
+    pub fn name(self) -> &'static str {
+        NAMES.iter().find(|known| known.1 == self).map_or("minkowski", |known| known.0)
+    }
+
+    /// Refuses a bad power, and gives the powers 1, 2 and infinity their own metrics.
+    pub(crate) fn checked(self) -> Result<Self> {
+        Ok(match self {
+            Self::Minkowski(1.0) => Self::Manhattan,
+            Self::Minkowski(2.0) => Self::Euclidean,
+            Self::Minkowski(f64::INFINITY) => Self::Chebyshev,
+            Self::Minkowski(p) => {
+                require!(
+                    (1.0..=MAX_POWER).contains(&p),
+                    "p",
+                    "must be from 1 to {MAX_POWER}, or infinite, got {p}"
+                );
+                self
+            }
+            _ => self,
+        })
+    }
+}
+
+/// Searches and trees compare *reduced* distances, which rise with the true ones but skip roots and
+/// arcsines. A scale converts between the two.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Scale {
+    /// The true distance times a constant.
+    Linear(f64),
+    /// The square of the true distance.
+    Squared,
+    /// The true distance times `unit`, to the power `p`.
+    Power { p: f64, unit: f64 },
+    /// The squared chord between unit vectors, for one minus their cosine.
+    Cosine,
+    /// The squared chord between unit vectors, for their angle.
+    Angle,
+}
+
+impl Scale {
+    #[inline]
+    pub fn expand(self, reduced: f64) -> f64 {
+        match self {
+            Self::Linear(factor) => reduced / factor,
+            Self::Squared => reduced.sqrt(),
+            Self::Power { p, unit } => libm::pow(reduced, 1.0 / p) / unit,
+            // Rounding in the unit vectors must not split the two ties that real data is full of:
+            // parallel rows and orthogonal ones.
+            Self::Cosine if reduced < 1e-28 => 0.0,
+            Self::Cosine if (reduced - 2.0).abs() < 1e-13 => 1.0,
+            Self::Cosine => reduced / 2.0,
+            Self::Angle if reduced.is_infinite() => reduced,
+            Self::Angle => 2.0 * libm::asin((reduced.sqrt() / 2.0).min(1.0)),
+        }
+    }
+
+    pub fn reduce(self, distance: f64) -> f64 {
+        match self {
+            Self::Linear(factor) => distance * factor,
+            Self::Squared => distance * distance,
+            Self::Power { p, unit } => libm::pow(distance * unit, p),
+            Self::Cosine => 2.0 * distance,
+            Self::Angle if distance > std::f64::consts::PI => f64::INFINITY,
+            Self::Angle => (2.0 * libm::sin(distance / 2.0)).powi(2),
+        }
+    }
+
+    /// A reduced distance that is surely no less than any whose true distance is at most `distance`.
+    pub fn cover(self, distance: f64) -> f64 {
+        self.reduce(distance) * (1.0 + 1e-12) + if self == Self::Cosine { 1e-28 } else { 0.0 }
+    }
+}

@@ -1,0 +1,30 @@
+//! What callers hand in: rows, metrics, labels and constraints, checked and in canonical form.
+
+mod adjacency;
+mod bits;
+mod collapse;
+mod input;
+mod labels;
+mod matrix;
+mod metric;
+mod norm;
+mod points;
+mod sparse;
+mod vectors;
+
+pub(crate) use adjacency::Adjacency;
+pub(crate) use bits::Bits;
+pub(crate) use collapse::{Items, mix};
+pub use input::{Data, MAX_ROWS, SharedValues, Values};
+pub(crate) use labels::{ClassCounts, check_labels};
+pub use labels::{Constraints, Labels};
+pub(crate) use matrix::Matrix;
+pub use metric::Metric;
+pub(crate) use metric::Scale;
+pub(crate) use norm::Norm;
+pub(crate) use points::Points;
+pub(crate) use sparse::SparseRows;
+pub(crate) use vectors::{NARROW, Storage, Vectors};
+
+/// Stands for "no item" wherever an index is expected.
+pub const NONE: u32 = u32::MAX;

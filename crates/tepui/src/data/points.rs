@@ -1,0 +1,198 @@
+//! Rows of any kind behind one distance.
+
+use std::cmp::Ordering;
+
+use rayon::prelude::*;
+
+use super::collapse::mix;
+use super::input::{Layout, Real, with_values};
+use super::{Adjacency, Bits, Data, Matrix, Metric, NARROW, Norm, Scale, SparseRows, Vectors};
+use crate::error::refuse;
+use crate::parallel::RUN;
+use crate::{Result, memory};
+
+/// Squares of magnitudes outside this range would leave the range of f64.
+const MAGNITUDES: std::ops::RangeInclusive<f64> = 1e-120..=1e120;
+
+#[derive(Debug, Clone)]
+pub(crate) enum Points<'a> {
+    Vectors(Vectors<'a>),
+    Bits(Bits),
+    Sparse(SparseRows),
+    Matrix(Matrix),
+    Graph(Adjacency),
+}
+
+impl<'a> Points<'a> {
+    /// Brings `data` into canonical form, and tells which rows can be used. New rows are read in the
+    /// form of the `fitted` ones.
+    pub fn read(data: &'a Data, metric: Metric, fitted: Option<&Points>) -> Result<(Self, Vec<bool>)> {
+        let n_rows = data.n_rows();
+        let sparse = if let Layout::Sparse(sparse) = data.layout { Some(sparse) } else { None };
+        if metric == Metric::Precomputed {
+            let square = fitted.is_none();
+            if square && n_rows != data.n_columns() {
+                refuse!("precomputed distances must be square, got {n_rows} x {}", data.n_columns());
+            }
+            let points = match sparse {
+                Some(sparse) => Self::Graph(Adjacency::read(sparse, n_rows, square)?),
+                None => Self::Matrix(Matrix::read(data, square)?),
+            };
+            return Ok((points, vec![true; n_rows]));
+        }
+        if uses_bits(data, metric, fitted)? {
+            memory::reserve(n_rows as f64 * data.n_columns() as f64 / 4.0, "use fewer columns")?;
+            let (bits, usable) = Bits::read(data, metric == Metric::Jaccard);
+            return Ok((Self::Bits(bits), usable));
+        }
+        let norm = norm_for(data, metric, fitted)?;
+        let stays_sparse = match fitted {
+            Some(fitted) => matches!(fitted, Points::Sparse(_)),
+            None => sparse.is_some() && data.n_columns() > NARROW,
+        };
+        if !stays_sparse {
+            let vectors = Vectors::read(data, metric, norm)?;
+            let usable = vectors.usable();
+            return Ok((Self::Vectors(vectors), usable));
+        }
+        if metric == Metric::Correlation {
+            refuse!(
+                "correlation needs dense rows, since centring fills in every zero; use cosine for sparse ones"
+            );
+        }
+        let (rows, usable) = SparseRows::read(data, norm, metric == Metric::Cosine);
+        Ok((Self::Sparse(rows), usable))
+    }
+
+    pub fn scale(&self, metric: Metric, n_columns: usize) -> Scale {
+        match (metric, self.norm()) {
+            (Metric::Cosine | Metric::Correlation, _) => Scale::Cosine,
+            (Metric::Haversine, _) => Scale::Angle,
+            (Metric::Hamming, _) => Scale::Linear(n_columns as f64),
+            (_, Some(Norm::Squares)) => Scale::Squared,
+            (_, Some(Norm::Powers { p, unit })) => Scale::Power { p, unit },
+            _ => Scale::Linear(1.0),
+        }
+    }
+
+    pub fn norm(&self) -> Option<Norm> {
+        match self {
+            Self::Vectors(vectors) => Some(vectors.norm),
+            Self::Sparse(rows) => Some(rows.norm),
+            _ => None,
+        }
+    }
+
+    /// The coordinates, their number per row and their norm, if a kd-tree can hold the points.
+    #[inline]
+    pub fn narrow(&self) -> Option<(&[f64], usize, Norm)> {
+        match self {
+            Self::Vectors(vectors) if vectors.norm != Norm::Mismatches => {
+                Some((vectors.narrow()?, vectors.dim, vectors.norm))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Vectors(vectors) => vectors.len(),
+            Self::Bits(bits) => bits.len(),
+            Self::Sparse(rows) => rows.len(),
+            Self::Matrix(Matrix { rows, .. }) | Self::Graph(Adjacency { rows, .. }) => rows.len(),
+        }
+    }
+
+    /// The matrix row, and so the column, of each point of precomputed distances.
+    pub fn matrix_rows(&self) -> Option<&[u32]> {
+        match self {
+            Self::Matrix(Matrix { rows, .. }) | Self::Graph(Adjacency { rows, .. }) => Some(rows),
+            _ => None,
+        }
+    }
+
+    /// A hash of the row's content. Precomputed distances have none, and keep their order.
+    pub(super) fn hash(&self, row: usize) -> u32 {
+        let hash = match self {
+            Self::Vectors(vectors) => vectors.hash(row),
+            Self::Bits(bits) => bits.row(row).iter().fold(0, |hash, &word| mix(hash, word)),
+            Self::Sparse(rows) => rows.hash(row),
+            Self::Matrix(_) | Self::Graph(_) => return row as u32,
+        };
+        (hash >> 32) as u32
+    }
+
+    pub(super) fn compare(&self, a: usize, b: usize) -> Ordering {
+        match self {
+            Self::Vectors(vectors) => vectors.compare(a, b),
+            Self::Bits(bits) => bits.row(a).cmp(bits.row(b)),
+            Self::Sparse(rows) => rows.compare(a, b),
+            Self::Matrix(_) | Self::Graph(_) => a.cmp(&b),
+        }
+    }
+
+    pub fn select(&self, rows: &[u32]) -> Points<'static> {
+        match self {
+            Self::Vectors(vectors) => Points::Vectors(vectors.select(rows)),
+            Self::Bits(bits) => Points::Bits(bits.select(rows)),
+            Self::Sparse(sparse) => Points::Sparse(sparse.select(rows)),
+            Self::Matrix(matrix) => Points::Matrix(matrix.select(rows)),
+            Self::Graph(graph) => Points::Graph(graph.select(rows)),
+        }
+    }
+
+    /// The canonical reduced distance from point `a` to point `b` of `fitted`.
+    #[inline]
+    pub fn between(&self, a: u32, fitted: &Points, b: u32) -> f64 {
+        let (a, b) = (a as usize, b as usize);
+        match (self, fitted, fitted.matrix_rows()) {
+            (Self::Vectors(left), Points::Vectors(right), _) => left.between(a, right, b),
+            (Self::Bits(left), Points::Bits(right), _) => left.between(a, right, b),
+            (Self::Sparse(left), Points::Sparse(right), _) => left.between(a, right, b),
+            (Self::Matrix(matrix), _, Some(columns)) => matrix.to_column(a, columns[b]),
+            (Self::Graph(graph), _, Some(columns)) => graph.to_column(a, columns[b]),
+            _ => unreachable!("new rows are read in the form of the fitted ones"),
+        }
+    }
+}
+
+fn uses_bits(data: &Data, metric: Metric, fitted: Option<&Points>) -> Result<bool> {
+    if metric != Metric::Hamming {
+        return Ok(metric == Metric::Jaccard);
+    }
+    let is_bit = |value: f64| value == 0.0 || value == 1.0 || !value.is_finite();
+    let binary = with_values!(data.stored(), values => {
+        values.par_chunks(RUN).all(|run| run.iter().fold(true, |all, value| all & is_bit(value.wide())))
+    });
+    match fitted {
+        Some(Points::Bits(_)) if !binary => {
+            refuse!("the fitted rows hold only 0 and 1, but the new rows do not")
+        }
+        Some(fitted) => Ok(matches!(fitted, Points::Bits(_))),
+        None => Ok(binary),
+    }
+}
+
+fn norm_for(data: &Data, metric: Metric, fitted: Option<&Points>) -> Result<Norm> {
+    if matches!(metric, Metric::Cosine | Metric::Correlation | Metric::Haversine | Metric::Hamming) {
+        return Ok(Norm::of(metric, 1.0));
+    }
+    let finite_bits = |value: f64| if value.is_finite() { value.abs().to_bits() } else { 0 };
+    let largest = f64::from_bits(with_values!(data.stored(), values => {
+        let run_peak = |run: &[_]| crate::simd::vectorized!(_ => run.iter().map(|x| finite_bits(Real::wide(*x))).max());
+        values.par_chunks(16 * RUN).filter_map(run_peak).max().unwrap_or(0)
+    }));
+    let too_small = largest > 0.0 && largest < *MAGNITUDES.start() && fitted.is_none();
+    if too_small || largest > *MAGNITUDES.end() {
+        refuse!(
+            "the largest magnitude in the data is {largest:e}, and distances need it between {:e} and {:e}; \
+             rescale the data, and write missing values as NaN",
+            MAGNITUDES.start(),
+            MAGNITUDES.end()
+        );
+    }
+    // Minkowski's largest term lands well below 2^800, which leaves room above for sums and stretches.
+    let p = if let Metric::Minkowski(p) = metric { p } else { 1.0 };
+    let unit = libm::scalbn(1.0, (800.0 / p - 16.0).min(400.0) as i32 - libm::frexp(largest).1);
+    Ok(fitted.and_then(|fitted| fitted.norm()).unwrap_or(Norm::of(metric, unit)))
+}

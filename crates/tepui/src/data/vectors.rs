@@ -1,0 +1,291 @@
+//! Dense rows and their canonical distance.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::f64::consts::{FRAC_PI_2, TAU};
+
+use rayon::prelude::*;
+
+use super::collapse::mix;
+use super::input::{Layout, Real, with_values};
+use super::{Data, Metric, Norm, Values};
+use crate::Result;
+use crate::error::refuse;
+use crate::parallel::{RUN, gather, tabulate};
+use crate::simd::vectorized;
+
+/// Rows of at most this many coordinates are kept in f64 and in kd-tree order, and their terms are
+/// summed left to right. Wider ones keep their precision and are summed in [`PARTS`] strands.
+pub(crate) const NARROW: usize = 32;
+const PARTS: usize = 16;
+
+#[derive(Debug, Clone)]
+pub(crate) enum Storage<'a> {
+    F32(Cow<'a, [f32]>),
+    F64(Cow<'a, [f64]>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Vectors<'a> {
+    pub storage: Storage<'a>,
+    pub dim: usize,
+    pub norm: Norm,
+    /// What gives each row unit length, for wide rows under cosine. Empty otherwise.
+    pub factors: Vec<f64>,
+}
+
+impl<'a> Vectors<'a> {
+    /// Borrows the rows where they can be used as they are. A row without a direction becomes NaN.
+    pub fn read(data: &'a Data, metric: Metric, norm: Norm) -> Result<Self> {
+        let dim = data.n_columns();
+        let directions = matches!(metric, Metric::Cosine | Metric::Correlation);
+        if metric == Metric::Haversine {
+            return Self::on_sphere(data);
+        }
+        let rewrite = matches!(data.layout, Layout::Sparse(_)) || metric == Metric::Correlation;
+        let storage = match data.stored() {
+            Values::F64(values) if !rewrite && (dim > NARROW || !directions) => Storage::F64(values.into()),
+            Values::F32(values) if !rewrite && dim > NARROW => Storage::F32(values.into()),
+            _ => Storage::F64(Cow::Owned(fill_rows(data.n_rows(), dim, |row, target| {
+                data.read_row(row, target);
+                if metric == Metric::Correlation {
+                    centre(target);
+                }
+                if directions && dim <= NARROW {
+                    normalise(target);
+                }
+            }))),
+        };
+        let mut vectors = Self { storage, dim, norm, factors: Vec::new() };
+        if directions && dim > NARROW {
+            let factor = |row| with_values!(vectors.raw(row), row => vectorized!(_ => unit_factor(row)));
+            vectors.factors = (0..data.n_rows()).into_par_iter().with_min_len(64).map(factor).collect();
+        }
+        Ok(vectors)
+    }
+
+    fn on_sphere(data: &Data) -> Result<Self> {
+        if data.n_columns() != 2 {
+            refuse!(
+                "haversine needs two columns, latitude and longitude, but the data has {}",
+                data.n_columns()
+            );
+        }
+        let place = |row| {
+            let mut place = [0.0; 2];
+            data.read_row(row, &mut place);
+            place
+        };
+        // The slack admits a pole or a full turn that was rounded to f32.
+        let beyond = |angle: f64, limit: f64| angle.is_finite() && angle.abs() > limit + 1e-6;
+        let wrong = |&row: &usize| beyond(place(row)[0], FRAC_PI_2) || beyond(place(row)[1], TAU);
+        if let Some(row) = (0..data.n_rows()).find(wrong) {
+            let [latitude, longitude] = place(row);
+            refuse!(
+                "haversine takes latitude, then longitude, in radians, but row {row} is ({latitude}, {longitude}); \
+                 convert degrees first"
+            );
+        }
+        let values = fill_rows(data.n_rows(), 3, |row, target| {
+            let [(up, out), (sin, cos)] = place(row).map(libm::sincos);
+            target.copy_from_slice(&[out * cos, out * sin, up]);
+        });
+        Ok(Self { storage: Storage::F64(values.into()), dim: 3, norm: Norm::Squares, factors: Vec::new() })
+    }
+
+    pub fn values(&self) -> Values<'_> {
+        match &self.storage {
+            Storage::F32(values) => Values::F32(values),
+            Storage::F64(values) => Values::F64(values),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.values().len() / self.dim
+    }
+
+    /// All coordinates, if the rows are narrow.
+    #[inline]
+    pub fn narrow(&self) -> Option<&[f64]> {
+        match &self.storage {
+            Storage::F64(values) if self.dim <= NARROW => Some(values),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn raw(&self, row: usize) -> Values<'_> {
+        with_values!(self.values(), values => Values::from(&values[row * self.dim..][..self.dim]))
+    }
+
+    #[inline(always)]
+    fn factor(&self, row: usize) -> f64 {
+        self.factors.get(row).copied().unwrap_or(1.0)
+    }
+
+    /// Writes out the coordinates that distances are taken between.
+    #[inline(always)]
+    pub fn read_row(&self, row: usize, target: &mut [f64]) {
+        let factor = self.factor(row);
+        with_values!(self.raw(row), values => {
+            for (to, from) in target.iter_mut().zip(values) {
+                *to = from.wide() * factor;
+            }
+        });
+    }
+
+    pub fn usable(&self) -> Vec<bool> {
+        tabulate(self.len(), |row| {
+            let finite =
+                with_values!(self.raw(row), row => row.iter().fold(true, |all, x| all & x.is_finite()));
+            finite && self.factor(row).is_finite()
+        })
+    }
+
+    /// What the rows are divided by before they are compared, so that parallel rows come out equal.
+    #[inline(always)]
+    fn divisor(&self, row: usize) -> f64 {
+        if self.factors.is_empty() { 1.0 } else { with_values!(self.raw(row), row => peak(row)) }
+    }
+
+    pub fn hash(&self, row: usize) -> u64 {
+        if let Some(values) = self.narrow() {
+            return values[row * self.dim..][..self.dim]
+                .iter()
+                .fold(0, |hash, x| mix(hash, (x + 0.0).to_bits()));
+        }
+        vectorized!(_ => {
+            let divisor = self.divisor(row);
+            let mut hash = 0u64;
+            with_values!(self.raw(row), values => {
+                for (column, value) in values.iter().enumerate() {
+                    hash = hash.wrapping_add(mix(column as u64, (value.wide() / divisor + 0.0).to_bits()));
+                }
+            });
+            mix(hash, 0)
+        })
+    }
+
+    pub fn compare(&self, a: usize, b: usize) -> Ordering {
+        let (row_a, row_b, divisor_a, divisor_b) =
+            (self.raw(a), self.raw(b), self.divisor(a), self.divisor(b));
+        (0..self.dim)
+            .map(|column| {
+                (row_a.at(column) / divisor_a + 0.0).total_cmp(&(row_b.at(column) / divisor_b + 0.0))
+            })
+            .find(|order| order.is_ne())
+            .unwrap_or(Ordering::Equal)
+    }
+
+    /// Decides which of several parallel rows stands for them all.
+    pub fn precedence(&self, row: usize) -> f64 {
+        self.factor(row)
+    }
+
+    pub fn select(&self, rows: &[u32]) -> Vectors<'static> {
+        let storage = match &self.storage {
+            Storage::F32(values) => Storage::F32(gather(values, self.dim, rows).into()),
+            Storage::F64(values) => Storage::F64(gather(values, self.dim, rows).into()),
+        };
+        let factors = if self.factors.is_empty() { Vec::new() } else { gather(&self.factors, 1, rows) };
+        Vectors { storage, dim: self.dim, norm: self.norm, factors }
+    }
+
+    /// The canonical reduced distance from row `a` to row `b` of `other`.
+    #[inline]
+    pub fn between(&self, a: usize, other: &Vectors, b: usize) -> f64 {
+        let (Some(left), Some(right)) = (self.narrow(), other.narrow()) else {
+            return self.between_wide(a, other, b);
+        };
+        let differences =
+            left[a * self.dim..][..self.dim].iter().zip(&right[b * self.dim..]).map(|(x, y)| x - y);
+        match self.norm {
+            Norm::Squares => differences.fold(0.0, |total, difference| Norm::Squares.add(total, difference)),
+            norm => differences.fold(0.0, |total, difference| norm.add(total, difference)),
+        }
+    }
+
+    fn between_wide(&self, a: usize, other: &Vectors, b: usize) -> f64 {
+        let (left, right) = ((self.raw(a), self.factor(a)), (other.raw(b), other.factor(b)));
+        with_values!(left.0, x => with_values!(right.0, y => match self.norm {
+            Norm::Squares => vectorized!(simd => strands(simd, Norm::Squares, (x, left.1), (y, right.1))),
+            norm => vectorized!(simd => strands(simd, norm, (x, left.1), (y, right.1))),
+        }))
+    }
+}
+
+#[inline(always)]
+fn strands<S: fearless_simd::Simd>(
+    simd: S,
+    norm: Norm,
+    (left, left_factor): (&[impl Real], f64),
+    (right, right_factor): (&[impl Real], f64),
+) -> f64 {
+    use fearless_simd::{f64x8, prelude::*};
+    let ((left, left_tail), (right, right_tail)) = (left.as_chunks::<PARTS>(), right.as_chunks::<PARTS>());
+    let mut totals = [f64x8::splat(simd, 0.0); PARTS / 8];
+    for (left, right) in left.iter().zip(right) {
+        for (half, total) in totals.iter_mut().enumerate() {
+            let (mut x, mut y) = ([0.0; 8], [0.0; 8]);
+            for lane in 0..8 {
+                (x[lane], y[lane]) = (left[8 * half + lane].wide(), right[8 * half + lane].wide());
+            }
+            let difference =
+                f64x8::load_array(simd, x) * left_factor - f64x8::load_array(simd, y) * right_factor;
+            *total = norm.add_lanes(simd, *total, difference);
+        }
+    }
+    let mut total = 0.0;
+    for lane in 0..8 {
+        total = norm.join(total, norm.join(totals[0][lane], totals[1][lane]));
+    }
+    for (x, y) in left_tail.iter().zip(right_tail) {
+        total = norm.add(total, x.wide() * left_factor - y.wide() * right_factor);
+    }
+    total
+}
+
+fn fill_rows(n_rows: usize, dim: usize, fill: impl Fn(usize, &mut [f64]) + Sync) -> Vec<f64> {
+    let mut values = vec![0.0; n_rows * dim];
+    let rows = values.par_chunks_mut(dim).with_min_len(RUN.div_ceil(dim));
+    rows.enumerate().for_each(|(row, target)| fill(row, target));
+    values
+}
+
+/// The largest magnitude. Magnitudes order as their bits do, and integer maxima vectorise.
+#[inline(always)]
+fn peak(row: &[impl Real]) -> f64 {
+    let mut bits = 0;
+    for value in row {
+        bits = value.wide().abs().to_bits().max(bits);
+    }
+    f64::from_bits(bits)
+}
+
+/// One over the row's length, without overflow; NaN for a row of zeros.
+#[inline(always)]
+fn unit_factor(row: &[impl Real]) -> f64 {
+    let shrink = 1.0 / peak(row);
+    let mut totals = [0.0; PARTS];
+    for chunk in row.chunks(PARTS) {
+        for (total, value) in totals.iter_mut().zip(chunk) {
+            *total = Norm::Squares.add(*total, value.wide() * shrink);
+        }
+    }
+    shrink / totals.iter().sum::<f64>().sqrt()
+}
+
+/// Gives a row unit length. Dividing by its peak first makes parallel rows equal bit for bit.
+pub(super) fn normalise(row: &mut [f64]) {
+    let peak = peak(row);
+    row.iter_mut().for_each(|value| *value /= peak);
+    let length = row.iter().map(|value| value * value).sum::<f64>().sqrt();
+    row.iter_mut().for_each(|value| *value /= length);
+}
+
+/// Subtracts the row's mean. Starting from its first value makes a constant row exactly zero.
+fn centre(row: &mut [f64]) {
+    let first = row[0];
+    let mean = row.iter().map(|value| value - first).sum::<f64>() / row.len() as f64;
+    row.iter_mut().for_each(|value| *value = *value - first - mean);
+}

@@ -1,0 +1,90 @@
+//! The one error type of the crate.
+
+/// Why a computation was refused or stopped. Each message is one line that names the cause.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A parameter is out of range, or does not go with another.
+    #[error("{name} {problem}")]
+    Parameter {
+        /// The parameter, in its Python spelling.
+        name: &'static str,
+        /// What is wrong with it, as the rest of the sentence.
+        problem: String,
+    },
+    /// The rows, weights, labels or constraints cannot be used.
+    #[error("{0}")]
+    Data(String),
+    /// The job would not fit in memory. Nothing was started.
+    #[error(
+        "this needs about {:.1} GB of memory and {:.1} GB is available; {advice}",
+        *needed as f64 / 1e9, *available as f64 / 1e9
+    )]
+    Memory {
+        /// The estimate, in bytes.
+        needed: u64,
+        /// What the system can still give, in bytes.
+        available: u64,
+        /// What would make the job smaller.
+        advice: &'static str,
+    },
+    /// The worker threads could not be started.
+    #[error("could not start the worker threads: {0}")]
+    Threads(String),
+    /// The progress hook asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// The result of any fallible step.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Refuses a parameter unless `ok` holds; the rest is the message, which follows its name.
+macro_rules! require {
+    ($ok:expr, $name:literal, $($problem:tt)+) => {
+        match $ok {
+            true => {}
+            false => return Err($crate::Error::Parameter { name: $name, problem: format!($($problem)+) }),
+        }
+    };
+}
+
+/// Returns an [`Error::Data`] with the given message.
+macro_rules! refuse {
+    ($($problem:tt)+) => { return Err($crate::Error::Data(format!($($problem)+))) };
+}
+
+/// Declares an enum of plain choices together with the words that users type for them.
+macro_rules! choices {
+    ($(#[$doc:meta])* $name:ident as $parameter:literal { $($(#[$note:meta])* $variant:ident = $word:literal,)+ }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+        pub enum $name { $($(#[$note])* $variant,)+ }
+
+        impl $name {
+            /// The word for each choice.
+            pub const NAMES: &[&str] = &[$($word),+];
+
+            /// The word for this choice.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $word,)+ }
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::Error;
+
+            fn from_str(word: &str) -> $crate::Result<Self> {
+                match word {
+                    $($word => Ok(Self::$variant),)+
+                    _ => Err($crate::Error::Parameter {
+                        name: $parameter,
+                        problem: format!("must be one of {}, got {word:?}", Self::NAMES.join(", ")),
+                    }),
+                }
+            }
+        }
+    };
+}
+
+pub(crate) use {choices, refuse, require};

@@ -1,0 +1,128 @@
+//! The default classifier, which blends what each simpler method is good at.
+//!
+//! 1. The labels diffuse over the neighbour graph, which is robust where classes overlap.
+//! 2. The result is sharpened, joined by the nearest labelled item, balanced, and smoothed once more.
+//! 3. The spanning tree votes where it sets a class clearly apart, which follows thin shapes.
+
+use super::smoother::{Smoother, Steps};
+use super::{ClassTable, Purity, doubt, normalise};
+use crate::data::{ClassCounts, NONE};
+use crate::label::Affinity;
+use crate::neighbours::{NeighbourLists, Space};
+use crate::parallel::tabulate;
+use crate::spanning::SpanningTree;
+use crate::{Monitor, Result};
+
+pub(crate) const BLEND_NEIGHBOURS: usize = 10;
+/// The shift and the steps of the wide first diffusion, and of the short second one.
+pub(super) const WIDE: (f64, Steps) = (0.02, Steps::Exactly(24));
+const SHORT: (f64, Steps) = (0.15, Steps::Exactly(6));
+/// An arc that its other end does not return mostly points at a hub or across a border.
+const ONE_WAY: f64 = 0.1;
+const NEAREST_VOTE: f32 = 0.3;
+const TREE_VOTE: f64 = 3.0;
+/// A border with less than this mass behind it may be a stray label's, and its vote counts for less.
+const FULL_RIVAL: f64 = 15.0;
+const LANES: usize = 16;
+
+pub(super) fn graph(space: &Space, lists: &NeighbourLists) -> Affinity {
+    Affinity::new(lists, space.len(), BLEND_NEIGHBOURS, |item, weights| {
+        weights
+            .iter_mut()
+            .zip(lists.of(item))
+            .for_each(|(to, &other)| *to = space.distance(item as u32, other));
+        Affinity::taper(weights, 3.0);
+        for (weight, &other) in weights.iter_mut().zip(lists.of(item)) {
+            let theirs = lists.of(other as usize).iter().take(BLEND_NEIGHBOURS);
+            *weight *=
+                if theirs.fold(false, |found, &back| found | (back == item as u32)) { 1.0 } else { ONE_WAY };
+        }
+    })
+}
+
+pub(crate) fn blend(
+    space: &Space,
+    lists: &NeighbourLists,
+    tree: &SpanningTree,
+    counts: &ClassCounts,
+    monitor: &Monitor,
+) -> Result<ClassTable> {
+    let (n, width) = (space.len(), counts.classes.len());
+    let mut table = ClassTable::zeros(n, width)?;
+    monitor.begin("nearest labels", n)?;
+    let labelled = counts.majorities();
+    let nearest = space.nearest_among(&labelled.iter().map(|entry| entry.0).collect::<Vec<_>>(), monitor)?;
+    monitor.begin("weighing neighbours", 1)?;
+    let ((graph, reached), purity) = rayon::join(
+        || {
+            let graph = graph(space, lists);
+            let reached = graph.connected_to(counts);
+            (graph, reached)
+        },
+        || Purity::new(tree, counts, space.masses()),
+    );
+    let smoother = Smoother::<f32>::new(&graph, |_| false);
+    monitor.begin("diffusing labels", 2 * width)?;
+
+    let mut class_of = vec![NONE; n];
+    labelled.iter().for_each(|&(item, class)| class_of[item as usize] = class);
+    for &(item, class, mass) in &counts.entries {
+        let source = mass / counts.totals[class as usize] / smoother.degrees[item as usize].max(1e-6);
+        table.values[item as usize * width + class as usize] = source as f32;
+    }
+    smooth(&mut table, &smoother, WIDE, monitor)?;
+    table.pin(counts);
+    table.update(|item, row| {
+        normalise(row);
+        // Squares below the range of f32 would be slow, and add nothing.
+        row.iter_mut().for_each(|share| *share = if *share > 1e-15 { *share * *share } else { 0.0 });
+        if row.iter().all(|&share| share == 0.0) && nearest[item] != NONE {
+            row.fill(1.0);
+        }
+        normalise(row);
+        if let Some(&class) = class_of.get(nearest[item] as usize) {
+            row[class as usize] += NEAREST_VOTE;
+        }
+    });
+    let sizes = table.column_sums(|item| smoother.degrees[item].max(1e-6) * space.masses()[item]);
+    let least = sizes.iter().copied().filter(|&size| size > 0.0).fold(f64::INFINITY, f64::min);
+    let balance: Vec<f32> = sizes.iter().map(|size| (least / size).min(1.0).sqrt() as f32).collect();
+    table.update(|_, row| row.iter_mut().zip(&balance).for_each(|(share, balance)| *share *= balance));
+    smooth(&mut table, &smoother, SHORT, monitor)?;
+
+    table.update(|item, row| {
+        normalise(row);
+        if let Some(group) = purity.groups.get(purity.group_of[item] as usize) {
+            let rival =
+                if group.ends_at.is_finite() { (group.rival_mass / FULL_RIVAL).clamp(0.0, 1.0) } else { 1.0 };
+            row[group.class as usize] += (TREE_VOTE * purity.margin(item) * rival) as f32;
+            normalise(row);
+        }
+        if !reached[item] {
+            doubt(row, 0.01);
+        }
+    });
+    table.pin(counts);
+    Ok(table)
+}
+
+/// Smooths each column of the table in place, sixteen at a time.
+fn smooth(
+    table: &mut ClassTable,
+    smoother: &Smoother<f32>,
+    (shift, steps): (f64, Steps),
+    monitor: &Monitor,
+) -> Result<()> {
+    for first in (0..table.width).step_by(LANES) {
+        let count = LANES.min(table.width - first);
+        let sources = tabulate(table.len(), |item| {
+            let mut lanes = [0.0; LANES];
+            lanes[..count].copy_from_slice(&table.row(item)[first..first + count]);
+            lanes
+        });
+        let solution = smoother.solve(&sources, shift, steps, monitor)?;
+        table.update(|item, row| row[first..first + count].copy_from_slice(&solution[item][..count]));
+        monitor.advance(count)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! The one solver behind every method that diffuses over the graph.
+//!
+//! All of them solve `((1 + shift) I - T) x = b`, where T holds each item's weights divided by their sum.
+//! The eigenvalues of T lie in [-1, 1], so Chebyshev's iteration applies. It converges as fast as the bound
+//! on conjugate gradients, but takes no dot products, so threads cannot change its result.
+
+use std::ops::{Add, Mul, Sub};
+
+use rayon::prelude::*;
+
+use crate::label::Affinity;
+use crate::parallel::tabulate;
+use crate::simd::vectorized;
+use crate::{Monitor, Result};
+
+const ITEMS_PER_TASK: usize = 1024;
+
+pub(super) trait Float:
+    Copy + Send + Sync + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+{
+    const ZERO: Self;
+    /// Values are dropped before they become subnormal, which is slow on some processors.
+    const TINY: Self;
+    fn from(value: f64) -> Self;
+}
+
+impl Float for f32 {
+    const ZERO: Self = 0.0;
+    const TINY: Self = 1e-30;
+    fn from(value: f64) -> Self {
+        value as f32
+    }
+}
+
+impl Float for f64 {
+    const ZERO: Self = 0.0;
+    const TINY: Self = 1e-280;
+    fn from(value: f64) -> Self {
+        value
+    }
+}
+
+/// How long to iterate.
+#[derive(Clone, Copy)]
+pub(super) enum Steps {
+    Exactly(usize),
+    /// To about twelve digits, and for as long as the values still reach new items.
+    UntilSettled,
+}
+
+pub(super) struct Smoother<'a, T> {
+    starts: &'a [usize],
+    arcs: Vec<(u32, T)>,
+    pub degrees: Vec<f64>,
+}
+
+impl<'a, T: Float> Smoother<'a, T> {
+    /// An item that is `held` takes nothing from its neighbours, so its value is `b / (1 + shift)`.
+    pub fn new(graph: &'a Affinity, held: impl Fn(usize) -> bool + Sync) -> Self {
+        let degrees = tabulate(graph.len(), |item| graph.degree(item).max(1e-150));
+        let mut arcs = Vec::with_capacity(graph.starts()[graph.len()]);
+        for (item, degree) in degrees.iter().enumerate() {
+            let scale = if held(item) { 0.0 } else { 1.0 / degree };
+            arcs.extend(graph.of(item).iter().map(|&(other, weight)| (other, T::from(weight * scale))));
+        }
+        Self { starts: graph.starts(), arcs, degrees }
+    }
+
+    /// Solves for `N` right-hand sides at once. What the last steps leave below 0 is set to 0.
+    pub fn solve<const N: usize>(
+        &self,
+        b: &[[T; N]],
+        shift: f64,
+        steps: Steps,
+        monitor: &Monitor,
+    ) -> Result<Vec<[T; N]>> {
+        let (rate, mut push) = (1.0 / (1.0 + shift), 2.0);
+        let mut current = tabulate(b.len(), |item| b[item].map(|value| value * T::from(rate)));
+        let mut previous = tabulate(b.len(), |_| [T::ZERO; N]);
+        let least =
+            if let Steps::Exactly(steps) = steps { steps } else { (28.0 / (2.0 * shift).sqrt()) as usize };
+        let mut reached = 0;
+        for step in 0.. {
+            if matches!(steps, Steps::UntilSettled) && step % least == 0 {
+                let count =
+                    current.par_iter().filter(|values| values.iter().any(|&value| value > T::ZERO)).count();
+                if step > 0 && (count <= std::mem::replace(&mut reached, count) || count == b.len()) {
+                    break;
+                }
+            } else if step == least {
+                break;
+            }
+            push = 1.0 / (1.0 - rate * rate * push / 4.0);
+            previous.par_chunks_mut(ITEMS_PER_TASK).enumerate().for_each(|(task, values)| {
+                vectorized!(_ => self.step(task * ITEMS_PER_TASK, values, &current, b, T::from(rate), T::from(push)))
+            });
+            std::mem::swap(&mut previous, &mut current);
+            monitor.check()?;
+        }
+        let clamp = |value: &mut T| *value = if *value < T::ZERO { T::ZERO } else { *value };
+        current
+            .par_chunks_mut(ITEMS_PER_TASK)
+            .for_each(|values| values.as_flattened_mut().iter_mut().for_each(clamp));
+        Ok(current)
+    }
+
+    #[inline(always)]
+    fn step<const N: usize>(
+        &self,
+        first: usize,
+        values: &mut [[T; N]],
+        current: &[[T; N]],
+        b: &[[T; N]],
+        rate: T,
+        push: T,
+    ) {
+        for (item, values) in (first..).zip(values) {
+            let mut sums = b[item];
+            for &(other, weight) in &self.arcs[self.starts[item]..self.starts[item + 1]] {
+                let theirs = &current[other as usize];
+                for lane in 0..N {
+                    sums[lane] = sums[lane] + weight * theirs[lane];
+                }
+            }
+            for lane in 0..N {
+                let value = values[lane] + push * (rate * sums[lane] - values[lane]);
+                values[lane] = if (value < T::TINY) & (T::ZERO - value < T::TINY) { T::ZERO } else { value };
+            }
+        }
+    }
+}

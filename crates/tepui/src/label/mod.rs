@@ -1,0 +1,18 @@
+//! From trees and neighbour lists to a label for each item.
+
+mod affinity;
+mod assign;
+mod centres;
+pub(crate) mod classes;
+mod cut;
+mod membership;
+mod partition;
+mod placement;
+
+pub(crate) use affinity::Affinity;
+pub(crate) use assign::{ASSIGN_NEIGHBOURS, assign_noise, spread_along};
+pub(crate) use centres::{centroids, exemplars, medoids};
+pub(crate) use membership::Affinities;
+pub use partition::Cluster;
+pub(crate) use partition::Partition;
+pub(crate) use placement::{Placement, place};

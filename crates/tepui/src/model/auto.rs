@@ -1,0 +1,64 @@
+//! Choosing `min_samples` and `min_cluster_size` from a short ladder of values.
+
+use super::graph::check_cluster_size;
+use super::sweep::Judge;
+use super::{DensityGraph, Guidance, Hierarchy, Size};
+use crate::select::Selection;
+use crate::{CoreDistance, Monitor, Result};
+
+/// The rungs for `min_samples`. Beyond 16 the neighbour search costs more than the choice gains.
+pub(super) const MIN_SAMPLES: [usize; 4] = [2, 4, 8, 16];
+const SIZE_RUNGS: usize = 5;
+
+/// Evenly spaced on a log scale, from a handful of rows to twice the root of their number.
+fn cluster_sizes(total_mass: f64) -> Vec<usize> {
+    let low = (total_mass / 4.0).floor().clamp(2.0, 5.0);
+    let high = (2.0 * total_mass.sqrt()).max(low);
+    let rung =
+        |step: usize| (low * libm::pow(high / low, step as f64 / (SIZE_RUNGS - 1) as f64)).round() as usize;
+    let mut sizes: Vec<usize> = (0..SIZE_RUNGS).map(rung).collect();
+    sizes.dedup();
+    sizes
+}
+
+impl DensityGraph {
+    /// The hierarchy whose clusters score best, as in a [sweep](Self::sweep), among the values that
+    /// [`Size::Auto`] stands for. With two fixed sizes it is just [`hierarchy`](Self::hierarchy).
+    pub fn best_hierarchy(
+        &self,
+        min_samples: Size,
+        min_cluster_size: Size,
+        selection: &Selection,
+        guidance: Guidance,
+        monitor: &Monitor,
+    ) -> Result<Hierarchy> {
+        let (most, total) = (self.params().max_min_samples, self.total_mass());
+        let samples = match (min_samples, min_cluster_size) {
+            (Size::Fixed(samples), Size::Fixed(size)) => return self.hierarchy(samples, size, monitor),
+            (Size::Fixed(samples), _) => vec![samples],
+            _ if self.params().core_distance == CoreDistance::AllPoints => vec![most],
+            _ => {
+                let fits = |&rung: &usize| rung as f64 <= (total / 2.0).max(2.0);
+                let mut rungs: Vec<usize> =
+                    MIN_SAMPLES.into_iter().filter(fits).map(|rung| rung.min(most)).collect();
+                rungs.dedup();
+                rungs
+            }
+        };
+        samples.iter().try_for_each(|&samples| self.check_min_samples(samples))?;
+        let sizes = match min_cluster_size {
+            Size::Fixed(size) => check_cluster_size(size).map(|()| vec![size])?,
+            Size::Auto => cluster_sizes(total),
+        };
+        let judge = Judge::new(self, selection, guidance, monitor)?;
+        let better = |a: (_, Hierarchy), b: (_, Hierarchy)| if b.0 > a.0 { b } else { a };
+        let winners = self.walk(&samples, monitor, |level, quiet| {
+            let rate = |size: usize| {
+                let hierarchy = Hierarchy::new(self, level, size, quiet)?;
+                quiet.check().map(|()| (judge.rate(&hierarchy).rank, hierarchy))
+            };
+            sizes[1..].iter().try_fold(rate(sizes[0])?, |best, &size| Ok(better(best, rate(size)?)))
+        })?;
+        Ok(winners.into_iter().reduce(better).expect("the ladder always has a rung").1)
+    }
+}

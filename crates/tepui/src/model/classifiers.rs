@@ -1,0 +1,315 @@
+//! The classifiers, and the two clusterers that grow their groups from labels.
+
+use super::classification::Rule;
+use super::estimators::{assigning, graph_params};
+use super::graph::Level;
+use super::{Classification, Clustering, CoreDistance, DensityGraph, GraphParams, Hierarchy};
+use crate::data::{ClassCounts, Labels, check_labels};
+use crate::error::{choices, refuse, require};
+use crate::label::classes::{self, BASELINE_NEIGHBOURS, BLEND_NEIGHBOURS, ClassTable, MutualGraph, Purity};
+use crate::label::{Affinity, Cluster, Partition};
+use crate::transform::{LabelWeights, check_weighting};
+use crate::{Data, Metric, Monitor, Result};
+
+/// The paper's value for all of its methods.
+const MIN_SAMPLES: usize = 4;
+/// The default classifier asks the tree about thin shapes, which a larger value would blur.
+const BLEND_MIN_SAMPLES: usize = 2;
+
+choices! {
+    /// How labels spread.
+    Method as "method" {
+        /// Diffusion, the nearest label and the spanning tree, blended.
+        #[default]
+        Auto = "auto",
+        /// Diffusion over each row's ten nearest.
+        Diffusion = "diffusion",
+        /// Expansion along the spanning tree.
+        Expansion = "expansion",
+        /// Gaussian fields and harmonic functions.
+        Gfhf = "gfhf",
+        /// Robust multi-class graph transduction.
+        Rmgt = "rmgt",
+        /// The Laplacian support vector machine. It is dense, and takes at most 4,000 distinct rows.
+        Lapsvm = "lapsvm",
+    }
+}
+
+choices! {
+    /// Which distances are stretched towards the borders between classes before labels expand.
+    Weighting as "weighting" {
+        /// None.
+        #[default]
+        None = "none",
+        /// The edges of the unweighted tree.
+        Tree = "tree",
+        /// All distances, before the tree is found.
+        Pairwise = "pairwise",
+    }
+}
+
+/// Gives every row a class from a few labelled ones.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Classifier {
+    /// [`Method::Auto`] by default.
+    pub method: Method,
+    /// For expansion: the rows, itself included, that a row's core distance reaches; 4 by default.
+    pub min_samples: usize,
+    /// For expansion: the k-nearest distance by default.
+    pub core_distance: CoreDistance,
+    /// For expansion: none by default.
+    pub weighting: Weighting,
+    /// The largest weight; 50 by default.
+    pub rho: f64,
+    /// How sharply weights peak at a border; 5 by default.
+    pub xi: f64,
+    /// Euclidean by default.
+    pub metric: Metric,
+}
+
+impl Default for Classifier {
+    fn default() -> Self {
+        let (method, core_distance, weighting, metric) = Default::default();
+        Self { method, min_samples: MIN_SAMPLES, core_distance, weighting, rho: 50.0, xi: 5.0, metric }
+    }
+}
+
+impl Classifier {
+    /// Classifies the rows.
+    pub fn fit(&self, data: &Data, labels: &Labels, monitor: &Monitor) -> Result<Classification> {
+        self.check()?;
+        require!(
+            self.core_distance == CoreDistance::Knn || self.method == Method::Expansion,
+            "core_distance",
+            "only applies to method=\"expansion\""
+        );
+        check_some_labels(labels, data.n_rows())?;
+        let (min_samples, neighbours) = match self.method {
+            Method::Expansion => (self.min_samples, 0),
+            Method::Auto | Method::Diffusion => (BLEND_MIN_SAMPLES, BLEND_NEIGHBOURS),
+            Method::Gfhf | Method::Rmgt | Method::Lapsvm => (BLEND_MIN_SAMPLES, BASELINE_NEIGHBOURS),
+        };
+        let params =
+            GraphParams { core_distance: self.core_distance, ..graph_params(self.metric, min_samples) };
+        DensityGraph::prepare(data, &params, neighbours, monitor)?.classify(self, labels, monitor)
+    }
+
+    fn check(&self) -> Result<()> {
+        let unweighted = self.weighting == Weighting::None;
+        require!(
+            unweighted || self.method == Method::Expansion,
+            "weighting",
+            "only applies to method=\"expansion\""
+        );
+        require!(self.min_samples >= 1, "min_samples", "must be at least 1, got 0");
+        check_weighting(self.rho, self.xi)
+    }
+}
+
+impl DensityGraph {
+    /// Classifies the rows. The metric and the kind of core distance are the graph's, not the classifier's.
+    pub fn classify(
+        &self,
+        classifier: &Classifier,
+        labels: &Labels,
+        monitor: &Monitor,
+    ) -> Result<Classification> {
+        classifier.check()?;
+        let (space, counts) = (self.space(), self.known_classes(labels)?);
+        let mutual = || self.lists(BASELINE_NEIGHBOURS, monitor).map(|lists| MutualGraph::new(space, &lists));
+        let table = match classifier.method {
+            Method::Expansion => {
+                let (table, hierarchy) = self.expand(classifier, &counts, monitor)?;
+                return Classification::new(
+                    self,
+                    labels,
+                    counts,
+                    table,
+                    Rule::Tree(hierarchy),
+                    None,
+                    monitor,
+                );
+            }
+            Method::Auto => self.blend(&counts, monitor)?,
+            Method::Diffusion => {
+                let graph =
+                    Affinity::tapered(space, &*self.lists(BLEND_NEIGHBOURS, monitor)?, BLEND_NEIGHBOURS);
+                classes::diffusion(&graph, &counts, monitor)?
+            }
+            Method::Gfhf => classes::gfhf(&mutual()?, &counts, monitor)?,
+            Method::Rmgt => classes::rmgt(&mutual()?, &counts, monitor)?,
+            Method::Lapsvm => {
+                classes::check_lapsvm_size(space.len())?;
+                classes::lapsvm(space, &mutual()?, &counts, monitor)?
+            }
+        };
+        Classification::new(self, labels, counts, table, Rule::Neighbours, None, monitor)
+    }
+
+    /// Up to `count` unlabelled rows that are most worth labelling next, best first. They lie where the
+    /// classes are unsure, and in groups that have no label. `labels` may hold none at all.
+    pub fn suggest(&self, labels: &Labels, count: usize, monitor: &Monitor) -> Result<Vec<usize>> {
+        let (counts, lists) = (self.rows().class_counts(labels)?, self.lists(BLEND_NEIGHBOURS, monitor)?);
+        let beliefs = (counts.classes.len() > 1).then(|| self.blend(&counts, monitor)).transpose()?;
+        let labelled: Vec<u32> = counts.by_item().map(|entries| entries[0].0).collect();
+        let picks = classes::suggest(self.space(), &lists, &labelled, beliefs.as_ref(), count, monitor)?;
+        let first_rows = self.rows().first_rows(self.space().len());
+        Ok(picks.into_iter().map(|item| first_rows[item as usize] as usize).collect())
+    }
+
+    fn known_classes(&self, labels: &Labels) -> Result<ClassCounts> {
+        check_some_labels(labels, self.n_rows())?;
+        let counts = self.rows().class_counts(labels)?;
+        if counts.entries.is_empty() {
+            refuse!(
+                "every labelled row has a missing value or a weight of 0, so there is nothing to learn from"
+            );
+        }
+        Ok(counts)
+    }
+
+    fn blend(&self, counts: &ClassCounts, monitor: &Monitor) -> Result<ClassTable> {
+        let level = self.level(BLEND_MIN_SAMPLES.min(self.params().max_min_samples), monitor)?;
+        classes::blend(self.space(), &*self.lists(BLEND_NEIGHBOURS, monitor)?, &level.tree, counts, monitor)
+    }
+
+    /// Expands the labels, and returns with their table the hierarchy that new rows are placed in.
+    fn expand(
+        &self,
+        classifier: &Classifier,
+        counts: &ClassCounts,
+        monitor: &Monitor,
+    ) -> Result<(ClassTable, Hierarchy)> {
+        let (space, Classifier { min_samples, weighting, rho, xi, .. }) = (self.space(), *classifier);
+        self.check_min_samples(min_samples)?;
+        let weights = || LabelWeights::new(space, &counts.majorities(), rho, xi, monitor);
+        let level = if weighting == Weighting::Pairwise {
+            let stretched = weights()?.stretch(space);
+            let lists = stretched.neighbour_lists(self.lists(0, monitor)?.width(), monitor)?;
+            Level::search(&stretched, &lists, min_samples, self.params().core_distance, monitor)?
+        } else {
+            self.level(min_samples, monitor)?
+        };
+        let weights = (weighting == Weighting::Tree).then(weights).transpose()?;
+        let reweighted = weights.map(|weights| level.tree.reweighted(|a, b| weights.of(a, b)));
+        let tree = reweighted.as_ref().unwrap_or(&level.tree);
+        let table = classes::expand(tree, counts, &Purity::new(tree, counts, space.masses()), monitor)?;
+        Ok((table, Hierarchy::new(self, &level, min_samples.max(2), monitor)?))
+    }
+}
+
+fn check_some_labels(labels: &Labels, n_rows: usize) -> Result<()> {
+    check_labels(labels, n_rows)?;
+    if labels.iter().all(|&class| class < 0) {
+        refuse!("no row is labelled; classification needs at least one known class");
+    }
+    Ok(())
+}
+
+/// SSDBSCAN++: each largest group whose labelled rows all have one class takes that class. The rest is noise.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Ssdbscan {
+    /// The rows, itself included, that a row's core distance reaches; 4 by default.
+    pub min_samples: usize,
+    /// Gives each noise row a group, and so a class, through the neighbour graph.
+    pub assign_noise: bool,
+    /// Euclidean by default.
+    pub metric: Metric,
+}
+
+impl Default for Ssdbscan {
+    fn default() -> Self {
+        Self { min_samples: MIN_SAMPLES, assign_noise: false, metric: Metric::default() }
+    }
+}
+
+impl Ssdbscan {
+    /// Finds the classes, and the [groups](Classification::groups); one class can own several.
+    pub fn fit(&self, data: &Data, labels: &Labels, monitor: &Monitor) -> Result<Classification> {
+        check_some_labels(labels, data.n_rows())?;
+        let params = graph_params(self.metric, self.min_samples);
+        let graph = DensityGraph::prepare(data, &params, assigning(self.assign_noise), monitor)?;
+        let (counts, masses) = (graph.known_classes(labels)?, graph.space().masses());
+        let hierarchy = graph.hierarchy(self.min_samples, self.min_samples.max(2), monitor)?;
+        let purity = Purity::new(&hierarchy.tree, &counts, masses);
+        let widest = hierarchy.tree.heaviest();
+        let cluster = |ends_at: f64| Cluster {
+            reach: ends_at.next_down().clamp(0.0, widest),
+            heart: ends_at,
+            ..Cluster::default()
+        };
+        let clusters = purity.groups.iter().map(|group| cluster(group.ends_at)).collect();
+        let partition = Partition::number(purity.group_of.clone(), clusters, masses, |_| true);
+        let mut class_of_group = vec![0; partition.clusters.len()];
+        for (&label, &group) in partition.labels.iter().zip(&purity.group_of).filter(|item| *item.0 >= 0) {
+            class_of_group[label as usize] = purity.groups[group as usize].class as usize;
+        }
+        let groups = Clustering::new(&hierarchy, partition, self.assign_noise, &counts, monitor)?;
+        let mut table = ClassTable::zeros(masses.len(), counts.classes.len())?;
+        table.update(|item, row| {
+            if let Ok(label) =
+                usize::try_from(groups.assigned.as_ref().unwrap_or(&groups.partition.labels)[item])
+            {
+                row[class_of_group[label]] = 1.0;
+                classes::doubt(row, purity.margin(item).max(if row.len() == 1 { 1.0 } else { 1e-3 }) as f32);
+            }
+        });
+        table.pin(&counts);
+        Classification::new(&graph, labels, counts, table, Rule::Groups, Some(groups), monitor)
+    }
+}
+
+/// HISSCLU: label expansion under pairwise weighting, and its k-clustering.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Hissclu {
+    /// The rows, itself included, that a row's core distance reaches, and the fewest in a group; 4 by default.
+    pub min_samples: usize,
+    /// The largest weight; 10 by default.
+    pub rho: f64,
+    /// How sharply weights peak at a border; 5 by default.
+    pub xi: f64,
+    /// Groups are cut at this share of the largest reachability; 0.2 by default.
+    pub cut: f64,
+    /// Gives each noise row a group through the neighbour graph.
+    pub assign_noise: bool,
+    /// Euclidean by default.
+    pub metric: Metric,
+}
+
+impl Default for Hissclu {
+    fn default() -> Self {
+        Self {
+            min_samples: MIN_SAMPLES,
+            rho: 10.0,
+            xi: 5.0,
+            cut: 0.2,
+            assign_noise: false,
+            metric: Metric::default(),
+        }
+    }
+}
+
+impl Hissclu {
+    /// Finds the classes, and the [groups](Classification::groups) of the k-clustering.
+    pub fn fit(&self, data: &Data, labels: &Labels, monitor: &Monitor) -> Result<Classification> {
+        let Self { min_samples, rho, xi, cut, assign_noise, metric } = *self;
+        require!(cut > 0.0 && cut <= 1.0, "cut", "must be above 0 and at most 1, got {cut}");
+        check_weighting(rho, xi)?;
+        check_some_labels(labels, data.n_rows())?;
+        let graph = DensityGraph::prepare(
+            data,
+            &graph_params(metric, min_samples),
+            assigning(assign_noise),
+            monitor,
+        )?;
+        let counts = graph.known_classes(labels)?;
+        let classifier =
+            Classifier { min_samples, weighting: Weighting::Pairwise, rho, xi, ..Classifier::default() };
+        let (table, hierarchy) = graph.expand(&classifier, &counts, monitor)?;
+        let widest = hierarchy.tree.heaviest();
+        let partition =
+            Partition::cut(&hierarchy.tree, graph.space(), cut * widest, hierarchy.min_cluster_size);
+        let groups = Clustering::new(&hierarchy, partition, assign_noise, &counts, monitor)?;
+        Classification::new(&graph, labels, counts, table, Rule::Tree(hierarchy), Some(groups), monitor)
+    }
+}

@@ -1,0 +1,139 @@
+//! Flat clusters, with one stored selection behind labels, strengths and predictions alike.
+
+use super::Hierarchy;
+use crate::data::{ClassCounts, Constraints, NONE};
+use crate::label::{self, ASSIGN_NEIGHBOURS, Affinity, Cluster, Partition, Placement};
+use crate::{Monitor, Result};
+
+/// A flat clustering of the rows. Clusters are numbered from the largest down, and noise is -1.
+#[derive(Debug, Clone)]
+pub struct Clustering {
+    pub(super) hierarchy: Hierarchy,
+    pub(super) partition: Partition,
+    /// The items' labels once noise is assigned, if it was.
+    pub(super) assigned: Option<Vec<i32>>,
+    /// Whether a row too sparse to be a core row may still join, as in DBSCAN.
+    pub(super) border: bool,
+    pub(super) score: Option<f64>,
+    pub(super) violated: Constraints,
+}
+
+impl Clustering {
+    pub(super) fn new(
+        hierarchy: &Hierarchy,
+        mut partition: Partition,
+        assign_noise: bool,
+        counts: &ClassCounts,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let mut assigned = None;
+        if assign_noise && !partition.clusters.is_empty() {
+            let lists = hierarchy.graph.lists(ASSIGN_NEIGHBOURS, monitor)?;
+            monitor.begin("assigning noise", 1)?;
+            let graph = Affinity::tapered(hierarchy.graph.space(), &lists, ASSIGN_NEIGHBOURS);
+            assigned = Some(label::assign_noise(&partition, &graph, &hierarchy.tree, monitor)?);
+        }
+        partition.note_classes(counts, assigned.as_deref());
+        let (hierarchy, violated) = (hierarchy.clone(), Constraints::default());
+        Ok(Self { hierarchy, partition, assigned, border: false, score: None, violated })
+    }
+
+    /// The hierarchy that the clusters were taken from.
+    pub fn hierarchy(&self) -> &Hierarchy {
+        &self.hierarchy
+    }
+
+    /// The clusters, by label.
+    pub fn clusters(&self) -> &[Cluster] {
+        &self.partition.clusters
+    }
+
+    /// The cluster of each row, or -1.
+    pub fn labels(&self) -> Vec<i32> {
+        self.hierarchy.by_row(|at| self.label(at), -1)
+    }
+
+    /// How firmly each row is in its cluster, from 0 to 1. It is 0 for noise, assigned or not.
+    pub fn probabilities(&self) -> Vec<f64> {
+        let strength = self.strength();
+        self.hierarchy.by_row(strength, 0.0)
+    }
+
+    /// The criterion's value for these clusters, from 0 to 1, if labels or pairs guided them.
+    pub fn score(&self) -> Option<f64> {
+        self.score
+    }
+
+    /// The given pairs that the clusters do not satisfy.
+    pub fn violated(&self) -> &Constraints {
+        &self.violated
+    }
+
+    /// For each cluster, the rows at its peaks of density.
+    pub fn exemplars(&self) -> Vec<Vec<usize>> {
+        let mut cluster_of = vec![NONE; self.partition.labels.len()];
+        for (cluster, items) in (0..).zip(label::exemplars(&self.partition, self.hierarchy.condensed())) {
+            items.into_iter().for_each(|item| cluster_of[item as usize] = cluster);
+        }
+        let mut rows = vec![Vec::new(); self.clusters().len()];
+        for (row, &item) in self.hierarchy.graph.item_of_row().iter().enumerate().filter(|row| *row.1 != NONE)
+        {
+            rows.get_mut(cluster_of[item as usize] as usize).into_iter().for_each(|rows| rows.push(row));
+        }
+        rows
+    }
+
+    /// Each cluster's mean row, weighted by strength, one after the other. Under cosine and correlation it
+    /// is the mean of unit rows.
+    pub fn centroids(&self) -> Result<Vec<f64>> {
+        label::centroids(&self.partition, self.hierarchy.graph.space(), self.weight())
+    }
+
+    /// For each cluster, the row with the least sum of distances to the others, weighted by strength. It is
+    /// exact up to 2,048 distinct rows, and found by sampling beyond.
+    pub fn medoids(&self, monitor: &Monitor) -> Result<Vec<usize>> {
+        let graph = &self.hierarchy.graph;
+        let first_rows = graph.rows().first_rows(graph.space().len());
+        let medoids = label::medoids(&self.partition, graph.space(), self.weight(), monitor)?;
+        Ok(medoids.into_iter().map(|item| first_rows[item as usize] as usize).collect())
+    }
+
+    fn weight(&self) -> impl Fn(u32) -> f64 + Sync {
+        let (strength, masses) = (self.strength(), self.hierarchy.graph.space().masses());
+        move |item| masses[item as usize] * strength(Placement::on(item)).max(f64::MIN_POSITIVE)
+    }
+
+    /// The cluster that is alive where a row joins the tree.
+    #[inline]
+    fn cluster_at(&self, at: Placement) -> Option<usize> {
+        let label = usize::try_from(*self.partition.labels.get(at.host as usize)?).ok()?;
+        (if self.border { at.reach } else { at.radius() } <= self.partition.clusters[label].reach)
+            .then_some(label)
+    }
+
+    #[inline]
+    pub(super) fn label(&self, at: Placement) -> i32 {
+        match &self.assigned {
+            Some(labels) => labels.get(at.host as usize).copied().unwrap_or(-1),
+            None => self.cluster_at(at).map_or(-1, |label| label as i32),
+        }
+    }
+
+    /// The radius at which a row becomes noise. In a cut, that is where it stops being a core row.
+    pub(super) fn exit_radius(&self) -> impl Fn(Placement) -> f64 + Sync + Send {
+        let selected = self.clusters().first().is_some_and(|cluster| cluster.node.is_some());
+        let condensed = selected.then(|| self.hierarchy.condensed());
+        move |at| match (at.host, condensed) {
+            (NONE, _) => f64::INFINITY,
+            (host, Some(tree)) => at.radius().max(tree.exits[host as usize].radius),
+            (host, None) => at.radius().max(self.hierarchy.tree.core_distance(host as usize)),
+        }
+    }
+
+    pub(super) fn strength(&self) -> impl Fn(Placement) -> f64 + Sync + Send {
+        let exit_radius = self.exit_radius();
+        move |at| {
+            self.cluster_at(at).map_or(0.0, |label| self.partition.clusters[label].strength(exit_radius(at)))
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Parameters with their defaults, and the only code that wires the stages together.
+
+mod auto;
+mod classification;
+mod classifiers;
+mod clustering;
+mod estimators;
+mod graph;
+mod guidance;
+mod hierarchy;
+mod prediction;
+mod saving;
+mod sweep;
+
+pub use classification::{ClassPrediction, Classification};
+pub use classifiers::{Classifier, Hissclu, Method, Ssdbscan, Weighting};
+pub use clustering::Clustering;
+pub use estimators::{Dbscan, Hdbscan, Optics, OutlierScores, Size};
+pub use graph::{CoreDistance, DensityGraph, GraphParams};
+pub use guidance::Guidance;
+pub use hierarchy::Hierarchy;
+pub use prediction::{Prediction, TopMemberships};
+pub use saving::{Field, Model, Record};
+pub use sweep::{Setting, Sweep, SweepParams};

@@ -1,0 +1,69 @@
+//! Fitted objects to and from a [`Record`].
+
+mod graph;
+mod points;
+mod record;
+mod results;
+
+pub use record::{Field, Record};
+
+use super::{Classification, Clustering, DensityGraph, Hierarchy, Sweep};
+use crate::{Monitor, Result};
+
+/// Anything fitted. Each but a sweep holds its graph, and so the rows.
+#[derive(Debug, Clone)]
+#[expect(missing_docs, reason = "each variant is named for what it holds")]
+#[expect(clippy::large_enum_variant, reason = "a model is made once, to be saved or loaded")]
+pub enum Model {
+    Graph(DensityGraph),
+    Hierarchy(Hierarchy),
+    Clustering(Clustering),
+    Classification(Classification),
+    Sweep(Sweep),
+}
+
+impl Model {
+    /// The word for this kind of model.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Graph(_) => "graph",
+            Self::Hierarchy(_) => "hierarchy",
+            Self::Clustering(_) => "clustering",
+            Self::Classification(_) => "classification",
+            Self::Sweep(_) => "sweep",
+        }
+    }
+
+    /// Everything needed to give the same answers again, without a new search.
+    pub fn to_record(&self) -> Record<'_> {
+        let mut record = Record::default();
+        record.put_text("kind", self.kind());
+        match self {
+            Self::Graph(graph) => graph.save(&mut record),
+            Self::Hierarchy(hierarchy) => hierarchy.save(&mut record),
+            Self::Clustering(clustering) => clustering.save(&mut record),
+            Self::Classification(classification) => classification.save(&mut record),
+            Self::Sweep(sweep) => sweep.save(&mut record),
+        }
+        record
+    }
+
+    /// Rebuilds a model, and refuses a record whose fields do not fit together.
+    pub fn from_record(mut record: Record, monitor: &Monitor) -> Result<Self> {
+        let (kind, record) = (record.take_text("kind")?, &mut record);
+        if kind == "sweep" {
+            return Sweep::load(record).map(Self::Sweep);
+        }
+        let graph = DensityGraph::load(record, monitor)?;
+        Ok(match kind.as_str() {
+            "graph" => Self::Graph(graph),
+            "hierarchy" => Self::Hierarchy(Hierarchy::load(record, &graph, monitor)?),
+            "clustering" => {
+                let hierarchy = Hierarchy::load(record, &graph, monitor)?;
+                Self::Clustering(Clustering::load(record, hierarchy)?)
+            }
+            "classification" => Self::Classification(Classification::load(record, graph, monitor)?),
+            _ => return Err(record::damaged("kind")),
+        })
+    }
+}

@@ -1,0 +1,168 @@
+//! Core distances: how far each item must reach to gather enough mass.
+
+use super::{Collector, NeighbourLists, Queries, Space};
+use crate::data::{NONE, Scale};
+use crate::parallel::{indices_where, tabulate};
+use crate::{Monitor, Result};
+
+/// Lets ten weights of 0.1 reach 1, although their sum in f64 falls just short.
+const MASS_ROUNDING: f64 = 1.0 - 1e-12;
+
+/// Whether `mass` counts as at least `rows` rows.
+#[inline]
+pub(crate) fn reaches(mass: f64, rows: usize) -> bool {
+    mass >= rows as f64 * MASS_ROUNDING
+}
+
+impl Space {
+    /// The place in `others` at which `own` mass grows to `min_samples`.
+    #[inline]
+    fn place_reaching(
+        &self,
+        mut own: f64,
+        others: impl Iterator<Item = u32>,
+        min_samples: usize,
+    ) -> Option<usize> {
+        others.into_iter().position(|other| {
+            own += self.masses[other as usize];
+            reaches(own, min_samples)
+        })
+    }
+
+    /// The reduced core distance of each item, and how much of each list holds all that is nearer
+    /// than that. Only weights below 1 can make the lists too short for it.
+    pub(crate) fn core_distances(
+        &self,
+        lists: &NeighbourLists,
+        min_samples: usize,
+        monitor: &Monitor,
+    ) -> Result<(Vec<f64>, Option<usize>)> {
+        let unit_masses = min_samples >= 2 && self.masses.iter().all(|&mass| mass == 1.0);
+        let mut cores = tabulate(self.len(), |item| {
+            let (mass, list) = (self.masses[item], lists.of(item));
+            let place = match unit_masses {
+                true => Some(min_samples - 2).filter(|&place| place < list.len()),
+                false if reaches(mass, min_samples) => return 0.0,
+                false => self.place_reaching(mass, list.iter().copied(), min_samples),
+            };
+            let listed_all = list.len() < lists.width || list.len() == self.len() - 1;
+            match place {
+                Some(place) => self.reduced(item as u32, list[place]),
+                None if listed_all => f64::INFINITY,
+                None => f64::NAN,
+            }
+        });
+        let short = indices_where(self.len(), |item| cores[item].is_nan());
+        let found = self.searched_cores(Queries::Items, &short, 4 * lists.width, min_samples, monitor)?;
+        short.iter().zip(found).for_each(|(&item, core)| cores[item as usize] = core);
+        let whole_masses = unit_masses || self.masses.iter().all(|&mass| mass >= 1.0);
+        Ok((cores, short.is_empty().then_some(if whole_masses { min_samples - 1 } else { lists.width })))
+    }
+
+    /// Core distances by ever wider searches, in bounded memory. A new row counts as a mass of 1.
+    pub(crate) fn searched_cores(
+        &self,
+        queries: Queries,
+        ids: &[u32],
+        first_width: usize,
+        min_samples: usize,
+        monitor: &Monitor,
+    ) -> Result<Vec<f64>> {
+        let own = |id: u32| if let Queries::Items = queries { self.masses[id as usize] } else { 1.0 };
+        let newcomer = if let Queries::Items = queries { 0.0 } else { 1.0 };
+        if ids.is_empty() || !reaches(self.masses.iter().sum::<f64>() + newcomer, min_samples) {
+            return Ok(vec![f64::INFINITY; ids.len()]);
+        }
+        let width = first_width.clamp(1, self.len());
+        let core = |id, nearest: super::Nearest| {
+            let found = nearest.finish();
+            match self.place_reaching(own(id), found.iter().map(|found| found.1), min_samples) {
+                _ if reaches(own(id), min_samples) => 0.0,
+                Some(place) => found[place].0,
+                None if found.len() < width || width == self.len() => f64::INFINITY,
+                None => f64::NAN,
+            }
+        };
+        let mut cores = self.search(queries, ids, monitor, |_| super::Nearest::new(width), core)?;
+        let short: Vec<usize> = (0..ids.len()).filter(|&at| cores[at].is_nan()).collect();
+        let short_ids: Vec<u32> = short.iter().map(|&at| ids[at]).collect();
+        let found = self.searched_cores(queries, &short_ids, 4 * width, min_samples, monitor)?;
+        short.into_iter().zip(found).for_each(|(at, core)| cores[at] = core);
+        Ok(cores)
+    }
+
+    /// The reduced all-points core distance of each query: `r * mean((r/d)^dim)^(-1/dim)` over the other
+    /// rows, where r is the least of their distances d. Unlike the paper's form, it cannot overflow.
+    pub(crate) fn all_points_cores(
+        &self,
+        queries: Queries,
+        ids: &[u32],
+        scale: Scale,
+        monitor: &Monitor,
+    ) -> Result<Vec<f64>> {
+        let own = |id: u32| if let Queries::Items = queries { self.masses[id as usize] } else { 0.0 };
+        let (total, dim) = (self.masses.iter().sum::<f64>(), self.n_columns as f64);
+        monitor.begin("core distances", 2 * ids.len())?;
+        let mut nearest = vec![(f64::INFINITY, NONE); queries.points(&self.points).len()];
+        for (&id, found) in ids.iter().zip(self.nearest(queries, ids, 1, monitor)?) {
+            nearest[id as usize] = found.first().copied().unwrap_or((f64::INFINITY, NONE));
+        }
+        let start = |id: u32| {
+            let (reduced, item) = nearest[id as usize];
+            let radius = if reaches(own(id), 2) { 0.0 } else { scale.expand(reduced) };
+            // All that lies farther adds less than the last bit of the sum, so many dimensions need few pairs.
+            let nearest_share = self.masses.get(item as usize).map_or(1.0, |mass| mass / total);
+            let reach = radius * (1e17 / nearest_share).powf(1.0 / dim);
+            let limit = if radius > 0.0 && radius.is_finite() { scale.cover(reach) } else { 0.0 };
+            InverseDistances { space: self, scale, radius, limit, per_mass: FIXED_ONE / total, sum: 0 }
+        };
+        let finish = |id: u32, terms: InverseDistances| match terms.radius {
+            0.0 | f64::INFINITY => terms.radius,
+            radius => {
+                let mean = terms.sum as f64 / terms.per_mass / (total - own(id));
+                scale.reduce(radius * libm::pow(mean, -1.0 / dim))
+            }
+        };
+        self.search(queries, ids, monitor, start, finish)
+    }
+}
+
+/// Terms are summed in fixed point, where their order cannot matter.
+const FIXED_ONE: f64 = (1u128 << 120) as f64;
+
+struct InverseDistances<'a> {
+    space: &'a Space,
+    scale: Scale,
+    radius: f64,
+    limit: f64,
+    per_mass: f64,
+    sum: u128,
+}
+
+impl Collector for InverseDistances<'_> {
+    fn limit(&self) -> f64 {
+        self.limit
+    }
+
+    #[inline]
+    fn offer(&mut self, item: u32, reduced: f64) {
+        let term = whole_power(self.radius / self.scale.expand(reduced), self.space.n_columns);
+        let fixed = term * self.space.masses[item as usize] * self.per_mass;
+        // Two conversions that the processor has, instead of one that it lacks.
+        let high = (fixed / (1u64 << 60) as f64) as i64;
+        let low = (fixed - high as f64 * (1u64 << 60) as f64) as i64;
+        self.sum += ((high as u128) << 60) + low as u128;
+    }
+}
+
+/// `powi`, whose rounding the standard library leaves open.
+#[inline]
+fn whole_power(mut base: f64, mut exponent: usize) -> f64 {
+    let mut power = 1.0;
+    while exponent > 0 {
+        power *= if exponent % 2 == 1 { base } else { 1.0 };
+        base *= base;
+        exponent /= 2;
+    }
+    power
+}

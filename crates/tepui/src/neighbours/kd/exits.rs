@@ -1,0 +1,209 @@
+//! The search behind each Borůvka round: the lightest way out of every component.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use fearless_simd::{f64x8, mask64x8, prelude::*};
+use rayon::prelude::*;
+
+use super::walk::{Visitor, Walker, lanes_of, padded};
+use super::{KdTree, LANES};
+use crate::data::NONE;
+use crate::neighbours::{Space, Stretch};
+use crate::simd::{set_bits, vectorized};
+use crate::{Monitor, Result};
+
+const ITEMS_PER_TASK: usize = 512;
+/// Items further apart in tree order than this do not share a packet.
+const NEARBY: u32 = 128;
+
+/// A pair of items in different components, with its reduced distance.
+pub(crate) type Exit = (u32, u32, f64);
+
+/// What stays the same from round to round, and what each round teaches the next.
+pub(crate) struct ExitSearch<'a> {
+    space: &'a Space,
+    tree: &'a KdTree,
+    cores: &'a [f64],
+    least_core: Vec<f64>,
+    /// In a stretched space: each node's side (`NONE` if it has several) and least factor.
+    node_stretch: Vec<(u32, f64)>,
+    /// For each item, a weight that none of its exits is below, apart from those that the caller knows.
+    floors: Vec<f64>,
+}
+
+impl<'a> ExitSearch<'a> {
+    pub fn new(space: &'a Space, tree: &'a KdTree, cores: &'a [f64], floors: Vec<f64>) -> Self {
+        let least = |values: &[f64]| values.iter().copied().fold(f64::INFINITY, f64::min);
+        let least_core = tree.summarise(|items| least(&cores[items]), f64::min);
+        let node_stretch = space.stretch.as_ref().map_or_else(Vec::new, |stretch| {
+            let of_leaf = |items: std::ops::Range<usize>| {
+                (common(&stretch.sides[items.clone()]), least(&stretch.factors[items]))
+            };
+            tree.summarise(of_leaf, |a, b| (common(&[a.0, b.0]), a.1.min(b.1)))
+        });
+        Self { space, tree, cores, least_core, node_stretch, floors }
+    }
+
+    /// Returns exits that include, for each component, the first in edge order if its weight is within
+    /// the component's bound. A negative bound lets a component sit out.
+    pub fn round(&mut self, component_of: &[u32], bounds: &[f64], monitor: &Monitor) -> Result<Vec<Exit>> {
+        let mut floors = std::mem::take(&mut self.floors);
+        let round = Round {
+            search: self,
+            component_of,
+            node_component: self.tree.summarise(|items| common(&component_of[items]), |a, b| common(&[a, b])),
+            bounds: bounds.iter().map(|bound| AtomicU64::new(bound.to_bits())).collect(),
+        };
+        let task = |mut exits: Vec<Exit>, (index, floors): (usize, &mut [f64])| {
+            round.search_from(index * ITEMS_PER_TASK, floors, &mut exits);
+            monitor.check().map(|()| exits)
+        };
+        let tasks = floors.par_chunks_mut(ITEMS_PER_TASK).with_max_len(16).enumerate();
+        let exits: Result<Vec<Vec<Exit>>> = tasks.try_fold(Vec::new, task).collect();
+        self.floors = floors;
+        Ok(exits?.concat())
+    }
+}
+
+/// The value that all share, or `NONE`.
+#[inline]
+fn common(values: &[u32]) -> u32 {
+    if values.iter().fold(true, |all, &value| all & (value == values[0])) { values[0] } else { NONE }
+}
+
+struct Round<'a> {
+    search: &'a ExitSearch<'a>,
+    component_of: &'a [u32],
+    node_component: Vec<u32>,
+    /// The bits of each component's lightest exit weight so far. Threads race to lower it, which changes
+    /// the work done but not the first exit, since equal weights are never pruned.
+    bounds: Vec<AtomicU64>,
+}
+
+impl Round<'_> {
+    #[inline(always)]
+    fn bound(&self, item: usize) -> f64 {
+        f64::from_bits(self.bounds[self.component_of[item] as usize].load(Relaxed))
+    }
+
+    /// Searches from those of the items from `start` on whose floor is within their component's bound.
+    fn search_from(&self, start: usize, floors: &mut [f64], exits: &mut Vec<Exit>) {
+        let (mut hopeful, mut count) = ([0; ITEMS_PER_TASK], 0);
+        for (item, &floor) in (start..).zip(&*floors) {
+            hopeful[count] = item as u32;
+            count += usize::from(floor <= self.bound(item));
+        }
+        if count == 0 {
+            return;
+        }
+        let (space, mut waiting) = (self.search.space, &hopeful[..count]);
+        vectorized!(simd => {
+            let mut walker = Walker::new(simd, self.search.tree, &space.points);
+            while let Some(&first) = waiting.first() {
+                let packet;
+                (packet, waiting) =
+                    waiting.split_at(waiting.iter().take(LANES).take_while(|&&item| item - first <= NEARBY).count());
+                if packet.iter().all(|&item| floors[item as usize - start] > self.bound(item as usize)) {
+                    continue;
+                }
+                let ids = padded(packet);
+                let mut visitor = Exits::new(simd, self, ids, packet.len());
+                walker.walk(&space.points, &ids, &mut visitor);
+                for (lane, &item) in packet.iter().enumerate() {
+                    floors[item as usize - start] = floors[item as usize - start].max(visitor.floor[lane]);
+                    let (weight, distance, other) = visitor.best[lane];
+                    let bound = &self.bounds[self.component_of[item as usize] as usize];
+                    if other != NONE && weight.to_bits() <= bound.fetch_min(weight.to_bits(), Relaxed) {
+                        exits.push((item, other, distance));
+                    }
+                }
+            }
+        })
+    }
+}
+
+struct Exits<'a, S: Simd> {
+    simd: S,
+    round: &'a Round<'a>,
+    component: f64x8<S>,
+    core: f64x8<S>,
+    bound: f64x8<S>,
+    /// The least weight seen, or ruled out, towards another component.
+    floor: f64x8<S>,
+    /// In a stretched space: each lane's side and factor.
+    stretch: Option<(&'a Stretch, f64x8<S>, f64x8<S>)>,
+    /// Each lane's first exit in edge order, as (weight, distance, other item).
+    best: [(f64, f64, u32); LANES],
+}
+
+impl<'a, S: Simd> Exits<'a, S> {
+    #[inline(always)]
+    fn new(simd: S, round: &'a Round, ids: [u32; LANES], used: usize) -> Self {
+        let mut bound = lanes_of(simd, &ids, |item| round.bound(item));
+        bound.as_mut_slice()[used..].fill(-1.0);
+        let mut stretch = None;
+        if let Some(given) = round.search.space.stretch.as_deref() {
+            let side = lanes_of(simd, &ids, |item| given.sides[item].into());
+            stretch = Some((given, side, lanes_of(simd, &ids, |item| given.factors[item])));
+        }
+        Self {
+            simd,
+            round,
+            component: lanes_of(simd, &ids, |item| round.component_of[item].into()),
+            core: lanes_of(simd, &ids, |item| round.search.cores[item]),
+            bound,
+            floor: f64x8::splat(simd, f64::INFINITY),
+            stretch,
+            best: [(f64::INFINITY, f64::INFINITY, NONE); LANES],
+        }
+    }
+
+    #[inline(always)]
+    fn foreign_to(&self, component: u32) -> mask64x8<S> {
+        self.component.simd_ne(f64::from(component))
+    }
+
+    #[inline(always)]
+    fn stretched(&self, distance: f64x8<S>, far_end: impl FnOnce(&Stretch) -> (u32, f64)) -> f64x8<S> {
+        let Some((stretch, sides, factors)) = self.stretch else { return distance };
+        let (side, factor) = far_end(stretch);
+        let across = if side == NONE { factors.max(factor) } else { f64x8::splat(self.simd, stretch.across) };
+        distance * sides.simd_eq(f64::from(side)).select(factors.max(factor), across)
+    }
+}
+
+impl<S: Simd> Visitor<S> for Exits<'_, S> {
+    #[inline(always)]
+    fn ignores(&self, node: usize) -> bool {
+        !self.foreign_to(self.round.node_component[node]).any_true()
+    }
+
+    #[inline(always)]
+    fn enters(&mut self, node: usize, least: f64x8<S>) -> bool {
+        let search = self.round.search;
+        let weight =
+            self.stretched(least, |_| search.node_stretch[node]).max(self.core).max(search.least_core[node]);
+        let foreign = self.foreign_to(self.round.node_component[node]);
+        if (foreign & weight.simd_le(self.bound)).any_true() {
+            return true;
+        }
+        self.floor = foreign.select(self.floor.min(weight), self.floor);
+        false
+    }
+
+    #[inline(always)]
+    fn meets(&mut self, item: usize, distance: f64x8<S>) {
+        let distance = self.stretched(distance, |stretch| (stretch.sides[item], stretch.factors[item]));
+        let weight = distance.max(self.core).max(self.round.search.cores[item]);
+        let foreign = self.foreign_to(self.round.component_of[item]);
+        self.floor = foreign.select(self.floor.min(weight), self.floor);
+        for lane in set_bits((foreign & weight.simd_le(self.bound)).to_bitmask()) {
+            let exit = (weight[lane], distance[lane], item as u32);
+            if exit < self.best[lane] {
+                self.best[lane] = exit;
+                let siblings = self.component.simd_eq(self.component[lane]);
+                self.bound = siblings.select(self.bound.min(exit.0), self.bound);
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! The [`Space`]: items with masses, their distances, and exact searches among them.
+//!
+//! Everything in here works in reduced distances (see `Scale`), and breaks ties by item number, which
+//! follows from content. So no result depends on row order or on the engine that found it.
+
+mod cores;
+mod engine;
+pub(crate) mod kd;
+mod lists;
+mod rows;
+mod search;
+mod space;
+mod stretch;
+pub(crate) mod tiles;
+
+pub(crate) use cores::reaches;
+pub(crate) use engine::Engine;
+pub use engine::EngineChoice;
+pub use lists::NeighbourLists;
+pub(crate) use rows::Rows;
+pub(crate) use search::{Collector, Nearest, Queries};
+pub use space::Space;
+pub(crate) use stretch::Stretch;

@@ -1,0 +1,222 @@
+//! The general search: any question that shrinks or fixes a radius around each query.
+
+use rayon::prelude::*;
+
+use super::{Engine, Space, tiles};
+use crate::data::{NONE, Points};
+use crate::{Monitor, Result};
+
+/// Where the queries of a search come from.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Queries<'a> {
+    /// The space's own items. An item is never offered to itself.
+    Items,
+    /// Other points. Their distances are never stretched.
+    New(&'a Points<'a>),
+}
+
+impl<'a> Queries<'a> {
+    pub fn points(self, items: &'a Points) -> &'a Points<'a> {
+        match self {
+            Self::Items => items,
+            Self::New(points) => points,
+        }
+    }
+}
+
+/// Gathers the answer for one query. Items come in no particular order.
+pub(crate) trait Collector {
+    /// The reduced distance beyond which items are of no interest. It may only shrink.
+    fn limit(&self) -> f64;
+    /// Called once for each item within the limit.
+    fn offer(&mut self, item: u32, reduced: f64);
+}
+
+/// Collects the `k` nearest items; the lower item wins a tie.
+#[derive(Debug, Clone)]
+pub(crate) struct Nearest {
+    k: usize,
+    limit: f64,
+    found: Vec<(f64, u32)>,
+}
+
+impl Nearest {
+    pub fn new(k: usize) -> Self {
+        Self { k, limit: f64::INFINITY, found: Vec::with_capacity(2 * k) }
+    }
+
+    /// The (reduced distance, item) pairs, nearest first.
+    pub fn finish(mut self) -> Vec<(f64, u32)> {
+        self.trim();
+        self.found.sort_unstable_by_key(order);
+        self.found
+    }
+
+    fn trim(&mut self) {
+        if self.k > 0 && self.found.len() >= self.k {
+            self.limit = self.found.select_nth_unstable_by_key(self.k - 1, order).1.0;
+        }
+        self.found.truncate(self.k);
+    }
+}
+
+fn order(&(reduced, item): &(f64, u32)) -> u128 {
+    u128::from(reduced.to_bits()) << 32 | u128::from(item)
+}
+
+impl Collector for Nearest {
+    #[inline]
+    fn limit(&self) -> f64 {
+        self.limit
+    }
+
+    #[inline]
+    fn offer(&mut self, item: u32, reduced: f64) {
+        self.found.push((reduced, item));
+        if self.found.len() > self.k + self.k / 2 {
+            self.trim();
+        }
+    }
+}
+
+/// Collects the one nearest item, without allocating.
+struct Closest(f64, u32);
+
+impl Collector for Closest {
+    fn limit(&self) -> f64 {
+        self.0
+    }
+
+    fn offer(&mut self, item: u32, reduced: f64) {
+        if (reduced, item) < (self.0, self.1) && reduced.is_finite() {
+            *self = Self(reduced, item);
+        }
+    }
+}
+
+impl Space {
+    /// For each item, the nearest of `targets`; `NONE` if none is at a finite distance. A target's is itself.
+    pub(crate) fn nearest_among(&self, targets: &[u32], monitor: &Monitor) -> Result<Vec<u32>> {
+        let (subset, originals) = self.subset(targets, 1, monitor)?;
+        let items: Vec<u32> = (0..self.len() as u32).collect();
+        let original = |_, closest: Closest| originals.get(closest.1 as usize).copied().unwrap_or(NONE);
+        let start = |_| Closest(f64::INFINITY, NONE);
+        let mut nearest = subset.search(Queries::New(&self.points), &items, monitor, start, original)?;
+        targets.iter().for_each(|&target| nearest[target as usize] = target);
+        Ok(nearest)
+    }
+
+    /// Runs a collector for each of `ids`, and returns what `finish` makes of each, in that order.
+    /// Advances the monitor by one for each query.
+    pub(crate) fn search<C: Collector, T: Send>(
+        &self,
+        queries: Queries,
+        ids: &[u32],
+        monitor: &Monitor,
+        start: impl Fn(u32) -> C + Sync,
+        finish: impl Fn(u32, C) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let own = matches!(queries, Queries::Items);
+        // A kd-tree serves eight queries at once, which pays only if they lie together.
+        let mut homes: Vec<(u32, u32)> = ids.iter().copied().zip(0..).collect();
+        if let (Engine::Kd(tree), Queries::New(points)) = (&*self.engine, queries) {
+            homes.par_iter_mut().with_min_len(256).for_each(|home| home.0 = tree.home(points, home.0));
+            homes.par_sort_unstable();
+        }
+        let batch =
+            ids.len().div_ceil(rayon::current_num_threads()).next_multiple_of(64).clamp(64, tiles::BLOCK);
+        let answer = |homes: &[(u32, u32)]| {
+            let ids: Vec<u32> = homes.iter().map(|home| ids[home.1 as usize]).collect();
+            let mut collectors: Vec<C> = ids.iter().map(|&id| start(id)).collect();
+            let plain = |id, limit| if own { self.plain_limit(id, limit) } else { limit };
+            let mut limits: Vec<f64> =
+                ids.iter().zip(&collectors).map(|(&id, c)| plain(id, c.limit())).collect();
+            let mut offer = |query: usize, item: u32, reduced: f64| {
+                let (id, collector) = (ids[query], &mut collectors[query]);
+                let reduced = if own { self.stretched(id, item, reduced) } else { reduced };
+                if reduced <= collector.limit() && !(own && id == item) {
+                    collector.offer(item, reduced);
+                }
+                plain(id, collector.limit())
+            };
+            self.scan(queries, &ids, homes, &mut limits, monitor, &mut offer)?;
+            monitor.advance(ids.len())?;
+            let answers = ids.iter().zip(collectors).map(|(&id, collector)| finish(id, collector));
+            Ok(homes.iter().map(|home| home.1).zip(answers).collect::<Vec<_>>())
+        };
+        let batches: Vec<_> = homes.par_chunks(batch).with_max_len(16).map(answer).collect::<Result<_>>()?;
+        let mut answers: Vec<_> = batches.into_iter().flatten().collect();
+        answers.par_sort_unstable_by_key(|answer| answer.0);
+        Ok(answers.into_iter().map(|answer| answer.1).collect())
+    }
+
+    /// Calls `offer(query, item, plain distance)`, which returns that query's new limit, for at least
+    /// every pair within the limits.
+    fn scan(
+        &self,
+        queries: Queries,
+        ids: &[u32],
+        homes: &[(u32, u32)],
+        limits: &mut [f64],
+        monitor: &Monitor,
+        offer: &mut dyn FnMut(usize, u32, f64) -> f64,
+    ) -> Result<()> {
+        let points = queries.points(&self.points);
+        match (&*self.engine, points) {
+            (_, Points::Graph(graph)) => {
+                let owned;
+                let item_of_column = match &*self.engine {
+                    Engine::Graph(item_of_column) => item_of_column,
+                    _ => {
+                        owned = item_of_column(&self.points);
+                        &owned
+                    }
+                };
+                for (query, &id) in ids.iter().enumerate() {
+                    for (column, distance) in graph.edges.row(id as usize) {
+                        if let Some(&item) = item_of_column.get(column as usize).filter(|&&item| item != NONE)
+                        {
+                            offer(query, item, distance);
+                        }
+                    }
+                }
+                Ok(())
+            }
+            (Engine::Kd(tree), _) => tree.scan(&self.points, points, ids, homes, limits, monitor, offer),
+            (Engine::Tiles(sieve), Points::Vectors(_) | Points::Bits(_) | Points::Sparse(_)) => {
+                tiles::scan(&**sieve, self.len(), queries, ids, limits, monitor, &mut |query, hit| {
+                    offer(query, hit.row, points.between(ids[query], &self.points, hit.row))
+                })
+            }
+            // Given distances are cheaper to read than to filter.
+            _ => ids.iter().enumerate().try_for_each(|(query, &id)| {
+                for item in 0..self.len() as u32 {
+                    let distance = points.between(id, &self.points, item);
+                    if distance <= limits[query] {
+                        limits[query] = offer(query, item, distance);
+                    }
+                }
+                monitor.check()
+            }),
+        }
+    }
+
+    /// The `k` nearest items of each query, as (reduced distance, item), nearest first.
+    pub(crate) fn nearest(
+        &self,
+        queries: Queries,
+        ids: &[u32],
+        k: usize,
+        monitor: &Monitor,
+    ) -> Result<Vec<Vec<(f64, u32)>>> {
+        self.search(queries, ids, monitor, |_| Nearest::new(k.min(self.len())), |_, nearest| nearest.finish())
+    }
+}
+
+/// For precomputed distances, the item of each matrix column, or `NONE`.
+pub(super) fn item_of_column(points: &Points) -> Vec<u32> {
+    let columns = points.matrix_rows().unwrap_or_default();
+    let mut items = vec![NONE; columns.iter().max().map_or(0, |&last| last as usize + 1)];
+    columns.iter().zip(0..).for_each(|(&column, item)| items[column as usize] = item);
+    items
+}

@@ -1,0 +1,156 @@
+//! The first pass: exact neighbour lists from one look at each pair.
+
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::blocks::compact_blocks;
+use super::{Hit, Sieve, sift_one_way};
+use crate::neighbours::{Queries, Space};
+use crate::run::lock;
+use crate::{Monitor, Result};
+
+/// The top half of a distance's bits. It orders as the distance does, in half the memory.
+fn coarse(distance: f64) -> u32 {
+    (distance.to_bits() >> 32) as u32
+}
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    item: u32,
+    lower: u32,
+    upper: u32,
+}
+
+/// The items that may still be among one item's nearest. Distances are taken only once the pass is over,
+/// by when most candidates have been ruled out by their bounds.
+struct Shortlist {
+    owner: u32,
+    candidates: Vec<Candidate>,
+    /// The length at which to prune next.
+    full: usize,
+    limit: f64,
+}
+
+impl Shortlist {
+    #[inline]
+    fn offer(&mut self, item: u32, hit: &Hit, space: &Space, width: usize) {
+        if hit.lower > self.limit || item == self.owner {
+            return;
+        }
+        self.candidates.push(Candidate { item, lower: coarse(hit.lower), upper: coarse(hit.upper) });
+        if self.candidates.len() >= self.full {
+            self.prune(width);
+            if self.candidates.len() > 4 * width + 32 {
+                self.settle(space, width);
+                self.prune(width);
+            }
+            self.full = self.candidates.len() + (self.candidates.len() / 2).max(6);
+        }
+    }
+
+    fn prune(&mut self, width: usize) {
+        let upper =
+            self.candidates.select_nth_unstable_by_key(width - 1, |candidate| candidate.upper).1.upper;
+        self.limit = f64::from_bits(u64::from(upper) << 32 | u64::from(u32::MAX)).min(self.limit);
+        let mut kept = width;
+        for at in width..self.candidates.len() {
+            self.candidates[kept] = self.candidates[at];
+            kept += usize::from(self.candidates[at].lower <= upper);
+        }
+        self.candidates.truncate(kept);
+    }
+
+    /// Takes the canonical distances, and keeps the nearest `width` in order.
+    fn settle(&mut self, space: &Space, width: usize) {
+        let exact =
+            |candidate: &Candidate| (space.reduced(self.owner, candidate.item).to_bits(), candidate.item);
+        let mut exact: Vec<(u64, u32)> = self.candidates.iter().map(exact).collect();
+        exact.sort_unstable();
+        self.candidates.clear();
+        self.candidates.extend(exact.iter().take(width).map(|&(bits, item)| {
+            let distance = coarse(f64::from_bits(bits));
+            Candidate { item, lower: distance, upper: distance }
+        }));
+    }
+}
+
+/// Fills the neighbour lists of all items.
+pub(crate) fn fill_lists(
+    space: &Space,
+    sieve: &dyn Sieve,
+    lists: &mut [u32],
+    monitor: &Monitor,
+) -> Result<()> {
+    let width = lists.len() / space.len();
+    let blocks = compact_blocks(space, sieve, monitor)?;
+    let blocks: Vec<&[u32]> = blocks.iter().map(Vec::as_slice).collect();
+    monitor.begin("neighbours", blocks.len() * (blocks.len() + 1) / 2)?;
+
+    // Each block meets itself first, so that no limit is still infinite when blocks meet each other.
+    let within = |block: &&[u32]| {
+        let full = width + width / 2;
+        let start = |&owner| Shortlist {
+            owner,
+            candidates: Vec::with_capacity(3 * width),
+            full,
+            limit: f64::INFINITY,
+        };
+        let mut shortlists: Vec<Shortlist> = block.iter().map(start).collect();
+        let mut limits = vec![f64::INFINITY; block.len()];
+        sift_one_way(&*sieve.panel(Queries::Items, block), block, &mut limits, monitor, |column, hit| {
+            shortlists[column].offer(hit.row, &hit, space, width);
+            shortlists[column].limit
+        })?;
+        monitor.advance(1).map(|()| Mutex::new(shortlists))
+    };
+    let shortlists: Vec<Mutex<Vec<Shortlist>>> = blocks.par_iter().map(within).collect::<Result<_>>()?;
+    let limits_of = |block: usize| lock(&shortlists[block]).iter().map(|list| list.limit).collect::<Vec<_>>();
+    let widest = |limits: &[f64]| limits.iter().copied().fold(0.0, f64::max);
+    let first_widest: Vec<f64> = (0..blocks.len()).map(|block| widest(&limits_of(block))).collect();
+
+    let separation = sieve.separation(&blocks, monitor)?;
+    (1..blocks.len()).rev().par_bridge().try_for_each(|right| {
+        let (panel, mut hits) = (sieve.panel(Queries::Items, blocks[right]), Vec::new());
+        for left in (0..right).rev() {
+            monitor.advance(1)?;
+            let apart = separation.between(left, right);
+            if apart > first_widest[left].max(first_widest[right]) {
+                continue;
+            }
+            let (row_limits, column_limits) = (limits_of(left), limits_of(right));
+            // Where the columns need nothing from this block, only its far-reaching rows are compared.
+            let reach = widest(&column_limits);
+            let places: Vec<usize> =
+                (0..row_limits.len()).filter(|&row| row_limits[row].max(reach) >= apart).collect();
+            let (rows, row_limits): (Vec<u32>, Vec<f64>) =
+                places.iter().map(|&row| (blocks[left][row], row_limits[row])).unzip();
+            panel.sift(&rows, &row_limits, &column_limits, &mut hits);
+            let mut lists = lock(&shortlists[left]);
+            for hit in &hits {
+                lists[places[hit.row as usize]].offer(blocks[right][hit.column as usize], hit, space, width);
+            }
+            drop(lists);
+            let mut lists = lock(&shortlists[right]);
+            for hit in &hits {
+                lists[hit.column as usize].offer(rows[hit.row as usize], hit, space, width);
+            }
+        }
+        Ok(())
+    })?;
+
+    shortlists.par_iter().try_for_each(|block| {
+        for shortlist in lock(block).iter_mut() {
+            shortlist.prune(width);
+            shortlist.settle(space, width);
+        }
+        monitor.check()
+    })?;
+    for block in &shortlists {
+        for shortlist in lock(block).iter() {
+            let list = &mut lists[shortlist.owner as usize * width..][..width];
+            list.iter_mut().zip(&shortlist.candidates).for_each(|(slot, candidate)| *slot = candidate.item);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,42 @@
+//! Small parallel building blocks that the stages share.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+/// Light per-item work is handed out in runs of this length, so small inputs stay on one thread.
+pub(crate) const RUN: usize = 4096;
+
+/// `f` of each index below `len`, for light `f`.
+pub(crate) fn tabulate<T: Send>(len: usize, f: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
+    (0..len).into_par_iter().with_min_len(RUN).map(f).collect()
+}
+
+/// `0..len` in runs of a fixed length, so that what is summed by run does not depend on the threads.
+pub(crate) fn runs(len: usize, run: usize) -> impl IndexedParallelIterator<Item = Range<usize>> {
+    (0..len.div_ceil(run)).into_par_iter().map(move |index| index * run..len.min((index + 1) * run))
+}
+
+/// The indices below `len` that satisfy `keep`, ascending.
+pub(crate) fn indices_where(len: usize, keep: impl Fn(usize) -> bool + Sync + Send) -> Vec<u32> {
+    let kept = |run: Range<usize>| run.filter(|&index| keep(index)).map(|index| index as u32).collect();
+    runs(len, 4 * RUN).map(kept).collect::<Vec<Vec<u32>>>().concat()
+}
+
+/// At most `count` indices, spread evenly below `len`.
+pub(crate) fn spread(len: usize, count: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
+    let count = count.min(len);
+    (0..count).map(move |index| ((2 * index as u64 + 1) * len as u64 / (2 * count as u64)) as usize)
+}
+
+/// The given rows of a row-major table, in the given order.
+pub(crate) fn gather<T: bytemuck::Pod + Send + Sync>(values: &[T], width: usize, rows: &[u32]) -> Vec<T> {
+    let mut gathered = vec![T::zeroed(); rows.len() * width];
+    let run = (4 * RUN / width.max(1)).max(1);
+    gathered.par_chunks_mut(run * width.max(1)).zip(rows.par_chunks(run)).for_each(|(target, rows)| {
+        for (target, &row) in target.chunks_exact_mut(width).zip(rows) {
+            target.iter_mut().zip(&values[row as usize * width..]).for_each(|(to, from)| *to = *from);
+        }
+    });
+    gathered
+}

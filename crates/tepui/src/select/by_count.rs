@@ -1,0 +1,68 @@
+//! The best selection with a given number of clusters: FOSC as a knapsack over the tree.
+
+use super::fosc::{Scores, Worth};
+use crate::hierarchy::CondensedTree;
+
+/// The best worth for each count of clusters from `least` up, where that count exists.
+#[derive(Clone, Default)]
+struct Table {
+    least: usize,
+    best: Vec<Option<Worth>>,
+}
+
+/// Marks the best selection of `count` clusters, or of the nearest count that exists; the lower on a tie.
+pub(super) fn with_count(tree: &CondensedTree, scores: &Scores, count: usize, allow_root: bool) -> Vec<bool> {
+    let children = tree.children();
+    // One cluster a branch always exists, so the nearest count is less than `count` beyond the wanted one.
+    let span = count.min(tree.nodes.len()) * 2;
+    let mut tables = vec![Table::default(); tree.nodes.len()];
+    // For each node: how many clusters it takes, for each total of it and its earlier siblings.
+    let mut shares: Vec<Vec<u32>> = vec![Vec::new(); tree.nodes.len()];
+    for node in 0..tree.nodes.len() {
+        let mut table = Table { least: children[node].len(), best: vec![Some(scores.of_shedding(node))] };
+        for &child in &children[node] {
+            let theirs = std::mem::take(&mut tables[child as usize]).best;
+            (table.best, shares[child as usize]) = combine(&table.best, &theirs, span);
+        }
+        if node < tree.root() || allow_root {
+            let split = if table.least == 0 {
+                Vec::new()
+            } else {
+                [vec![None; table.least - 2], table.best].concat()
+            };
+            table = Table { least: 1, best: [vec![Some(scores.of_keeping(tree, node))], split].concat() };
+        }
+        tables[node] = table;
+    }
+    let Table { least, best } = &tables[tree.root()];
+    let existing = (0..best.len()).filter(|&extra| best[extra].is_some()).map(|extra| least + extra);
+    let mut wanted = vec![false; tree.nodes.len()];
+    let mut pending =
+        Vec::from_iter(existing.min_by_key(|found| found.abs_diff(count)).map(|found| (tree.root(), found)));
+    while let Some((node, count)) = pending.pop() {
+        wanted[node] = count == 1;
+        if count > 1 {
+            let mut extra = count - children[node].len();
+            for &child in children[node].iter().rev() {
+                let share = shares[child as usize][extra] as usize;
+                pending.push((child as usize, 1 + share));
+                extra -= share;
+            }
+        }
+    }
+    wanted
+}
+
+/// The best sum for each total of indices below `span`, and the right index that gives it.
+fn combine(left: &[Option<Worth>], right: &[Option<Worth>], span: usize) -> (Vec<Option<Worth>>, Vec<u32>) {
+    let len = span.min(left.len() + right.len() - 1);
+    let (mut best, mut shares) = (vec![None::<Worth>; len], vec![0; len]);
+    for (share, theirs) in right.iter().enumerate().filter_map(|(share, worth)| Some((share, (*worth)?))) {
+        for (total, ours) in (share..len).zip(left).filter_map(|(total, worth)| Some((total, (*worth)?))) {
+            if best[total].is_none_or(|best| (ours + theirs).beats(best)) {
+                (best[total], shares[total]) = (Some(ours + theirs), share as u32);
+            }
+        }
+    }
+    (best, shares)
+}

@@ -1,0 +1,12 @@
+//! Choosing flat clusters from the hierarchy.
+//!
+//! One optimiser (FOSC) serves every criterion: stability, BCubed and constraints are just scores for it.
+
+mod by_count;
+mod fosc;
+mod params;
+mod scores;
+
+pub(crate) use fosc::{Scores, select};
+pub use params::{Criterion, Selection, SelectionMethod};
+pub(crate) use scores::{Known, bcubed_terms};

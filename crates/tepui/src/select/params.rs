@@ -1,0 +1,68 @@
+//! The parameters of a selection.
+
+use crate::Result;
+use crate::error::{choices, require};
+
+choices! {
+    /// Which clusters of the hierarchy are preferred.
+    SelectionMethod as "cluster_selection_method" {
+        /// Excess of mass: the selection with the best total score.
+        #[default]
+        Eom = "eom",
+        /// The leaves, which are the smallest and densest clusters.
+        Leaf = "leaf",
+    }
+}
+
+choices! {
+    /// How labels score a selection. Pairs, where given, are always scored as constraints.
+    Criterion as "criterion" {
+        /// The BCubed F-measure of the labelled rows.
+        #[default]
+        BCubed = "bcubed",
+        /// BCubed precision, which favours pure clusters.
+        Precision = "precision",
+        /// BCubed recall, which favours whole classes.
+        Recall = "recall",
+        /// The share of satisfied constraints, one for each pair of labelled rows.
+        Constraints = "constraints",
+    }
+}
+
+/// How flat clusters are taken from a hierarchy.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Selection {
+    /// Excess of mass, or leaves.
+    pub method: SelectionMethod,
+    /// Clusters that split below this distance stay whole.
+    pub epsilon: f64,
+    /// Excess of mass passes over clusters with more rows than this.
+    pub max_cluster_size: Option<usize>,
+    /// Whether the root may be the only cluster. Rows far out in its tail are still noise.
+    pub allow_single_cluster: bool,
+    /// Asks for the best selection with this many clusters, or the nearest count that exists.
+    pub n_clusters: Option<usize>,
+    /// Gives each noise row the cluster that reaches it through the neighbour graph. Its strength stays 0.
+    pub assign_noise: bool,
+    /// How labels score a selection.
+    pub criterion: Criterion,
+    /// The share of stability in a guided score, from 0 to 1. At 0 it only breaks ties.
+    pub stability_weight: f64,
+}
+
+impl Selection {
+    pub(crate) fn check(&self) -> Result<()> {
+        let Self { epsilon, stability_weight: weight, .. } = *self;
+        require!(epsilon >= 0.0, "cluster_selection_epsilon", "must be at least 0, got {epsilon}");
+        require!((0.0..=1.0).contains(&weight), "stability_weight", "must be from 0 to 1, got {weight}");
+        require!(self.max_cluster_size != Some(0), "max_cluster_size", "must be at least 1, got 0");
+        require!(self.n_clusters != Some(0), "n_clusters", "must be at least 1, got 0");
+        let shaped = epsilon > 0.0 || self.max_cluster_size.is_some() || self.method == SelectionMethod::Leaf;
+        require!(
+            self.n_clusters.is_none() || !shaped,
+            "n_clusters",
+            "cannot be combined with leaf selection, cluster_selection_epsilon or max_cluster_size"
+        );
+        Ok(())
+    }
+}

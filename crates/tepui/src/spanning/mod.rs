@@ -1,0 +1,11 @@
+//! The minimum spanning tree under mutual reachability, and every smaller `min_samples` from it.
+
+mod basins;
+mod boruvka;
+mod edge;
+mod path_bounds;
+mod second_pass;
+mod tree;
+
+pub(crate) use edge::{Adjacent, Edge};
+pub use tree::SpanningTree;

@@ -1,0 +1,175 @@
+//! The tile engine's second pass: from the forest of the neighbour lists to the exact tree.
+//!
+//! An edge outside the forest belongs in the tree only if it comes before the heaviest edge on the path
+//! between its ends. With items in dendrogram order, that bound is the larger of a value for the row and
+//! one for the column, which is just what a sieve takes.
+//!
+//! The first forest may be in pieces, or far too heavy, and then nearly every pair would pass. So a few
+//! rows go first, then eight times as many, each time against the forest as improved so far. That leaves
+//! about as many survivors as there are items, for a fourteenth more work.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+use super::Edge;
+use super::edge::{keep_forest, sort, sort_here};
+use super::path_bounds::PathBounds;
+use crate::neighbours::tiles::{BLOCK, Hit, Panel, Sieve, cut_blocks};
+use crate::neighbours::{NeighbourLists, Queries, Space};
+use crate::parallel::spread;
+use crate::run::lock;
+use crate::{Monitor, Result};
+
+/// `forest` is the minimum forest of all listed edges, in edge order; so is the tree that is returned.
+pub(super) fn complete(
+    space: &Space,
+    sieve: &dyn Sieve,
+    lists: &NeighbourLists,
+    cores: &[f64],
+    mut forest: Vec<Edge>,
+    monitor: &Monitor,
+) -> Result<Vec<Edge>> {
+    let (n, radii) = (space.len(), lists.radii(space));
+    let mut stages: Vec<usize> =
+        std::iter::successors(Some(n / 32), |rows| Some(rows / 8)).take_while(|&rows| rows > 0).collect();
+    stages.reverse();
+    for rows in stages.into_iter().chain([n]) {
+        let bounds = PathBounds::new(&forest, n);
+        let radii = bounds.order.iter().map(|&item| radii[item as usize]).collect();
+        let pass = Pass { space, lists, cores, radii, bounds, survivors: Mutex::default() };
+        if rows < n { pass.sample(sieve, rows, monitor) } else { pass.all_pairs(sieve, monitor) }?;
+        let mut survivors = std::mem::take(&mut *lock(&pass.survivors));
+        if !survivors.is_empty() {
+            forest.append(&mut survivors);
+            sort(&mut forest);
+            keep_forest(&mut forest, n, |item| item);
+        }
+    }
+    Ok(forest)
+}
+
+struct Pass<'a> {
+    space: &'a Space,
+    lists: &'a NeighbourLists,
+    cores: &'a [f64],
+    bounds: PathBounds<'a>,
+    /// By place: the distance below which all of an item's edges are listed, and so dealt with.
+    radii: Vec<f64>,
+    survivors: Mutex<Vec<Edge>>,
+}
+
+/// A block of columns, and its limits as seen from one side.
+struct View {
+    /// The place that paths from the rows to the columns are measured through.
+    gate: usize,
+    limits: Vec<f64>,
+    /// The heaviest path from the gate to a column whose list does not already cover it.
+    widest: f64,
+    least_radius: f64,
+}
+
+impl Pass<'_> {
+    fn blocks(&self) -> Vec<Range<usize>> {
+        cut_blocks(self.space.len(), |place| self.bounds.weight(place - 1, place))
+    }
+
+    fn sample(&self, sieve: &dyn Sieve, count: usize, monitor: &Monitor) -> Result<()> {
+        let rows: Vec<usize> = spread(self.space.len(), count).collect();
+        let blocks = self.blocks();
+        monitor.begin("spanning tree, first look", blocks.len())?;
+        blocks.into_par_iter().with_max_len(1).try_for_each(|block| {
+            let panel = sieve.panel(Queries::Items, &self.bounds.order[block.clone()]);
+            let (before, rest) = rows.split_at(rows.partition_point(|&row| row < block.start));
+            for (rows, gate) in [(before, block.start), (rest, block.end - 1)] {
+                let view = self.view(&block, gate);
+                for rows in rows.chunks(BLOCK) {
+                    self.compare(&*panel, &block, &view, rows.iter().copied(), 0.0);
+                    monitor.check()?;
+                }
+            }
+            monitor.advance(1)
+        })
+    }
+
+    fn all_pairs(&self, sieve: &dyn Sieve, monitor: &Monitor) -> Result<()> {
+        let blocks = self.blocks();
+        monitor.begin("spanning tree", blocks.len() * (blocks.len() + 1) / 2)?;
+        let items: Vec<&[u32]> = blocks.iter().map(|block| &self.bounds.order[block.clone()]).collect();
+        let separation = sieve.separation(&items, monitor)?;
+        blocks.iter().enumerate().par_bridge().try_for_each(|(index, block)| {
+            let (panel, view) = (sieve.panel(Queries::Items, items[index]), self.view(block, block.end - 1));
+            for (later, rows) in blocks.iter().enumerate().skip(index) {
+                let apart = separation.between(index, later);
+                if apart <= self.bounds.weight(block.start, rows.end - 1) {
+                    self.compare(&*panel, block, &view, rows.clone(), apart);
+                }
+                monitor.advance(1)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// The weight of the path from `place` to `gate`, unless the place's own list reaches beyond that.
+    #[inline]
+    fn uncovered(&self, place: usize, gate: usize) -> f64 {
+        let weight = self.bounds.weight(place, gate);
+        if weight < self.radii[place] { 0.0 } else { weight }
+    }
+
+    fn view(&self, block: &Range<usize>, gate: usize) -> View {
+        let limit = |place| self.space.plain_limit(self.bounds.order[place], self.uncovered(place, gate));
+        View {
+            gate,
+            limits: block.clone().map(limit).collect(),
+            widest: block.clone().map(|place| self.uncovered(place, gate)).fold(0.0, f64::max),
+            least_radius: self.radii[block.clone()].iter().copied().fold(f64::INFINITY, f64::min),
+        }
+    }
+
+    /// Compares rows with a block that none of them is nearer to than `apart`. A path through the gate is
+    /// never lighter than the direct one, so rows within the block are safe too, if less sharply bounded.
+    fn compare(
+        &self,
+        panel: &dyn Panel,
+        block: &Range<usize>,
+        view: &View,
+        rows: impl Iterator<Item = usize>,
+        apart: f64,
+    ) {
+        let (mut places, mut items, mut limits, mut hits) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for place in rows {
+            let (item, weight) = (self.bounds.order[place], self.uncovered(place, view.gate));
+            if weight.max(view.widest) >= self.radii[place].max(view.least_radius).max(apart) {
+                places.push(place);
+                items.push(item);
+                limits.push(self.space.plain_limit(item, weight));
+            }
+        }
+        panel.sift(&items, &limits, &view.limits, &mut hits);
+        let survivor =
+            |hit: &Hit| self.survivor(places[hit.row as usize], block.start + hit.column as usize, hit.lower);
+        let mut found: Vec<Edge> = hits.iter().filter_map(survivor).collect();
+        if !found.is_empty() {
+            let mut survivors = lock(&self.survivors);
+            survivors.append(&mut found);
+            if survivors.len() > 4 * self.space.len() {
+                sort_here(&mut survivors);
+                keep_forest(&mut survivors, self.space.len(), |item| item);
+            }
+        }
+    }
+
+    #[inline]
+    fn survivor(&self, row: usize, column: usize, lower: f64) -> Option<Edge> {
+        let (a, b) = (self.bounds.order[row], self.bounds.order[column]);
+        let bound = (row != column).then(|| self.bounds.edge(row, column))?;
+        let least = self.space.stretched(a, b, lower).max(self.radii[row]).max(self.radii[column]);
+        let listed = |from: u32, to: u32| self.lists.of(from as usize).contains(&to);
+        if !Edge::new(a, b, least, self.cores).precedes(bound) || listed(a, b) || listed(b, a) {
+            return None;
+        }
+        Some(Edge::new(a, b, self.space.reduced(a, b), self.cores)).filter(|edge| edge.precedes(bound))
+    }
+}

@@ -1,0 +1,136 @@
+//! The tree itself: from a search, or from the tree of a larger `min_samples`.
+
+use rayon::prelude::*;
+
+use super::basins::Basins;
+use super::edge::sort;
+use super::{Edge, boruvka, second_pass};
+use crate::data::{NONE, Points, Scale};
+use crate::neighbours::{Engine, NeighbourLists, Space};
+use crate::parallel::RUN;
+use crate::union_find::UnionFind;
+use crate::{Monitor, Result};
+
+/// The minimum spanning tree of the items under mutual reachability.
+///
+/// Edges are ordered by weight, then distance, then their ends, which makes the tree unique. Pieces of a
+/// sparse distance graph are joined by edges of infinite weight.
+#[derive(Debug, Clone, PartialEq)]
+pub struct SpanningTree {
+    /// In edge order.
+    pub(crate) edges: Vec<Edge>,
+    /// Reduced, as the edges are.
+    pub(crate) cores: Vec<f64>,
+    pub(crate) scale: Scale,
+}
+
+impl SpanningTree {
+    /// Finds the tree for the given reduced core distances.
+    pub(crate) fn search(
+        space: &Space,
+        lists: &NeighbourLists,
+        cores: Vec<f64>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        monitor.begin("spanning tree", 1)?;
+        let basins = Basins::find(space, lists, &cores);
+        let edges = match (&*space.engine, &*space.points) {
+            (Engine::Kd(tree), _) => {
+                let mut edges = boruvka::complete(space, tree, lists, &cores, basins, monitor)?;
+                monitor.begin("sorting", 1)?;
+                sort(&mut edges);
+                edges
+            }
+            (Engine::Tiles(sieve), _) => {
+                let crossings = basins.crossings(space, lists, lists.width(), &cores, monitor)?;
+                second_pass::complete(space, &**sieve, lists, &cores, basins.joined_by(crossings), monitor)?
+            }
+            (Engine::Graph(item_of_column), points) => {
+                let mut candidates = given_edges(space, points, item_of_column, &cores);
+                candidates
+                    .retain(|edge| basins.basin_of[edge.a as usize] != basins.basin_of[edge.b as usize]);
+                let mut forest = basins.joined_by(candidates);
+                bridge_pieces(&mut forest, &cores);
+                forest
+            }
+        };
+        Ok(Self { edges, cores, scale: space.scale })
+    }
+
+    /// The tree for smaller core distances, with no search (CORE-SG). The first `depth` of each list must
+    /// hold all that is nearer than the item's core distance in `self`.
+    ///
+    /// Any other edge weighed its plain distance already, while the rest only got lighter. So if it was
+    /// not in this tree, it is not in the new one.
+    pub(crate) fn lowered(
+        &self,
+        space: &Space,
+        lists: &NeighbourLists,
+        depth: usize,
+        cores: Vec<f64>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let basins = Basins::find(space, lists, &cores);
+        let mut candidates = basins.crossings(space, lists, depth, &cores, monitor)?;
+        let crosses = |edge: &&Edge| basins.basin_of[edge.a as usize] != basins.basin_of[edge.b as usize];
+        let kept = self.edges.par_iter().with_min_len(RUN).filter(crosses);
+        candidates.par_extend(kept.map(|edge| Edge::new(edge.a, edge.b, edge.distance, &cores)));
+        Ok(Self { edges: basins.joined_by(candidates), cores, scale: self.scale })
+    }
+
+    /// The same edges, each multiplied by `factor` of its ends. The result is no longer a minimum tree.
+    pub(crate) fn reweighted(&self, factor: impl Fn(u32, u32) -> f64) -> Self {
+        let true_edge = |edge: &Edge| Edge {
+            weight: self.scale.expand(edge.weight) * factor(edge.a, edge.b),
+            distance: self.scale.expand(edge.distance),
+            ..*edge
+        };
+        let mut edges: Vec<Edge> = self.edges.iter().map(true_edge).collect();
+        sort(&mut edges);
+        Self {
+            edges,
+            cores: self.cores.iter().map(|&core| self.scale.expand(core)).collect(),
+            scale: Scale::Linear(1.0),
+        }
+    }
+
+    /// The largest finite weight, or 0.
+    pub(crate) fn heaviest(&self) -> f64 {
+        self.edges().map(|edge| edge.2).rfind(|weight| weight.is_finite()).unwrap_or(0.0)
+    }
+
+    /// The number of items.
+    pub fn n_items(&self) -> usize {
+        self.cores.len()
+    }
+
+    /// The core distance of an item.
+    #[inline]
+    pub fn core_distance(&self, item: usize) -> f64 {
+        self.scale.expand(self.cores[item])
+    }
+
+    /// The edges as (item, item, weight), lightest first.
+    pub fn edges(&self) -> impl DoubleEndedIterator<Item = (u32, u32, f64)> + ExactSizeIterator + Clone {
+        self.edges.iter().map(|edge| (edge.a, edge.b, self.scale.expand(edge.weight)))
+    }
+}
+
+fn given_edges(space: &Space, points: &Points, item_of_column: &[u32], cores: &[f64]) -> Vec<Edge> {
+    let Points::Graph(graph) = points else { unreachable!("only a sparse distance graph has this engine") };
+    let from = |item: u32| {
+        graph.edges.row(item as usize).filter_map(move |(column, distance)| {
+            let other =
+                *item_of_column.get(column as usize).filter(|&&other| other != NONE && other > item)?;
+            Some(Edge::new(item, other, space.stretched(item, other, distance), cores))
+        })
+    };
+    (0..space.len() as u32).into_par_iter().flat_map_iter(from).collect()
+}
+
+fn bridge_pieces(forest: &mut Vec<Edge>, cores: &[f64]) {
+    let mut pieces = UnionFind::new(cores.len());
+    forest.iter().for_each(|edge| _ = pieces.unite(edge.a, edge.b));
+    let apart = (1..cores.len() as u32).filter(|&item| pieces.unite(0, item).is_some());
+    forest.extend(apart.map(|item| Edge::new(0, item, f64::INFINITY, cores)));
+}
