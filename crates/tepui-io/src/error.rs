@@ -24,7 +24,7 @@ impl fmt::Display for Place {
     }
 }
 
-/// Why a table could not be read or written.
+/// Why a table or a model could not be read or written.
 ///
 /// Messages about a table's content leave out the file's name, for the caller to put in front.
 #[derive(Debug, thiserror::Error)]
@@ -101,6 +101,20 @@ pub enum Error {
     TextInNpy { column: String, value: String },
     #[error("the new column {column:?} has {found} values for {expected} rows")]
     WrongLength { column: String, found: usize, expected: usize },
+
+    #[error("not a tepui model file; make one with --save, or with save() in Python")]
+    NotAModel,
+    #[error(
+        "the model file is truncated: its {length} bytes are not what its header promises; copy or save it again"
+    )]
+    TruncatedModel { length: usize },
+    #[error("the model file is damaged: {cause}; copy or save it again")]
+    DamagedModel { cause: String },
+    #[error("the model file has format version {found}, and this tepui reads up to {known}; upgrade tepui")]
+    NewerModel { found: u64, known: u64 },
+    /// The model's fields do not fit together, or loading it was cancelled.
+    #[error(transparent)]
+    Model(#[from] tepui::Error),
 }
 
 impl Error {

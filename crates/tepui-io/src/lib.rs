@@ -1,4 +1,4 @@
-//! Tables in and out for the `tepui` command line.
+//! Tables in and out for the `tepui` command line, and the [`ModelFile`] that it shares with Python.
 //!
 //! A [`Table`] keeps a file's rows as they came. [`Table::features`] takes a numeric matrix from it,
 //! and an [`Output`] writes the same rows back with [`NewColumn`]s beside them.
@@ -21,6 +21,7 @@
 
 mod error;
 mod features;
+mod model;
 mod names;
 mod notation;
 mod options;
@@ -32,6 +33,7 @@ mod write;
 
 pub use error::{Error, Place, Result};
 pub use features::{Features, Matrix, Selection, SkipReason, Skipped};
+pub use model::{FORMAT_VERSION, ModelFile, ModelInfo, Scaling};
 pub use options::{DecimalMark, ReadOptions, Separator};
 pub use table::Table;
 pub use write::{NewColumn, Output, check_writable, write_atomically};

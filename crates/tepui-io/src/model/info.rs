@@ -1,0 +1,42 @@
+//! What a model file says about its model.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::Scaling;
+use crate::{Error, Result};
+
+/// How a model was fitted, in Python's words. A reader passes over fields that it does not know.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModelInfo {
+    /// The Python class, such as `HDBSCAN`.
+    pub estimator: String,
+    /// That class's parameters. One that is absent has its default.
+    pub params: Map<String, Value>,
+    /// The features' names, in order.
+    pub columns: Option<Vec<String>>,
+    /// The table's columns that held the features, where `columns` does not name them: an embedding is
+    /// one column of many features, and a file without a header has only `column_1`, `column_2`...
+    pub table_columns: Option<Vec<String>>,
+    /// The user's label for each class number.
+    pub classes: Option<Vec<Value>>,
+    /// What was done to the rows before the fit, and must be done to new ones.
+    pub scaling: Option<Scaling>,
+    /// Anything else that the writer wants back.
+    pub extra: Map<String, Value>,
+}
+
+impl ModelInfo {
+    /// Refuses names or a scaling that do not fit the model's number of columns.
+    pub(super) fn check(&self, n_columns: Option<usize>) -> Result<()> {
+        let scaling = self.scaling.iter().flat_map(|scaling| [scaling.centres.len(), scaling.scales.len()]);
+        let mut widths = scaling.chain(self.columns.as_ref().map(Vec::len));
+        match n_columns {
+            Some(n_columns) if widths.any(|width| width != n_columns) => {
+                Err(Error::DamagedModel { cause: "its column names or scaling do not fit its rows".into() })
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! A fitted model in one file, shared by Rust, Python and the command line.
+
+mod container;
+mod info;
+mod scaling;
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use tepui::{Model, Monitor};
+
+pub use container::FORMAT_VERSION;
+pub use info::ModelInfo;
+pub use scaling::Scaling;
+
+use crate::{Error, Result, write_atomically};
+
+/// A model with what its users need to know about it. `docs/model-file.md` describes the format.
+#[derive(Clone, Debug)]
+pub struct ModelFile {
+    /// What was fitted.
+    pub model: Model,
+    /// How it was fitted, and the names of its columns and classes.
+    pub info: ModelInfo,
+}
+
+impl ModelFile {
+    /// The content of the file. Equal models give equal bytes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        container::write(&self.model.to_record(), &self.info, &mut bytes)
+            .map_err(|cause| Error::Write { path: "the model".into(), cause })?;
+        Ok(bytes)
+    }
+
+    /// Reads the content of a file, and refuses one that is foreign, newer, cut short or damaged.
+    pub fn from_bytes(bytes: &[u8], monitor: &Monitor) -> Result<Self> {
+        let (record, info) = container::read(bytes)?;
+        let file = Self { model: Model::from_record(record, monitor)?, info };
+        file.info.check(file.graph().map(|graph| graph.space().n_columns()))?;
+        Ok(file)
+    }
+
+    /// Writes the file whole or not at all, and returns once it is on disk.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let failed = |cause| Error::Write { path: path.to_owned(), cause };
+        write_atomically(path, |file| {
+            let mut out = BufWriter::new(&*file);
+            container::write(&self.model.to_record(), &self.info, &mut out)
+                .and_then(|()| out.flush())
+                .and_then(|()| file.sync_all())
+                .map_err(failed)
+        })?;
+        // The new name lasts once its folder is synced. Not every system can open a folder to do that.
+        if let Some(folder) = std::fs::canonicalize(path).map_err(failed)?.parent() {
+            _ = std::fs::File::open(folder).and_then(|folder| folder.sync_all());
+        }
+        Ok(())
+    }
+
+    /// Reads a file, as [`from_bytes`](Self::from_bytes) does.
+    pub fn load(path: &Path, monitor: &Monitor) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(|cause| Error::Read { path: path.to_owned(), cause })?;
+        Self::from_bytes(&bytes, monitor)
+    }
+
+    /// The graph of the fitted rows, if this kind of model holds one.
+    pub fn graph(&self) -> Option<&tepui::DensityGraph> {
+        match &self.model {
+            Model::Graph(graph) => Some(graph),
+            Model::Hierarchy(hierarchy) => Some(hierarchy.graph()),
+            Model::Clustering(clustering) => Some(clustering.hierarchy().graph()),
+            Model::Classification(classification) => Some(classification.graph()),
+            Model::Sweep(_) => None,
+        }
+    }
+}

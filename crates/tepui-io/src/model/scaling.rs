@@ -1,0 +1,69 @@
+//! Standardising columns, in a form that can be repeated on new rows.
+
+use serde::{Deserialize, Serialize};
+
+/// Turns each value into `(value - centre) / scale`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scaling {
+    /// One for each column.
+    pub centres: Vec<f64>,
+    /// One for each column.
+    pub scales: Vec<f64>,
+}
+
+impl Scaling {
+    /// The mean and standard deviation of each column, over the rows that have no missing value.
+    /// A constant column has a scale of 1.
+    pub fn standard(values: &[f64], n_columns: usize, weights: Option<&[f64]>) -> Self {
+        let Self { centres, scales } = Self::moments(values, n_columns, weights);
+        Self {
+            centres,
+            scales: scales.into_iter().map(|scale| if scale > 0.0 { scale } else { 1.0 }).collect(),
+        }
+    }
+
+    /// Like [`standard`](Self::standard), but a constant column has a scale of 0.
+    pub fn moments<T: Copy + Into<f64>>(values: &[T], n_columns: usize, weights: Option<&[f64]>) -> Self {
+        let rows = || {
+            let weight = move |row: usize| weights.map_or(1.0, |weights| weights[row]);
+            let rows = values.chunks_exact(n_columns.max(1)).zip((0..).map(weight));
+            rows.filter(|(row, weight)| *weight > 0.0 && row.iter().all(|&value| value.into().is_finite()))
+        };
+        let (mut lows, mut highs) = (vec![f64::INFINITY; n_columns], vec![f64::NEG_INFINITY; n_columns]);
+        let mut total = 0.0;
+        for (row, weight) in rows() {
+            total += weight;
+            for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(row) {
+                (*low, *high) = (low.min(value.into()), high.max(value.into()));
+            }
+        }
+        if total == 0.0 {
+            return Self { centres: vec![0.0; n_columns], scales: vec![0.0; n_columns] };
+        }
+        // In shares of each column's range, no square overflows and an offset costs no digits.
+        let ranges: Vec<f64> = lows.iter().zip(highs).map(|(low, high)| high - low).collect();
+        let average = |term: &dyn Fn(usize, f64) -> f64| {
+            let mut sums = vec![0.0; n_columns];
+            for (row, weight) in rows() {
+                for column in (0..n_columns).filter(|&column| ranges[column] > 0.0) {
+                    sums[column] +=
+                        weight * term(column, (row[column].into() - lows[column]) / ranges[column]);
+                }
+            }
+            sums.into_iter().map(|sum| sum / total).collect::<Vec<f64>>()
+        };
+        let means = average(&|_, share| share);
+        let variances = average(&|column, share| (share - means[column]).powi(2));
+        Self {
+            centres: (0..n_columns).map(|column| lows[column] + means[column] * ranges[column]).collect(),
+            scales: variances.iter().zip(&ranges).map(|(variance, range)| variance.sqrt() * range).collect(),
+        }
+    }
+
+    /// Scales rows that lie one after the other. Missing values stay missing.
+    pub fn apply(&self, values: &mut [f64]) {
+        for (value, (centre, scale)) in values.iter_mut().zip(self.centres.iter().zip(&self.scales).cycle()) {
+            *value = (*value - centre) / scale;
+        }
+    }
+}
