@@ -1,0 +1,55 @@
+//! Classes and confidences. Classes are codes here; Python maps them to what the caller gave.
+
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+
+use crate::arrays::{Matrix, Vector, matrix};
+use crate::clustering::Clustering;
+use crate::graph::Graph;
+use crate::input::Table;
+use crate::job::Job;
+
+#[pyclass(frozen, module = "tepui._native")]
+pub struct Classification(pub tepui::Classification);
+
+/// Codes, confidences and distributions.
+type Prediction<'py> = (Vector<'py, i32>, Vector<'py, f32>, Matrix<'py, f32>);
+
+#[pymethods]
+impl Classification {
+    #[getter]
+    fn graph(&self) -> Graph {
+        Graph(self.0.graph().clone())
+    }
+
+    fn classes(&self) -> Vec<i32> {
+        self.0.classes().to_vec()
+    }
+
+    fn groups(&self) -> Option<Clustering> {
+        self.0.groups().cloned().map(Clustering)
+    }
+
+    fn labels<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, i32>> {
+        job.vector(|| self.0.labels())
+    }
+
+    fn confidences<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f32>> {
+        job.vector(|| self.0.confidences())
+    }
+
+    fn distributions<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f32>> {
+        matrix(
+            job.py(),
+            job.run(|_| self.0.distributions())?,
+            [self.0.graph().n_rows(), self.0.classes().len()],
+        )
+    }
+
+    fn predict<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Prediction<'py>> {
+        let (py, data) = (job.py(), table.data()?);
+        let new = job.run(|monitor| self.0.predict(&data, monitor))?;
+        let distributions = matrix(py, new.distributions, [data.n_rows(), self.0.classes().len()])?;
+        Ok((new.labels.into_pyarray(py), new.confidences.into_pyarray(py), distributions))
+    }
+}

@@ -1,0 +1,10 @@
+//! The `tepui` command.
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+#[pyfunction]
+pub fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| tepui_cli::run(arguments))
+}

@@ -1,0 +1,86 @@
+//! The model file. What it says about its model crosses as JSON.
+
+use std::path::PathBuf;
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use tepui::{Model, Monitor};
+use tepui_io::{Error, ModelFile};
+
+use crate::classification::Classification;
+use crate::clustering::Clustering;
+use crate::graph::Graph;
+use crate::hierarchy::Hierarchy;
+use crate::job::Job;
+use crate::sweep::Sweep;
+
+#[derive(FromPyObject)]
+pub enum Fitted<'py> {
+    Graph(Bound<'py, Graph>),
+    Hierarchy(Bound<'py, Hierarchy>),
+    Clustering(Bound<'py, Clustering>),
+    Classification(Bound<'py, Classification>),
+    Sweep(Bound<'py, Sweep>),
+}
+
+impl Fitted<'_> {
+    fn file(&self, info: &str) -> PyResult<ModelFile> {
+        let model = match self {
+            Self::Graph(graph) => Model::Graph(graph.get().0.clone()),
+            Self::Hierarchy(hierarchy) => Model::Hierarchy(hierarchy.get().0.clone()),
+            Self::Clustering(clustering) => Model::Clustering(clustering.get().0.clone()),
+            Self::Classification(classification) => Model::Classification(classification.get().0.clone()),
+            Self::Sweep(sweep) => Model::Sweep(sweep.get().0.clone()),
+        };
+        Ok(ModelFile { model, info: serde_json::from_str(info).map_err(value_error)? })
+    }
+}
+
+#[pyfunction]
+pub fn save(job: Job, fitted: Fitted, info: &str, path: PathBuf) -> PyResult<()> {
+    let file = fitted.file(info)?;
+    run(&job, |_| file.save(&path))
+}
+
+#[pyfunction]
+pub fn to_bytes<'py>(job: Job<'py>, fitted: Fitted, info: &str) -> PyResult<Bound<'py, PyBytes>> {
+    let file = fitted.file(info)?;
+    Ok(PyBytes::new(job.py(), &run(&job, |_| file.to_bytes())?))
+}
+
+#[pyfunction]
+pub fn load(job: Job, path: PathBuf) -> PyResult<(Py<PyAny>, String)> {
+    unpack(job.py(), run(&job, |monitor| ModelFile::load(&path, monitor))?)
+}
+
+#[pyfunction]
+pub fn from_bytes(job: Job, bytes: &[u8]) -> PyResult<(Py<PyAny>, String)> {
+    unpack(job.py(), run(&job, |monitor| ModelFile::from_bytes(bytes, monitor))?)
+}
+
+fn unpack(py: Python, file: ModelFile) -> PyResult<(Py<PyAny>, String)> {
+    let fitted = match file.model {
+        Model::Graph(graph) => Graph(graph).into_py_any(py),
+        Model::Hierarchy(hierarchy) => Hierarchy(hierarchy).into_py_any(py),
+        Model::Clustering(clustering) => Clustering(clustering).into_py_any(py),
+        Model::Classification(classification) => Classification(classification).into_py_any(py),
+        Model::Sweep(sweep) => Sweep(sweep).into_py_any(py),
+    };
+    Ok((fitted?, serde_json::to_string(&file.info).map_err(value_error)?))
+}
+
+fn run<T: Send>(job: &Job, work: impl FnOnce(&Monitor) -> tepui_io::Result<T> + Send) -> PyResult<T> {
+    job.run(|monitor| Ok(work(monitor)))?.map_err(|error| match &error {
+        // The kind picks the subclass, such as FileNotFoundError.
+        Error::Read { cause, .. } | Error::Write { cause, .. } => {
+            std::io::Error::new(cause.kind(), error.to_string()).into()
+        }
+        _ => value_error(error),
+    })
+}
+
+fn value_error(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
+}

@@ -1,0 +1,80 @@
+//! The density graph.
+
+use pyo3::prelude::*;
+use tepui::{DensityGraph, GraphParams, Guidance, Hdbscan, Selection, SweepParams};
+
+use crate::arrays::{Vector, indices};
+use crate::classification::Classification;
+use crate::hierarchy::Hierarchy;
+use crate::input::{Codes, Known, Table};
+use crate::job::Job;
+use crate::params::{Params, read};
+use crate::sweep::Sweep;
+
+#[pyclass(frozen, module = "tepui._native")]
+pub struct Graph(pub DensityGraph);
+
+#[pyfunction]
+pub fn fit_graph(job: Job, params: Params, table: Table) -> PyResult<Graph> {
+    let params = read!(params, GraphParams { max_min_samples, core_distance, metric: params.metric()? });
+    let data = table.data()?;
+    job.run(|monitor| DensityGraph::fit(&data, &params, monitor)).map(Graph)
+}
+
+#[pymethods]
+impl Graph {
+    /// Itself, so that every model with rows reaches them in the same way.
+    #[getter]
+    fn graph(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    #[getter]
+    fn n_rows(&self) -> usize {
+        self.0.n_rows()
+    }
+
+    #[getter]
+    fn n_columns(&self) -> usize {
+        self.0.space().n_columns()
+    }
+
+    #[getter]
+    fn metric(&self) -> &'static str {
+        self.0.space().metric().name()
+    }
+
+    #[getter]
+    fn engine(&self) -> &'static str {
+        self.0.space().engine_name()
+    }
+
+    fn missing_rows<'py>(&self, py: Python<'py>) -> Vector<'py, isize> {
+        indices(py, self.0.missing_rows().iter().map(|&row| row as usize))
+    }
+
+    fn hierarchy(&self, job: Job, params: Params) -> PyResult<Hierarchy> {
+        let Hdbscan { min_samples, min_cluster_size: size, .. } =
+            read!(params, Hdbscan { min_samples, min_cluster_size });
+        let (min_samples, selection) = (min_samples.unwrap_or(size), &Selection::default());
+        job.run(|monitor| self.0.best_hierarchy(min_samples, size, selection, Guidance::default(), monitor))
+            .map(Hierarchy)
+    }
+
+    fn sweep(&self, job: Job, params: Params, known: Known) -> PyResult<Sweep> {
+        let params =
+            read!(params, SweepParams { min_samples, min_cluster_size, selection: params.selection()? });
+        let guidance = known.guidance()?;
+        job.run(|monitor| self.0.sweep(&params, guidance, monitor)).map(Sweep)
+    }
+
+    fn classify(&self, job: Job, params: Params, codes: Codes) -> PyResult<Classification> {
+        let (classifier, labels) = (params.classifier()?, codes.as_slice()?);
+        job.run(|monitor| self.0.classify(&classifier, labels, monitor)).map(Classification)
+    }
+
+    fn suggest<'py>(&self, job: Job<'py>, params: Params, codes: Codes) -> PyResult<Vector<'py, isize>> {
+        let (count, labels) = (params.get("n")?.unwrap_or_default(), codes.as_slice()?);
+        Ok(indices(job.py(), job.run(|monitor| self.0.suggest(labels, count, monitor))?))
+    }
+}

@@ -1,0 +1,78 @@
+//! Running the core without the GIL, while Ctrl-C and progress reports still get through.
+
+use std::num::NonZero;
+use std::ops::ControlFlow;
+
+use numpy::{Element, IntoPyArray};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use tepui::{Error, Monitor, Progress, Run};
+
+use crate::arrays::Vector;
+use crate::params::{refusal, whole_number};
+
+/// A `tepui._job.Job`. Whatever may use threads runs through one, since a forked child can use no other pool.
+#[derive(FromPyObject)]
+pub struct Job<'py> {
+    n_jobs: Bound<'py, PyAny>,
+    reporter: Option<Py<PyAny>>,
+}
+
+impl<'py> Job<'py> {
+    pub fn py(&self) -> Python<'py> {
+        self.n_jobs.py()
+    }
+
+    pub fn run<T: Send>(&self, work: impl FnOnce(&Monitor) -> tepui::Result<T> + Send) -> PyResult<T> {
+        let (run, reporter) = (Run { threads: self.threads()? }, self.reporter.as_ref());
+        let mut interruption = None;
+        let hook = |progress| {
+            interruption = Python::attach(|py| poll(py, reporter, progress)).err();
+            if interruption.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let outcome = self.py().detach(|| run.watch(|monitor| Ok((work(monitor)?, monitor.timings())), hook));
+        let (result, timings) = outcome.map_err(|error| interruption.unwrap_or_else(|| exception(error)))?;
+        if let Some(reporter) = reporter {
+            let seconds: Vec<_> = timings.iter().map(|(stage, time)| (*stage, time.as_secs_f64())).collect();
+            reporter.call_method1(self.py(), "finish", (seconds,))?;
+        }
+        Ok(result)
+    }
+
+    pub fn vector<T: Element>(&self, work: impl FnOnce() -> Vec<T> + Send) -> PyResult<Vector<'py, T>> {
+        Ok(self.run(|_| Ok(work()))?.into_pyarray(self.py()))
+    }
+
+    /// As in joblib, -1 is all cores and -2 all but one.
+    fn threads(&self) -> PyResult<Option<usize>> {
+        match whole_number(&self.n_jobs) {
+            None if self.n_jobs.is_none() => Ok(None),
+            Some(-1) => Ok(None),
+            Some(count @ 1..) => Ok(Some(count as usize)),
+            Some(spared @ ..-1) => {
+                let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+                Ok(Some((cores as i64 + 1 + spared).max(1) as usize))
+            }
+            _ => Err(refusal("n_jobs", "None or a whole number other than 0", &self.n_jobs)),
+        }
+    }
+}
+
+fn poll(py: Python, reporter: Option<&Py<PyAny>>, progress: Progress) -> PyResult<()> {
+    py.check_signals()?;
+    if let Some(reporter) = reporter {
+        let left = progress.remaining().map(|time| time.as_secs_f64());
+        reporter.call_method1(py, "advance", (progress.stage, progress.fraction, left))?;
+    }
+    Ok(())
+}
+
+pub fn exception(error: Error) -> PyErr {
+    let message = error.to_string();
+    match error {
+        Error::Memory { .. } => PyMemoryError::new_err(message),
+        Error::Threads(_) => PyRuntimeError::new_err(message),
+        Error::Cancelled => PyKeyboardInterrupt::new_err(message),
+        _ => PyValueError::new_err(message),
+    }
+}

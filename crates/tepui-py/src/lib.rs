@@ -1,0 +1,36 @@
+//! `tepui._native`: conversions between Python and the core. `python/tepui/_native.pyi` gives its types.
+
+mod arrays;
+mod classification;
+mod clustering;
+mod command;
+mod files;
+mod fit;
+mod graph;
+mod hierarchy;
+mod input;
+mod job;
+mod metrics;
+mod params;
+mod sweep;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        classification::Classification,
+        clustering::Clustering,
+        command::run_command,
+        files::{from_bytes, load, save, to_bytes},
+        fit::{
+            fit_classifier, fit_dbscan, fit_hdbscan, fit_hissclu, fit_optics, fit_ssdbscan, outlier_scores,
+        },
+        graph::{Graph, fit_graph},
+        hierarchy::Hierarchy,
+        metrics::{adjusted_rand_index, bcubed, dbcv, macro_f, micro_precision},
+        sweep::Sweep,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

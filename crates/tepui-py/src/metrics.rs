@@ -1,0 +1,52 @@
+//! Scores for clusterings and classifications.
+
+use numpy::IntoPyArray;
+use pyo3::prelude::*;
+use tepui::metrics;
+
+use crate::arrays::Vector;
+use crate::input::{Codes, Table};
+use crate::job::Job;
+use crate::params::Params;
+
+fn compare<T: Send>(
+    job: Job,
+    a: Codes,
+    b: Codes,
+    score: fn(&[i32], &[i32]) -> tepui::Result<T>,
+) -> PyResult<T> {
+    let (a, b) = (a.as_slice()?, b.as_slice()?);
+    job.run(|_| score(a, b))
+}
+
+#[pyfunction]
+pub fn adjusted_rand_index(job: Job, truth: Codes, clusters: Codes) -> PyResult<f64> {
+    compare(job, truth, clusters, metrics::adjusted_rand_index)
+}
+
+#[pyfunction]
+pub fn bcubed(job: Job, classes: Codes, clusters: Codes) -> PyResult<(f64, f64, f64)> {
+    compare(job, classes, clusters, metrics::bcubed).map(|score| (score.precision, score.recall, score.f))
+}
+
+#[pyfunction]
+pub fn macro_f(job: Job, classes: Codes, predicted: Codes) -> PyResult<f64> {
+    compare(job, classes, predicted, metrics::macro_f)
+}
+
+#[pyfunction]
+pub fn micro_precision(job: Job, classes: Codes, predicted: Codes) -> PyResult<f64> {
+    compare(job, classes, predicted, metrics::micro_precision)
+}
+
+#[pyfunction]
+pub fn dbcv<'py>(
+    job: Job<'py>,
+    params: Params,
+    table: Table,
+    clusters: Codes,
+) -> PyResult<(f64, Vector<'py, f64>)> {
+    let (metric, data, clusters) = (params.metric()?, table.data()?, clusters.as_slice()?);
+    let validity = job.run(|monitor| metrics::dbcv(&data, clusters, metric, monitor))?;
+    Ok((validity.score, validity.per_cluster.into_pyarray(job.py())))
+}

@@ -1,0 +1,68 @@
+"""Exact density-based clustering, classification and outlier detection."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._native import VERSION
+
+__version__ = VERSION
+
+__all__ = [
+    "DBSCAN",
+    "HDBSCAN",
+    "HISSCLU",
+    "OPTICS",
+    "SSDBSCAN",
+    "Classification",
+    "Clustering",
+    "DensityClassifier",
+    "DensityGraph",
+    "GuidedHDBSCAN",
+    "Hierarchy",
+    "Sweep",
+    "compat",
+    "load",
+    "metrics",
+    "outlier_scores",
+]
+
+if TYPE_CHECKING:
+    from . import compat, metrics
+    from ._classification import Classification
+    from ._classifiers import HISSCLU, SSDBSCAN, DensityClassifier
+    from ._clustering import Clustering
+    from ._dbscan import DBSCAN, OPTICS
+    from ._graph import DensityGraph
+    from ._guided import GuidedHDBSCAN
+    from ._hdbscan import HDBSCAN
+    from ._hierarchy import Hierarchy
+    from ._loading import load
+    from ._outliers import outlier_scores
+    from ._sweep import Sweep
+else:
+    _HOMES = {
+        "Classification": "_classification",
+        "Clustering": "_clustering",
+        "DBSCAN": "_dbscan",
+        "DensityClassifier": "_classifiers",
+        "DensityGraph": "_graph",
+        "GuidedHDBSCAN": "_guided",
+        "HDBSCAN": "_hdbscan",
+        "HISSCLU": "_classifiers",
+        "Hierarchy": "_hierarchy",
+        "OPTICS": "_dbscan",
+        "SSDBSCAN": "_classifiers",
+        "Sweep": "_sweep",
+        "load": "_loading",
+        "outlier_scores": "_outliers",
+    }
+
+    # Names are imported on first use, so that the `tepui` command starts without NumPy and scikit-learn.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = import_module(f"{__name__}.{_HOMES.get(name, name)}")
+        return globals().setdefault(name, getattr(module, name) if name in _HOMES else module)
+
+    def __dir__():
+        return [*__all__, "__version__"]

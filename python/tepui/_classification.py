@@ -1,0 +1,87 @@
+"""A class and a confidence for every row."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from . import _native
+from ._clustering import Clustering
+from ._labels import decode
+from ._result import Result
+from ._types import Classes, MatrixLike, Shares
+
+
+class ClassPrediction(NamedTuple):
+    """The classes of new rows, their confidences, and their shares in each class."""
+
+    labels: Classes
+    confidences: Shares
+    distributions: Shares
+
+
+class Classification(Result[_native.Classification]):
+    """The classes of the fitted rows, as they were given.
+
+    A row that no label reaches is unknown, or has a confidence near chance. Unknown is -1 among numbers,
+    "" in a NumPy string array, and otherwise None. It comes from `DensityGraph.classify`, or from an
+    estimator's ``classification_``.
+    """
+
+    @cached_property
+    def classes(self) -> Classes:
+        """The known classes. They are the columns of `distributions`."""
+        return self._names[self._core.classes()]
+
+    @cached_property
+    def labels(self) -> Classes:
+        """The class of each row."""
+        return decode(self._core.labels(self._context.job), self._names)
+
+    @cached_property
+    def confidences(self) -> Shares:
+        """The share of that class in each row's distribution; 0 for an unknown row."""
+        return self._core.confidences(self._context.job)
+
+    @cached_property
+    def distributions(self) -> Shares:
+        """Each row's share in each class. An unknown row's shares are equal."""
+        return self._core.distributions(self._context.job)
+
+    @cached_property
+    def groups(self) -> Clustering | None:
+        """The groups that `SSDBSCAN` and `HISSCLU` find; None for the other methods."""
+        groups = self._core.groups()
+        return groups and Clustering(groups, self._context)
+
+    @property
+    def _names(self) -> Classes:
+        """The class of each code. A file written from Rust may have only codes."""
+        names = self._context.classes
+        return np.arange(self._core.classes()[-1] + 1) if names is None else names
+
+    def predict(self, X: MatrixLike) -> Classes:
+        """Return the class of each new row. See `place`."""
+        return self.place(X).labels
+
+    def place(self, X: MatrixLike) -> ClassPrediction:
+        """Find the classes, confidences and distributions of new rows.
+
+        A row equal to a fitted one takes that row's distribution, and one far from all of them has a
+        confidence near chance.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_new, n_features)
+            The new rows; under the precomputed metric, their distances to the fitted ones.
+
+        Returns
+        -------
+        ClassPrediction
+            The arrays ``labels``, ``confidences`` and ``distributions``.
+        """
+        codes, confidences, distributions = self._core.predict(self._context.job, self._context.read(X))
+        return ClassPrediction(decode(codes, self._names), confidences, distributions)
+
+    def __repr__(self) -> str:
+        return f"<Classification of {self._core.graph.n_rows:,} rows, {len(self.classes):,} classes>"

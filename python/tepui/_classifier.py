@@ -1,0 +1,96 @@
+"""What the classifiers share."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+
+from . import _native
+from ._classification import Classification, ClassPrediction
+from ._estimator import Estimator, fitted
+from ._labels import as_labels, encode
+from ._types import Classes, LabelsLike, MatrixLike, Shares
+
+
+class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[misc]
+    """An estimator whose result is a `Classification`."""
+
+    _result_type = Classification
+    _native_fit: ClassVar[Callable[..., _native.Classification]]
+
+    def fit(self, X: MatrixLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Give every row a class from the few that have one.
+
+        Parameters
+        ----------
+        X : array, frame or sparse matrix of shape (n_samples, n_features)
+            The rows, labelled or not; under the precomputed metric, their distances.
+        y : array-like of shape (n_samples,)
+            Classes, with -1, None, NaN or "" for unknown.
+        sample_weight : array-like of shape (n_samples,), optional
+            An integer weight equals repeating the row.
+
+        Returns
+        -------
+        self
+        """
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        codes, classes = encode(y)
+        self._fit(X, sample_weight, type(self)._native_fit, codes, classes=classes)
+        return self
+
+    @fitted
+    def classification_(self) -> Classification:
+        """The classes with all that follows from them."""
+        return self._fitted
+
+    @fitted
+    def classes_(self) -> Classes:
+        """The known classes, as they were given."""
+        return self._fitted.classes
+
+    @fitted
+    def transduction_(self) -> Classes:
+        """The class of each row. Unknown is -1 among numbers, "" in a string array, and otherwise None."""
+        return self._fitted.labels
+
+    @fitted
+    def confidences_(self) -> Shares:
+        """The share of that class in each row's distribution; 0 for an unknown row."""
+        return self._fitted.confidences
+
+    @fitted
+    def label_distributions_(self) -> Shares:
+        """Each row's share in each class. An unknown row's shares are equal."""
+        return self._fitted.distributions
+
+    def fit_predict(self, X: MatrixLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> Classes:
+        """Fit, and return ``transduction_``."""
+        return self.fit(X, y, sample_weight).transduction_
+
+    def predict(self, X: MatrixLike) -> Classes:
+        """Return the class of each new row."""
+        return self.place(X).labels
+
+    def predict_proba(self, X: MatrixLike) -> Shares:
+        """Return each new row's share in each of ``classes_``."""
+        return self.place(X).distributions
+
+    def place(self, X: MatrixLike) -> ClassPrediction:
+        """Return the classes, confidences and distributions of new rows. See `Classification.place`."""
+        classification, matrix = self._ask(X)
+        return classification.place(matrix)
+
+    def score(self, X: MatrixLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> float:
+        """Return the accuracy on the rows whose class is known, so that a search can use partial labels."""
+        predicted, labels = self.predict(X), as_labels(y)
+        if len(labels) != len(predicted):
+            raise ValueError(f"there are {len(labels)} labels for {len(predicted)} rows")
+        known = encode(labels)[0] >= 0
+        if not known.any():
+            raise ValueError("there are no labelled rows to score")
+        weights: Any = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return float(np.average(predicted[known] == labels[known], weights=weights))

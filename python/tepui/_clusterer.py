@@ -1,0 +1,82 @@
+"""What the clusterers share."""
+
+from typing import Any, overload
+
+from sklearn.base import ClusterMixin
+
+from ._clustering import Clustering, Prediction, TopMemberships
+from ._estimator import Estimator, fitted
+from ._hierarchy import Hierarchy
+from ._types import Codes, Floats, Indices, LabelsLike, MatrixLike
+
+
+class Clusterer(ClusterMixin, Estimator[Clustering]):  # type: ignore[misc]
+    """An estimator whose result is a `Clustering`."""
+
+    _result_type = Clustering
+
+    @fitted
+    def clustering_(self) -> Clustering:
+        """The clusters with all that follows from them."""
+        return self._fitted
+
+    @fitted
+    def hierarchy_(self) -> Hierarchy:
+        """The hierarchy that the clusters were taken from."""
+        return self._fitted.hierarchy
+
+    @fitted
+    def labels_(self) -> Codes:
+        """The cluster of each row, numbered from the largest down. Noise is -1."""
+        return self._fitted.labels
+
+    @fitted
+    def n_clusters_(self) -> int:
+        """The number of clusters."""
+        return self._fitted.n_clusters
+
+    @fitted
+    def probabilities_(self) -> Floats:
+        """How firmly each row is in its cluster, from 0 to 1. It is 0 for noise, assigned or not."""
+        return self._fitted.probabilities
+
+    @fitted
+    def outlier_scores_(self) -> Floats:
+        """The GLOSH score of each row, from 0 to 1; NaN for a row with a missing value."""
+        return self._fitted.hierarchy.outlier_scores
+
+    @fitted
+    def exemplar_indices_(self) -> list[Indices]:
+        """For each cluster, the rows at its peaks of density."""
+        return self._fitted.exemplar_indices
+
+    @fitted
+    def medoid_indices_(self) -> Indices:
+        """For each cluster, its most central row."""
+        return self._fitted.medoid_indices
+
+    def fit_predict(self, X: MatrixLike, y: LabelsLike = None, **fit_params: Any) -> Codes:
+        """Pass everything on to ``fit``, and return ``labels_``."""
+        self.fit(X, y, **fit_params)
+        return self.labels_
+
+    def predict(self, X: MatrixLike) -> Codes:
+        """Return the cluster of each new row, or -1. For the fitted rows that is ``labels_``."""
+        return self.place(X).labels
+
+    def place(self, X: MatrixLike) -> Prediction:
+        """Return the labels, strengths and outlier scores of new rows. See `Clustering.place`."""
+        clustering, matrix = self._ask(X)
+        return clustering.place(matrix)
+
+    @overload
+    def membership(self, X: MatrixLike = None, *, top_k: None = None) -> Floats: ...
+    @overload
+    def membership(self, X: MatrixLike = None, *, top_k: int) -> TopMemberships: ...
+    def membership(self, X: MatrixLike = None, *, top_k: int | None = None) -> Floats | TopMemberships:
+        """Return each new or fitted row's share in each cluster. See `Clustering.membership`."""
+        clustering, matrix = (self._fitted, None) if X is None else self._ask(X)
+        return clustering.membership(matrix, top_k=top_k)
+
+    def _summary(self) -> list[str]:
+        return [self._fitted._summary()]

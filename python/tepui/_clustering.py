@@ -1,0 +1,169 @@
+"""Flat clusters, and what follows from them."""
+
+from functools import cached_property
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from . import _hierarchy, _native
+from ._messages import warn_of_missing
+from ._result import Result
+from ._types import Codes, Floats, Indices, MatrixLike
+
+
+class Prediction(NamedTuple):
+    """The results of new rows. A row with a missing value gets -1, 0 and NaN."""
+
+    labels: Codes
+    probabilities: Floats
+    outlier_scores: Floats
+
+
+class TopMemberships(NamedTuple):
+    """Each row's likeliest clusters and its shares in them, largest first. A share of 0 has cluster -1."""
+
+    clusters: Codes
+    shares: Floats
+
+
+class Constraints(NamedTuple):
+    """Pairs of row numbers, as two arrays of shape (n_pairs, 2)."""
+
+    must_link: Indices
+    cannot_link: Indices
+
+
+class Clustering(Result[_native.Clustering]):
+    """Flat clusters, numbered from the largest down. Noise is -1.
+
+    One stored selection is behind the labels, the strengths, the predictions and the memberships, so they
+    agree. It comes from `Hierarchy.clusters`, `Hierarchy.cut`, or an estimator's ``clustering_``.
+    """
+
+    @cached_property
+    def labels(self) -> Codes:
+        """The cluster of each row."""
+        return self._core.labels(self._context.job)
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """How firmly each row is in its cluster, from 0 to 1. It is 0 for noise, assigned or not."""
+        return self._core.probabilities(self._context.job)
+
+    @cached_property
+    def hierarchy(self) -> "_hierarchy.Hierarchy":
+        """The hierarchy that the clusters were taken from."""
+        return _hierarchy.Hierarchy(self._core.hierarchy, self._context)
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters."""
+        return self._core.n_clusters
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The number, or the total weight, of each cluster's rows before any noise is assigned."""
+        return self._core.sizes()
+
+    @cached_property
+    def nodes(self) -> Indices:
+        """Each cluster's number in `Hierarchy.condensed_tree`; -1 for the clusters of a cut."""
+        return self._core.nodes(self._context.job)
+
+    @cached_property
+    def stabilities(self) -> Floats:
+        """Each cluster's excess of mass; NaN for the clusters of a cut."""
+        return self._core.stabilities(self._context.job)
+
+    @cached_property
+    def classes(self) -> list[dict[Any, float]]:
+        """For each cluster, its labelled rows counted by class, commonest first. Empty if it is new."""
+        names = None if self._context.classes is None else self._context.classes.tolist()
+        return [{names[code] if names else code: n for code, n in counts} for counts in self._core.classes()]
+
+    @property
+    def score(self) -> float | None:
+        """The criterion's value, from 0 to 1, if labels or pairs guided the selection."""
+        return self._core.score
+
+    @cached_property
+    def violated(self) -> Constraints:
+        """The given pairs that the clusters do not satisfy."""
+        return Constraints(*(np.array(pairs, np.intp).reshape(-1, 2) for pairs in self._core.violated()))
+
+    @cached_property
+    def exemplar_indices(self) -> list[Indices]:
+        """For each cluster, the rows at its peaks of density."""
+        return self._core.exemplars(self._context.job)
+
+    @cached_property
+    def medoid_indices(self) -> Indices:
+        """For each cluster, the row with the least sum of distances to the others, weighted by strength.
+
+        It is exact for clusters of up to 2,048 distinct rows, and found by sampling beyond.
+        """
+        return self._core.medoids(self._context.job)
+
+    @cached_property
+    def centroids(self) -> Floats:
+        """Each cluster's mean row, weighted by strength. Under cosine it is the mean of unit rows."""
+        centroids, scaling = self._core.centroids(self._context.job), self._context.scaling
+        return centroids * scaling[1] + scaling[0] if scaling else centroids
+
+    def predict(self, X: MatrixLike) -> Codes:
+        """Return the cluster of each new row, or -1. See `place`."""
+        return self.place(X).labels
+
+    def place(self, X: MatrixLike) -> Prediction:
+        """Find the labels, strengths and outlier scores of new rows.
+
+        A new row joins the fitted tree at its least mutual reachability, and takes the cluster that is
+        alive there. A row equal to a fitted one takes that row's results.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_new, n_features)
+            The new rows; under the precomputed metric, their distances to the fitted ones.
+
+        Returns
+        -------
+        Prediction
+            The arrays ``labels``, ``probabilities`` and ``outlier_scores``.
+        """
+        new = Prediction(*self._core.predict(self._context.job, self._context.read(X)))
+        warn_of_missing(np.flatnonzero(np.isnan(new.outlier_scores)), self._core.graph.metric)
+        return new
+
+    @overload
+    def membership(self, X: MatrixLike = None, *, top_k: None = None) -> Floats: ...
+    @overload
+    def membership(self, X: MatrixLike = None, *, top_k: int) -> TopMemberships: ...
+    def membership(self, X: MatrixLike = None, *, top_k: int | None = None) -> Floats | TopMemberships:
+        """Find each row's share in each cluster.
+
+        The largest share is the label's. A row's shares add up to at most 1; the rest is its share in
+        the noise.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_new, n_features), optional
+            New rows. By default the fitted ones.
+        top_k : int, optional
+            Keep only this many shares per row, in memory that does not grow with the clusters.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_clusters), or TopMemberships
+            With ``top_k``, the arrays ``clusters`` and ``shares``, each of shape (n_rows, top_k).
+        """
+        job, table = self._context.job, None if X is None else self._context.read(X)
+        if top_k is None:
+            return self._core.membership(job, table)
+        return TopMemberships(*self._core.top_memberships(job, {"top_k": top_k}, table))
+
+    def __repr__(self) -> str:
+        return f"<Clustering of {self._core.graph.n_rows:,} rows, {self._summary()}>"
+
+    def _summary(self) -> str:
+        clusters = "1 cluster" if self.n_clusters == 1 else f"{self.n_clusters:,} clusters"
+        return f"{clusters}, {np.mean(self.labels < 0):.1%} noise"

@@ -1,0 +1,76 @@
+"""What a fitted object needs beside the core's model."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from ._messages import Reporter
+from ._table import Table, as_matrix, as_table
+from ._types import Classes, Floats, MatrixLike
+
+
+class Job(NamedTuple):
+    """How one call into the core runs."""
+
+    n_jobs: int | None = None
+    reporter: Reporter | None = None
+
+
+@dataclass
+class Context:
+    """The settings, names and scaling that a result passes on to those derived from it."""
+
+    n_jobs: int | None = None
+    verbose: bool | int = False
+    #: The caller's class for each code.
+    classes: Classes | None = None
+    columns: list[str] | None = None
+    #: The centres and scales with which the command line standardised the fitted rows.
+    scaling: tuple[Floats, Floats] | None = None
+    #: The rest of a loaded file's description, which is written back on saving.
+    carried: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def job(self) -> Job:
+        return Job(self.n_jobs, Reporter() if self.verbose else None)
+
+    def read(self, X: MatrixLike) -> Table:
+        """Bring new rows into the form of the fitted ones."""
+        names = list(getattr(X, "columns", ()))
+        if self.columns and names and isinstance(names[0], str) and names != self.columns:
+            raise ValueError(f"the columns must be {self.columns}, as they were in the fit, but are {names}")
+        matrix = as_matrix(X)
+        if self.scaling and matrix.shape[1] == len(self.scaling[0]):
+            if sparse.issparse(matrix):
+                raise ValueError("this model standardises its rows, so new ones must be dense")
+            matrix = (matrix - self.scaling[0]) / self.scaling[1]
+        return as_table(matrix)
+
+    def describe(self, estimator: str, params: dict[str, Any], **extra: Any) -> str:
+        """Return the description for a model file."""
+        info = {**self.carried, "estimator": estimator, "params": params, "columns": self.columns}
+        if self.classes is not None:
+            info["classes"], extra["classes_dtype"] = self.classes, self.classes.dtype.str
+        if self.scaling:
+            info["scaling"] = {"centres": self.scaling[0], "scales": self.scaling[1]}
+        info["extra"] = self.carried.get("extra", {}) | extra
+        # JSON has no infinity, so that becomes the string "Infinity".
+        return json.dumps(json.loads(json.dumps(info, default=_plain), parse_constant=str))
+
+    @classmethod
+    def from_description(cls, info: dict[str, Any]) -> Self:
+        classes, scaling = info["classes"], info["scaling"]
+        if classes is not None:
+            dtype = object if any(isinstance(value, str) for value in classes) else None
+            classes = np.array(classes, info["extra"].get("classes_dtype", dtype))
+        scaling = scaling and (np.array(scaling["centres"]), np.array(scaling["scales"]))
+        return cls(classes=classes, columns=info["columns"], scaling=scaling, carried=info)
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise TypeError(f"a model file holds numbers and strings, not {value!r}; use pickle for this model")

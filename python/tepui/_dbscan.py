@@ -1,0 +1,144 @@
+"""DBSCAN and OPTICS."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._clusterer import Clusterer
+from ._estimator import fitted
+from ._types import Codes, Floats, Indices, LabelsLike, MatrixLike
+
+
+class DBSCAN(Clusterer):
+    """DBSCAN, in memory that does not grow with ``eps``.
+
+    The core rows and their partition are scikit-learn's. A border row joins the core row that reaches it
+    most cheaply, so the order of the rows does not matter.
+
+    Parameters
+    ----------
+    eps : float, default=0.5
+        The radius of a row's neighbourhood.
+    min_samples : int, default=5
+        The rows, itself included, that a core row has within ``eps``.
+    p : float, optional
+        Minkowski's power.
+    border : bool, default=True
+        Whether rows within ``eps`` of a core row join its cluster. False gives DBSCAN*.
+    metric, metric_params, algorithm, leaf_size, n_jobs, assign_noise, verbose
+        As in `HDBSCAN`.
+    """
+
+    def __init__(
+        self,
+        eps: float = 0.5,
+        *,
+        min_samples: int = 5,
+        metric: str = "euclidean",
+        metric_params: dict[str, float] | None = None,
+        algorithm: str = "auto",
+        leaf_size: int = 30,
+        p: float | None = None,
+        n_jobs: int | None = None,
+        border: bool = True,
+        assign_noise: bool = False,
+        verbose: bool | int = False,
+    ) -> None:
+        self.eps = eps
+        self.min_samples = min_samples
+        self.metric = metric
+        self.metric_params = metric_params
+        self.algorithm = algorithm
+        self.leaf_size = leaf_size
+        self.p = p
+        self.n_jobs = n_jobs
+        self.border = border
+        self.assign_noise = assign_noise
+        self.verbose = verbose
+
+    def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows. The arguments are those of `HDBSCAN.fit`."""
+        self._rows_ = self._fit(X, sample_weight, _native.fit_dbscan)
+        self._eps_ = self.eps
+        return self
+
+    @fitted
+    def core_sample_indices_(self) -> Indices:
+        """The core rows."""
+        return np.flatnonzero(self.hierarchy_.core_distances <= vars(self).get("_eps_", self.eps))
+
+    @fitted
+    def components_(self) -> MatrixLike:
+        """The core rows' values, taken from ``X`` when this is read."""
+        indices = self.core_sample_indices_
+        if "_rows_" not in vars(self):
+            raise AttributeError("a model file does not hold components_; use X[model.core_sample_indices_]")
+        return self._rows_[indices]
+
+
+class OPTICS(Clusterer):
+    """The OPTICS ordering and reachability plot, with flat clusters.
+
+    It differs from scikit-learn's in two ways. Reachability is mutual, so the plot does not depend on the
+    order of the rows. And there is no xi extraction: the clusters are the plot's most stable valleys, or
+    a cut at ``eps``.
+
+    Parameters
+    ----------
+    min_samples : int, default=5
+        The number of rows, itself included, that a row's core distance reaches.
+    eps : float, optional
+        The height at which the plot is cut.
+    min_cluster_size : int, optional
+        The fewest rows that make a cluster. By default ``min_samples`` for valleys, and no limit for a cut.
+    metric, metric_params, n_jobs, assign_noise, verbose
+        As in `HDBSCAN`.
+    """
+
+    def __init__(
+        self,
+        *,
+        min_samples: int = 5,
+        eps: float | None = None,
+        min_cluster_size: int | None = None,
+        metric: str = "euclidean",
+        metric_params: dict[str, float] | None = None,
+        n_jobs: int | None = None,
+        assign_noise: bool = False,
+        verbose: bool | int = False,
+    ) -> None:
+        self.min_samples = min_samples
+        self.eps = eps
+        self.min_cluster_size = min_cluster_size
+        self.metric = metric
+        self.metric_params = metric_params
+        self.n_jobs = n_jobs
+        self.assign_noise = assign_noise
+        self.verbose = verbose
+
+    def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Order and cluster the rows. The arguments are those of `HDBSCAN.fit`."""
+        self._fit(X, sample_weight, _native.fit_optics)
+        return self
+
+    @fitted
+    def ordering_(self) -> Indices:
+        """The rows in the order visited."""
+        return self.hierarchy_.ordering
+
+    @fitted
+    def reachability_(self) -> Floats:
+        """For each row, the radius at which it was reached. Plot ``reachability_[ordering_]``."""
+        return self.hierarchy_.reachability
+
+    @fitted
+    def predecessor_(self) -> Codes:
+        """For each row, the row that it was reached from, or -1."""
+        return self.hierarchy_.predecessors
+
+    @fitted
+    def core_distances_(self) -> Floats:
+        """The core distance of each row."""
+        return self.hierarchy_.core_distances

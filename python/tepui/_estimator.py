@@ -1,0 +1,135 @@
+"""What the estimators share: scikit-learn's conventions around one `Result`."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import validate_data
+
+from . import _native
+from ._context import Context
+from ._messages import say, warn_of_missing
+from ._result import Result
+from ._table import as_matrix, as_table
+from ._types import Classes, MatrixLike, Path
+
+Fitted = TypeVar("Fitted", bound=Result[Any])
+Value = TypeVar("Value")
+
+
+class fitted(Generic[Value]):
+    """A fitted attribute that is computed when read. Unlike a property, it can be assigned to."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self._compute = compute
+        self.__doc__ = compute.__doc__
+
+    @overload
+    def __get__(self, estimator: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, estimator: object, owner: type) -> Value: ...
+    def __get__(self, estimator: object, owner: type) -> Self | Value:
+        return self if estimator is None else self._compute(estimator)
+
+
+class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
+    """Holds parameters, and the result of the last fit."""
+
+    #: What `fit` makes.
+    _result_type: ClassVar[type[Result[Any]]]
+    _result: Fitted
+    metric: str
+    n_jobs: int | None
+    verbose: bool | int
+
+    def save(self, path: Path) -> None:
+        """Write a model file, which `tepui.load` and the command line read.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. It is replaced whole or not at all.
+        """
+        result = self._fitted
+        info = result._context.describe(*self._saved_as(), **self._extra())
+        _native.save(result._context.job, result._core, info, path)
+
+    def _params(self) -> dict[str, Any]:
+        """Return the parameters for the core, which passes over those that it does not know."""
+        return vars(self)
+
+    def _saved_as(self) -> tuple[str, dict[str, Any]]:
+        """Return the class and the parameters for a model file. A caller's subclass is saved as ours."""
+        ours = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("tepui."))
+        return ours.__name__, self.get_params(deep=False)
+
+    def _extra(self) -> dict[str, Any]:
+        """Return the fitted attributes that a model file must hold beside the core's model."""
+        return {}
+
+    @classmethod
+    def _restore(cls, result: Fitted, params: dict[str, Any], extra: dict[str, Any]) -> Self:
+        estimator = cls(**{name: params[name] for name in cls._get_param_names() if name in params})
+        estimator._result = result
+        estimator.n_features_in_ = result._core.graph.n_columns
+        if result._context.columns:
+            estimator.feature_names_in_ = np.array(result._context.columns, object)
+        return estimator
+
+    @property
+    def _fitted(self) -> Fitted:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first")
+        # These two may be set after the fit.
+        self._result._context.n_jobs, self._result._context.verbose = self.n_jobs, self.verbose
+        return self._result
+
+    def _fit(
+        self,
+        X: MatrixLike,
+        sample_weight: ArrayLike | None,
+        fit: Callable[..., Any],
+        *known: object,
+        classes: Classes | None = None,
+    ) -> MatrixLike:
+        """Forget the last fit and call one of the core's ``fit`` functions. Return ``X`` as a matrix."""
+        for name in [name for name in vars(self) if name == "_result" or name.endswith("_")]:
+            delattr(self, name)
+        matrix = as_matrix(X)
+        if type(X) is np.ndarray:
+            self.n_features_in_ = matrix.shape[1]
+        else:
+            validate_data(self, X, skip_check_array=True)
+        columns = list(vars(self).get("feature_names_in_", ())) or None
+        context, table = Context(self.n_jobs, self.verbose, classes, columns), as_table(matrix, sample_weight)
+        core = fit(context.job, self._params(), table, *known)
+        self._result = self._result_type(core, context)  # type: ignore[assignment]
+        if self.verbose:
+            say(", ".join([f"{core.graph.n_rows:,} rows", f"engine: {core.graph.engine}", *self._summary()]))
+        warn_of_missing(core.graph.missing_rows(), self.metric)
+        return matrix
+
+    def _summary(self) -> list[str]:
+        """Return what a verbose fit says about its result."""
+        return []
+
+    def _ask(self, X: MatrixLike) -> tuple[Fitted, MatrixLike]:
+        """Check new rows against the fitted columns. Return the result to ask, and the rows as a matrix."""
+        result, matrix = self._fitted, as_matrix(X)
+        if type(X) is not np.ndarray or matrix.shape[1] != self.n_features_in_ or result._context.columns:
+            validate_data(self, X, reset=False, skip_check_array=True)
+        return result, matrix
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_result" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        precomputed = self.metric == "precomputed"
+        tags.input_tags.sparse = self.metric != "correlation"
+        tags.input_tags.allow_nan = not precomputed
+        tags.input_tags.pairwise = tags.input_tags.positive_only = precomputed
+        return tags

@@ -1,0 +1,146 @@
+"""The density graph: one costly step that answers many questions."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Self, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._classification import Classification
+from ._estimator import Estimator
+from ._hierarchy import Hierarchy
+from ._labels import encode, read_guidance
+from ._result import Result
+from ._sweep import Sweep
+from ._types import ClassifierOptions, Indices, LabelsLike, MatrixLike, Selection, Size, check_options
+
+
+class DensityGraph(Estimator[Result[_native.Graph]]):
+    """Exact neighbours and one spanning tree, which serve every ``min_samples`` up to a limit.
+
+    After the fit, other sizes, other labels and classifications need no new search.
+
+    Parameters
+    ----------
+    max_min_samples : int, default=16
+        The largest ``min_samples`` that the graph serves.
+    metric, metric_params, core_distance, n_jobs, verbose
+        As in `HDBSCAN`.
+
+    Examples
+    --------
+    >>> graph = DensityGraph(max_min_samples=4).fit([[0], [1], [2], [3], [8], [13], [14], [15], [16]])
+    >>> graph.hierarchy(min_samples=3, min_cluster_size=3).clusters().labels.tolist()
+    [0, 0, 0, 0, -1, 1, 1, 1, 1]
+    """
+
+    _result_type = Result
+
+    def __init__(
+        self,
+        max_min_samples: int = 16,
+        *,
+        metric: str = "euclidean",
+        metric_params: dict[str, float] | None = None,
+        core_distance: str = "knn",
+        n_jobs: int | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.max_min_samples = max_min_samples
+        self.metric = metric
+        self.metric_params = metric_params
+        self.core_distance = core_distance
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the neighbours and the tree. The arguments are those of `HDBSCAN.fit`."""
+        self._fit(X, sample_weight, _native.fit_graph)
+        return self
+
+    def hierarchy(self, min_samples: Size | None = None, min_cluster_size: Size = 5) -> Hierarchy:
+        """Take the hierarchy for one pair of sizes.
+
+        Parameters
+        ----------
+        min_samples : int or "auto", optional
+            At most ``max_min_samples``. By default it follows ``min_cluster_size``.
+        min_cluster_size : int or "auto", default=5
+            The fewest rows that make a cluster.
+
+        Returns
+        -------
+        Hierarchy
+        """
+        graph, params = self._fitted, {"min_samples": min_samples, "min_cluster_size": min_cluster_size}
+        return Hierarchy(graph._core.hierarchy(graph._context.job, params), graph._context)
+
+    def sweep(
+        self,
+        min_samples: Iterable[int],
+        min_cluster_size: int | None = None,
+        *,
+        y: LabelsLike = None,
+        must_link: ArrayLike | None = None,
+        cannot_link: ArrayLike | None = None,
+        **selection: Unpack[Selection],
+    ) -> Sweep:
+        """Cluster the rows for each ``min_samples``, exactly as separate fits would, and compare the results.
+
+        Parameters
+        ----------
+        min_samples : iterable of int
+            The values to try.
+        min_cluster_size : int, optional
+            By default it equals each ``min_samples``.
+        y, must_link, cannot_link, **selection
+            As in `Hierarchy.clusters`.
+
+        Returns
+        -------
+        Sweep
+        """
+        check_options(selection, Selection)
+        graph, known = self._fitted, read_guidance(y, must_link, cannot_link)[0]
+        params = {"min_samples": min_samples, "min_cluster_size": min_cluster_size, **selection}
+        return Sweep(graph._core.sweep(graph._context.job, params, known), graph._context)
+
+    def classify(self, y: LabelsLike, **options: Unpack[ClassifierOptions]) -> Classification:
+        """Give every row a class from the few that have one.
+
+        Parameters
+        ----------
+        y : array-like of shape (n_samples,)
+            Classes, with -1, None, NaN or "" for unknown.
+        **options
+            ``method``, ``min_samples``, ``weighting``, ``rho`` and ``xi``, as in `DensityClassifier`.
+
+        Returns
+        -------
+        Classification
+        """
+        check_options(options, ClassifierOptions)
+        graph, (codes, classes) = self._fitted, encode(y)
+        core = graph._core.classify(graph._context.job, options, codes)
+        return Classification(core, replace(graph._context, classes=classes))
+
+    def suggest(self, y: LabelsLike = None, n: int = 10) -> Indices:
+        """Find the rows most worth labelling next: where classes are unsure, and in groups with no label.
+
+        Parameters
+        ----------
+        y : array-like of shape (n_samples,), optional
+            The classes known so far.
+        n : int, default=10
+            The most rows to return.
+
+        Returns
+        -------
+        ndarray
+            Row numbers, best first.
+        """
+        graph = self._fitted
+        codes = np.full(graph._core.n_rows, -1, np.int32) if y is None else encode(y)[0]
+        return graph._core.suggest(graph._context.job, {"n": n}, codes)

@@ -1,0 +1,98 @@
+"""The caller's classes and pairs, to and from the core's numbers."""
+
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import column_or_1d
+
+from ._types import Classes, Codes, LabelsLike
+
+_Pairs = list[tuple[int, int]]
+
+
+class Known(NamedTuple):
+    """What guides a selection: a code for each row, and the must-link and cannot-link pairs."""
+
+    codes: Codes | None
+    pairs: tuple[_Pairs, _Pairs]
+
+
+def read_guidance(
+    y: LabelsLike = None, must_link: ArrayLike | None = None, cannot_link: ArrayLike | None = None
+) -> tuple[Known, Classes | None]:
+    """Return what is known, and the classes that its codes stand for."""
+    codes, classes = (None, None) if y is None else encode(y)
+    return Known(codes, (_pairs(must_link, "must-link"), _pairs(cannot_link, "cannot-link"))), classes
+
+
+def _pairs(given: ArrayLike | None, kind: str) -> _Pairs:
+    if given is None:
+        return []
+    pairs = np.asarray(given if hasattr(given, "shape") else list(given))  # type: ignore[arg-type]
+    if not pairs.size:
+        return []
+    if pairs.shape[1:] != (2,) or pairs.dtype.kind not in "iu":
+        raise ValueError(f"the {kind} pairs must be pairs of row numbers, such as [(0, 5), (2, 9)]")
+    for a, b in pairs[(pairs < 0).any(axis=1)]:
+        raise ValueError(f"the {kind} pair ({a}, {b}) is out of range: the rows are numbered from 0")
+    return list(map(tuple, pairs.tolist()))
+
+
+def as_labels(y: LabelsLike) -> Classes:
+    """Return a one-dimensional array."""
+    labels = np.asarray(y)
+    if labels.dtype.kind in "SU" and not isinstance(y, np.ndarray):
+        # NumPy would have turned NaN into "nan".
+        labels = np.asarray(y, dtype=object)
+    return labels if labels.ndim == 1 else column_or_1d(labels, warn=True)
+
+
+def encode(y: LabelsLike) -> tuple[Codes, Classes]:
+    """Return each row's place among the classes, or -1 if it is unknown, and the sorted classes."""
+    labels = as_labels(y)
+    if labels.dtype.kind not in "biuf":
+        return _encode_objects(labels)
+    known = labels != -1
+    if labels.dtype.kind == "f":
+        known &= ~np.isnan(labels)
+    classes, places = np.unique(labels[known], return_inverse=True)
+    if labels.dtype.kind == "f":
+        for value in classes[np.isinf(classes) | (classes != np.floor(classes))]:
+            raise ValueError(f"Unknown label type: continuous. y must hold classes, but has {value}")
+    codes = np.full(len(labels), -1, np.int32)
+    codes[known] = places
+    return codes, classes
+
+
+def _encode_objects(labels: Classes) -> tuple[Codes, Classes]:
+    values = labels.tolist()
+    distinct = [value for value in set(values) if not _is_unknown(value)]
+    try:
+        distinct.sort()
+    except TypeError:
+        types = " and ".join(sorted({type(value).__name__ for value in distinct}))
+        raise ValueError(f"the classes must be of one type, but y mixes {types}") from None
+    code_of = {value: code for code, value in enumerate(distinct)}
+    codes = np.fromiter(map(code_of.get, values, repeat(-1)), np.int32, len(values))
+    classes = np.fromiter(distinct, object, len(distinct))
+    return codes, classes.astype(labels.dtype)
+
+
+def _is_unknown(value: Any) -> bool:
+    try:
+        return value is None or bool(value != value) or value in ("", b"", -1)
+    except TypeError:  # pandas' NA refuses to be true or false
+        return True
+
+
+def decode(codes: Codes, classes: Classes) -> Classes:
+    """Return the class of each code. Unknown is -1 among numbers, "" in a string array and otherwise None."""
+    if codes.min() >= 0:
+        return classes[codes]
+    if classes.dtype.kind in "iuf":
+        signed = classes.astype(np.int64) if classes.dtype.kind == "u" else classes
+        return np.append(signed, np.int8(-1))[codes]
+    unknown = np.zeros(1, classes.dtype) if classes.dtype.kind in "SU" else np.array([None])
+    return np.append(classes, unknown)[codes]

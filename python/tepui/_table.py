@@ -1,0 +1,64 @@
+"""The caller's rows, in the form that the core reads."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.utils import check_array
+
+from ._types import Floats, MatrixLike
+
+
+class Table(NamedTuple):
+    """Flat views of a dense or sparse matrix."""
+
+    values: NDArray[np.floating[Any]]
+    n_columns: int
+    #: Where each row starts and the column of each value, if the matrix is sparse.
+    pattern: tuple[NDArray[np.uintp], NDArray[np.uint32]] | None
+    weights: Floats | None
+
+
+def as_matrix(X: MatrixLike) -> MatrixLike:
+    """Return a two-dimensional array or a CSR matrix of numbers, without a look at the values."""
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf":
+        return X
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.where(np.ma.getmaskarray(X), np.nan, X.data)
+    elif isinstance(X, np.matrix):
+        X = np.asarray(X)
+    matrix = check_array(X, accept_sparse="csr", ensure_all_finite=False, input_name="X")
+    if matrix.dtype == object:
+        return check_array(matrix, dtype=np.float64, ensure_all_finite=False)
+    if matrix.dtype.kind not in "biuf":
+        raise ValueError(f"X must hold numbers, got {matrix.dtype}")
+    return matrix
+
+
+def as_table(matrix: MatrixLike, sample_weight: ArrayLike | None = None) -> Table:
+    """View the result of `as_matrix`. Floats in row order are not copied."""
+    weights = None if sample_weight is None else _weights(sample_weight, matrix.shape[0])
+    if not sparse.issparse(matrix):
+        return Table(_floats(matrix), matrix.shape[1], None, weights)
+    if matrix.shape[1] >= 2**32:
+        raise ValueError(f"X has {matrix.shape[1]} columns, and the limit is {2**32 - 1}")
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    columns = np.ascontiguousarray(matrix.indices[: matrix.nnz], np.int32).view(np.uint32)
+    pattern = (matrix.indptr.astype(np.uintp), columns)
+    return Table(_floats(matrix.data[: matrix.nnz]), matrix.shape[1], pattern, weights)
+
+
+def _floats(values: NDArray[Any]) -> NDArray[np.floating[Any]]:
+    """Flatten into the narrower of the two types that loses nothing."""
+    dtype = np.float32 if np.can_cast(values.dtype, np.float32) else np.float64
+    return np.require(values, dtype, ("C", "A")).reshape(-1)
+
+
+def _weights(sample_weight: ArrayLike, n_rows: int) -> Floats:
+    weights = np.asarray(sample_weight, np.float64)
+    if weights.ndim > 1:
+        raise ValueError(f"sample_weight must have one dimension, got the shape {weights.shape}")
+    return np.require(weights, np.float64, ("C", "A")) if weights.ndim else np.full(n_rows, weights)

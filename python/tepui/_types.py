@@ -1,0 +1,49 @@
+"""Type names that the modules share."""
+
+from os import PathLike
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+#: An array, a pandas or polars frame, or a SciPy sparse matrix. They have no type in common.
+MatrixLike: TypeAlias = Any
+#: A list, an array or a series with one class per row.
+LabelsLike: TypeAlias = Any
+Path: TypeAlias = str | PathLike[str]
+Size: TypeAlias = int | Literal["auto"]
+
+Classes: TypeAlias = NDArray[Any]
+Codes: TypeAlias = NDArray[np.int32]
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Shares: TypeAlias = NDArray[np.float32]
+
+
+class Selection(TypedDict, total=False):
+    """How flat clusters are taken from a hierarchy. `tepui.GuidedHDBSCAN` describes each option."""
+
+    cluster_selection_method: str
+    cluster_selection_epsilon: float
+    max_cluster_size: int | None
+    allow_single_cluster: bool
+    n_clusters: int | None
+    assign_noise: bool
+    criterion: str
+    stability_weight: float
+
+
+class ClassifierOptions(TypedDict, total=False):
+    """How labels spread over a graph. `tepui.DensityClassifier` describes each option."""
+
+    method: str
+    min_samples: int
+    weighting: str | None
+    rho: float
+    xi: float
+
+
+def check_options(given: Selection | ClassifierOptions, known: type) -> None:
+    """Refuse a misspelt keyword, which the core would pass over."""
+    for name in given.keys() - known.__annotations__:
+        raise TypeError(f"unexpected keyword {name!r}; the options are {', '.join(known.__annotations__)}")

@@ -1,0 +1,5 @@
+"""Other packages' names for what tepui does."""
+
+from . import hdbscan
+
+__all__ = ["hdbscan"]

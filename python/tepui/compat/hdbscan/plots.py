@@ -1,0 +1,163 @@
+"""The ``hdbscan`` package's tree objects. pandas, NetworkX and Matplotlib are imported when needed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._hierarchy import Hierarchy
+from ..._types import Codes, Floats, Indices, MatrixLike
+
+
+class CondensedTree:
+    """The clusters of at least ``min_cluster_size``, and the lambda at which each row leaves them."""
+
+    def __init__(self, raw_tree: NDArray[np.void], selected: Indices) -> None:
+        self._raw_tree = raw_tree
+        self._selected = selected
+
+    def _select_clusters(self) -> Indices:
+        """Return the node of each label. Private in ``hdbscan`` too, but widely used."""
+        return self._selected
+
+    def to_numpy(self) -> NDArray[np.void]:
+        """Return the records of ``parent``, ``child``, ``lambda_val`` and ``child_size``."""
+        return self._raw_tree.copy()
+
+    def to_pandas(self) -> Any:
+        """Return the same as a frame."""
+        import pandas as pd
+
+        return pd.DataFrame(self._raw_tree)
+
+    def to_networkx(self) -> Any:
+        """Return a directed graph, with lambda as the edges' ``weight`` and a ``size`` on each child."""
+        tree = self._raw_tree
+        graph = _network(tree["parent"], tree["child"], tree["lambda_val"], directed=True)
+        graph.add_nodes_from((child, {"size": size}) for _, child, _, size in tree.tolist())
+        return graph
+
+    def plot(
+        self,
+        leaf_separation: float = 1,
+        cmap: str = "viridis",
+        select_clusters: bool = False,
+        label_clusters: bool = False,
+        selection_palette: Sequence[Any] | None = None,
+        axis: Any = None,
+        colorbar: bool = True,
+        log_size: bool = False,
+        max_rectangles_per_icicle: int = 20,
+    ) -> Any:
+        """Draw each cluster as an icicle that narrows as its rows leave, and return the axes."""
+        from ._drawing import draw_icicles, mark_clusters
+
+        shape = leaf_separation, log_size, max_rectangles_per_icicle
+        axis, boxes = draw_icicles(self._raw_tree, *shape, axis, cmap, colorbar)
+        if select_clusters:
+            mark_clusters(axis, [boxes[node] for node in self._selected], selection_palette, label_clusters)
+        return axis
+
+
+class SingleLinkageTree:
+    """The dendrogram under mutual reachability."""
+
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self._hierarchy = hierarchy
+
+    def to_numpy(self) -> Floats:
+        """Return the linkage matrix in SciPy's layout."""
+        return self._hierarchy.linkage.copy()
+
+    def to_pandas(self) -> Any:
+        """Return a frame of ``parent``, ``left_child``, ``right_child``, ``distance`` and ``size``."""
+        import pandas as pd
+
+        frame = pd.DataFrame(self.to_numpy(), columns=["left_child", "right_child", "distance", "size"])
+        frame.insert(0, "parent", self._parents())
+        return frame
+
+    def to_networkx(self) -> Any:
+        """Return a directed graph, with distances as ``weight`` and a ``size`` on each merge."""
+        linkage, parents = self._hierarchy.linkage, self._parents()
+        graph = _network(parents.repeat(2), linkage[:, :2].ravel(), linkage[:, 2].repeat(2), directed=True)
+        graph.add_nodes_from((parent, {"size": n}) for parent, n in zip(parents, linkage[:, 3], strict=True))
+        return graph
+
+    def _parents(self) -> Indices:
+        n_merges = len(self._hierarchy.linkage)
+        return np.arange(n_merges + 1, 2 * n_merges + 1)
+
+    def get_clusters(self, cut_distance: float, min_cluster_size: int = 5) -> Codes:
+        """Return the labels of DBSCAN* at one radius."""
+        return self._hierarchy.cut(cut_distance, min_cluster_size=min_cluster_size).labels
+
+    def plot(
+        self,
+        axis: Any = None,
+        truncate_mode: str | None = None,
+        p: int = 0,
+        vary_line_width: bool = True,
+        cmap: str = "viridis",
+        colorbar: bool = True,
+    ) -> Any:
+        """Draw the dendrogram, and return the axes. ``truncate_mode`` and ``p`` are SciPy's."""
+        from ._drawing import draw_dendrogram
+
+        return draw_dendrogram(self.to_numpy(), truncate_mode, p, vary_line_width, axis, cmap, colorbar)
+
+
+class MinimumSpanningTree:
+    """The minimum spanning tree under mutual reachability."""
+
+    def __init__(self, mst: Floats, data: MatrixLike) -> None:
+        self._mst = mst
+        self._data = data
+
+    def to_numpy(self) -> Floats:
+        """Return rows of (from, to, distance)."""
+        return self._mst.copy()
+
+    def to_pandas(self) -> Any:
+        """Return a frame of ``from``, ``to`` and ``distance``."""
+        import pandas as pd
+
+        return pd.DataFrame(self._mst, columns=["from", "to", "distance"]).astype({"from": int, "to": int})
+
+    def to_networkx(self) -> Any:
+        """Return a graph, with the distance as the edges' ``weight``."""
+        return _network(self._mst[:, 0], self._mst[:, 1], self._mst[:, 2], directed=False)
+
+    def plot(
+        self,
+        axis: Any = None,
+        node_size: float = 40,
+        node_color: Any = "k",
+        node_alpha: float = 0.8,
+        edge_alpha: float = 0.5,
+        edge_cmap: str = "viridis_r",
+        edge_linewidth: float = 2,
+        vary_line_width: bool = True,
+        colorbar: bool = True,
+    ) -> Any:
+        """Draw the tree over the rows' first two principal components, and return the axes."""
+        from ._drawing import draw_edges, plane
+
+        if self._data is None:
+            raise ValueError("precomputed distances have no coordinates to draw the tree over")
+        places = plane(self._data)
+        axis = draw_edges(
+            places, self._mst, edge_linewidth, vary_line_width, edge_alpha, axis, edge_cmap, colorbar
+        )
+        axis.scatter(*places.T, c=node_color, alpha=node_alpha, s=node_size)
+        return axis
+
+
+def _network(starts: NDArray[Any], ends: NDArray[Any], weights: NDArray[Any], directed: bool) -> Any:
+    import networkx as nx
+
+    graph = nx.DiGraph() if directed else nx.Graph()
+    edges = zip(starts.astype(int).tolist(), ends.astype(int).tolist(), weights.tolist(), strict=True)
+    graph.add_weighted_edges_from(edges)
+    return graph
