@@ -1,11 +1,78 @@
 //! The `tepui` command, as a function that the program and the Python package both call.
+#![forbid(unsafe_code)]
+
+mod classes;
+mod commands;
+mod constraints;
+mod degrees;
+mod destination;
+mod failure;
+mod input;
+mod interrupt;
+mod options;
+mod results;
+mod selection;
+mod session;
+mod summary;
 
 use std::ffi::OsString;
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, FromArgMatches};
+
+use commands::Cli;
+use failure::{Failure, Result};
+use options::Given;
+
+/// The status that Rust programs give a panic.
+const INTERNAL_ERROR: u8 = 101;
 
 /// Runs the command and returns its exit status. `args` start with the program's name.
+///
+/// Meant as the last thing that a process does: it takes over Ctrl-C, which ends the process, and the
+/// reporting of panics.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let command = clap::Command::new("tepui").version(env!("CARGO_PKG_VERSION"));
-    command
-        .try_get_matches_from(args)
-        .map_or_else(|error| error.print().map_or(1, |()| error.exit_code() as u8), |_| 0)
+    interrupt::install();
+    panic::set_hook(Box::new(|panic| complain(&format!("internal error, please report it: {panic}"))));
+    match panic::catch_unwind(AssertUnwindSafe(|| dispatch(args))) {
+        Ok(Ok(()) | Err(Failure::ClosedPipe)) => 0,
+        Ok(Err(Failure::Cancelled)) => interrupt::STATUS,
+        Ok(Err(Failure::Usage(message))) => {
+            complain(&message);
+            2
+        }
+        Ok(Err(Failure::Refused(message))) => {
+            complain(&message);
+            1
+        }
+        Err(_) => INTERNAL_ERROR,
+    }
+}
+
+fn dispatch(args: impl IntoIterator<Item = OsString>) -> Result<()> {
+    use ErrorKind::{DisplayHelp, DisplayHelpOnMissingArgumentOrSubcommand, DisplayVersion};
+    let matches = match Cli::command().try_get_matches_from(args) {
+        Err(help)
+            if matches!(
+                help.kind(),
+                DisplayHelp | DisplayVersion | DisplayHelpOnMissingArgumentOrSubcommand
+            ) =>
+        {
+            _ = help.print();
+            return if help.use_stderr() {
+                Err(Failure::usage("name one of these commands"))
+            } else {
+                Ok(())
+            };
+        }
+        parsed => parsed?,
+    };
+    Cli::from_arg_matches(&matches)?.run(Given(matches.subcommand().map_or(&matches, |command| command.1)))
+}
+
+fn complain(message: &str) {
+    // With standard error closed there is nobody left to tell.
+    _ = writeln!(io::stderr(), "tepui: {}", message.replace(['\r', '\n'], " "));
 }

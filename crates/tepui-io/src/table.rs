@@ -44,6 +44,11 @@ impl Table {
         &self.names
     }
 
+    /// Whether the file names any of its columns.
+    pub fn has_header(&self) -> bool {
+        self.names != names::distinct(self.names.iter().map(|_| ""))
+    }
+
     /// What the reader passed over or assumed, such as a title line, for the user to see.
     pub fn notes(&self) -> &[String] {
         &self.notes

@@ -91,7 +91,7 @@ fn reason(table: &Table, profile: &Profile) -> Option<SkipReason> {
     }
 }
 
-/// `probability` and `confidence` can be measurements, so they count only where tepui puts them.
+/// `probability`, `confidence` and `reachability` can be measurements, so they count only where tepui puts them.
 fn is_earlier_result(names: &[String], column: usize) -> bool {
     let stem = |column: usize| match names[column].rsplit_once('_') {
         Some((stem, copy)) if copy.parse::<u32>().is_ok() => stem,
@@ -99,7 +99,16 @@ fn is_earlier_result(names: &[String], column: usize) -> bool {
     };
     matches!(
         (column.checked_sub(1).map(stem), stem(column)),
-        (_, "cluster" | "outlier_score" | "predicted")
+        (
+            _,
+            "cluster"
+                | "cluster_at"
+                | "outlier_score"
+                | "outlier_rank"
+                | "predicted"
+                | "suggested_rank"
+                | "optics_order"
+        ) | (Some("optics_order"), "reachability")
             | (Some("cluster"), "probability")
             | (Some("predicted"), "confidence")
     )

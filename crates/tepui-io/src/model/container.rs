@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use safetensors::tensor::{Metadata, TensorInfo};
@@ -40,7 +40,11 @@ struct Version {
     format_version: u64,
 }
 
-pub(super) fn write(record: &Record, info: &ModelInfo, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn write(
+    record: &Record,
+    info: &ModelInfo,
+    mut out: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<()> {
     let (mut texts, mut arrays) = (BTreeMap::new(), Vec::<(&str, Dtype, &[u8])>::new());
     for (name, field) in &record.0 {
         match field {
@@ -61,9 +65,9 @@ pub(super) fn write(record: &Record, info: &ModelInfo, out: &mut impl Write) -> 
     let (length, mut checksum) = ((header.len() as u64).to_le_bytes(), crc32fast::Hasher::new());
     for part in [&length[..], &header].into_iter().chain(arrays.iter().map(|array| array.2)) {
         checksum.update(part);
-        out.write_all(part)?;
+        out(part)?;
     }
-    out.write_all(&checksum.finalize().to_le_bytes())
+    out(&checksum.finalize().to_le_bytes())
 }
 
 fn header(description: &Description, arrays: &[(&str, Dtype, &[u8])]) -> io::Result<Vec<u8>> {

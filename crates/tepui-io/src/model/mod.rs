@@ -4,8 +4,9 @@ mod container;
 mod info;
 mod scaling;
 
-use std::io::{BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use tepui::{Model, Monitor};
 
@@ -14,6 +15,9 @@ pub use info::ModelInfo;
 pub use scaling::Scaling;
 
 use crate::{Error, Result, write_atomically};
+
+/// Large arrays go to disk in pieces of this size, so that no wait for it delays a cancellation for long.
+const SYNCED_BYTES: usize = 32 << 20;
 
 /// A model with what its users need to know about it. `docs/model-file.md` describes the format.
 #[derive(Clone, Debug)]
@@ -28,7 +32,7 @@ impl ModelFile {
     /// The content of the file. Equal models give equal bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        container::write(&self.model.to_record(), &self.info, &mut bytes)
+        container::write(&self.model.to_record(), &self.info, |part| bytes.write_all(part))
             .map_err(|cause| Error::Write { path: "the model".into(), cause })?;
         Ok(bytes)
     }
@@ -43,11 +47,24 @@ impl ModelFile {
 
     /// Writes the file whole or not at all, and returns once it is on disk.
     pub fn save(&self, path: &Path) -> Result<()> {
-        let failed = |cause| Error::Write { path: path.to_owned(), cause };
+        self.save_unless(path, &AtomicBool::new(false))
+    }
+
+    /// Like [`save`](Self::save), but setting `cancelled` stops it with [`Error::Cancelled`].
+    pub fn save_unless(&self, path: &Path, cancelled: &AtomicBool) -> Result<()> {
+        let is_cancelled = || cancelled.load(Ordering::Relaxed);
+        let failed = |cause| {
+            if is_cancelled() { Error::Cancelled } else { Error::Write { path: path.to_owned(), cause } }
+        };
         write_atomically(path, |file| {
-            let mut out = BufWriter::new(&*file);
-            container::write(&self.model.to_record(), &self.info, &mut out)
-                .and_then(|()| out.flush())
+            let write = |part: &[u8]| {
+                part.chunks(SYNCED_BYTES).try_for_each(|piece| match piece.len() {
+                    _ if is_cancelled() => Err(io::ErrorKind::Other.into()),
+                    SYNCED_BYTES => file.write_all(piece).and_then(|()| file.sync_data()),
+                    _ => file.write_all(piece),
+                })
+            };
+            container::write(&self.model.to_record(), &self.info, write)
                 .and_then(|()| file.sync_all())
                 .map_err(failed)
         })?;
@@ -62,6 +79,15 @@ impl ModelFile {
     pub fn load(path: &Path, monitor: &Monitor) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(|cause| Error::Read { path: path.to_owned(), cause })?;
         Self::from_bytes(&bytes, monitor)
+    }
+
+    /// The flat clusters, if this kind of model has any. A classifier's are its groups.
+    pub fn clustering(&self) -> Option<&tepui::Clustering> {
+        match &self.model {
+            Model::Clustering(clustering) => Some(clustering),
+            Model::Classification(classification) => classification.groups(),
+            _ => None,
+        }
     }
 
     /// The graph of the fitted rows, if this kind of model holds one.

@@ -13,6 +13,8 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, PartialEq)]
 enum Other {
     Blank,
+    /// It has separators, but nothing between them.
+    EmptyCells,
     Comment,
     RepeatedHeader,
     Ragged(usize),
@@ -59,6 +61,15 @@ pub(crate) fn index_rows(
     if let Some(&first) = repeats.first() {
         let place = source.place(records[first].start);
         notes.push(format!("the header is repeated at {place}; the parts were read as one table"));
+    }
+    // These may be rows whose values are all missing, and dropping them shifts the rows below.
+    let mut empty = others.iter().filter(|(_, other)| *other == Other::EmptyCells);
+    if let Some(&(first, _)) = empty.next() {
+        let place = source.place(records[first].start);
+        notes.push(match empty.count() {
+            0 => format!("passed over 1 row whose cells are all empty, at {place}"),
+            more => format!("passed over {} rows whose cells are all empty, the first at {place}", more + 1),
+        });
     }
     for title in repeats.iter().filter_map(|index| index.checked_sub(1)) {
         if matches!(&filled(&records[title])[..], [lone] if width > 1 && lone.starts_with(char::is_alphabetic))
@@ -111,7 +122,8 @@ fn classify(origin: Origin, record: &str, cells: Cells, width: usize, header: Op
         Some(Other::Comment)
     } else if cells.iter().all(|cell| cell.trim_start().is_empty()) {
         // In a table of one column, `""` is how a missing value differs from a blank line.
-        (width > 1 || record != "\"\"").then_some(Other::Blank)
+        let kind = if cells.len() > 1 { Other::EmptyCells } else { Other::Blank };
+        (width > 1 || record != "\"\"").then_some(kind)
     } else if header == Some(record) && record.contains(char::is_alphabetic) {
         Some(Other::RepeatedHeader)
     } else {

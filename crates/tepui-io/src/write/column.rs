@@ -9,7 +9,7 @@ pub struct NewColumn {
 
 #[derive(Clone, Debug)]
 pub(super) enum Values {
-    Integers(Vec<i64>),
+    Integers(Vec<Option<i64>>),
     Floats(Vec<f64>),
     Texts(Vec<Option<String>>),
 }
@@ -17,7 +17,12 @@ pub(super) enum Values {
 impl NewColumn {
     /// Whole numbers.
     pub fn integers(name: impl Into<String>, values: impl IntoIterator<Item: Into<i64>>) -> Self {
-        Self { name: name.into(), values: Values::Integers(values.into_iter().map(Into::into).collect()) }
+        Self::optional_integers(name, values.into_iter().map(|value| Some(value.into())).collect())
+    }
+
+    /// Whole numbers, with `None` for missing ones.
+    pub fn optional_integers(name: impl Into<String>, values: Vec<Option<i64>>) -> Self {
+        Self { name: name.into(), values: Values::Integers(values) }
     }
 
     /// Numbers, with NaN for missing ones.
@@ -32,6 +37,20 @@ impl NewColumn {
     ) -> Self {
         let values = values.into_iter().map(|text| text.map(Into::into)).collect();
         Self { name: name.into(), values: Values::Texts(values) }
+    }
+
+    /// The name, before any suffix that a table makes it take.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The values as an array, with `null` for missing and infinite ones.
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.values {
+            Values::Integers(values) => values[..].into(),
+            Values::Floats(values) => values[..].into(),
+            Values::Texts(values) => values[..].into(),
+        }
     }
 
     pub(super) fn len(&self) -> usize {

@@ -128,7 +128,10 @@ impl<'a> Printer<'a> {
     fn end_row(&self, out: &mut String, row: usize) {
         for column in self.job.added {
             match &column.values {
-                Values::Integers(values) => self.field(out, itoa::Buffer::new().format(values[row])),
+                Values::Integers(values) => match values[row] {
+                    Some(value) => self.field(out, itoa::Buffer::new().format(value)),
+                    None => self.field(out, ""),
+                },
                 Values::Floats(values) => self.float(out, values[row]),
                 Values::Texts(values) => self.text(out, values[row].as_deref().unwrap_or("")),
             }

@@ -46,7 +46,7 @@ pub(super) fn numbers_of(table: &Table) -> Result<(Matrix, usize)> {
 
 fn number_at(column: &NewColumn, row: usize) -> Result<f64> {
     match &column.values {
-        Values::Integers(values) => Ok(values[row] as f64),
+        Values::Integers(values) => Ok(values[row].map_or(f64::NAN, |value| value as f64)),
         Values::Floats(values) => Ok(values[row]),
         Values::Texts(values) => {
             let text = values[row].as_deref().unwrap_or("");

@@ -2,6 +2,7 @@
 
 mod binary;
 mod features;
+mod models;
 mod published;
 mod text;
 mod writing;

@@ -127,3 +127,10 @@ fn no_short_text_panics() {
         drop(features_of(text));
     }
 }
+
+#[test]
+fn rows_of_empty_cells_are_counted() {
+    let table = read("x,y\n1,2\n\n,\n3,4\n , \n").unwrap();
+    assert_eq!(table.row_count(), 2);
+    assert_eq!(table.notes(), ["passed over 2 rows whose cells are all empty, the first at line 4"]);
+}

@@ -1,0 +1,118 @@
+//! `tepui classify`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+use tepui::{Classifier, CoreDistance, DensityGraph, GraphParams, Method, Model, Weighting};
+use tepui_io::{ModelFile, NewColumn};
+
+use crate::destination::Destination;
+use crate::input::Input;
+use crate::options::{Common, Geometry, Given, choice};
+use crate::summary::{SHOWN, Summary, counted, listed};
+use crate::{Result, results};
+
+#[derive(Args)]
+pub struct Options {
+    /// The column with the classes of some rows; empty, NA or -1 where unknown
+    #[arg(long, value_name = "COLUMN", required_unless_present = "suggest")]
+    labels: Option<String>,
+    /// How labels spread
+    #[arg(long, value_name = "NAME", default_value = Method::default().name(),
+          value_parser = choice::<Method>(Method::NAMES))]
+    method: Method,
+    /// Number the N rows that are most worth labelling next, in suggested_rank; needs no labels
+    #[arg(long, value_name = "N")]
+    suggest: Option<usize>,
+    /// Save the model, for `tepui predict` or for Python
+    #[arg(long, value_name = "MODEL", help_heading = "Output")]
+    save: Option<PathBuf>,
+
+    /// Which distances are stretched towards the borders between classes
+    #[arg(long, value_name = "NAME", help_heading = EXPANSION, default_value = Weighting::default().name(),
+          value_parser = choice::<Weighting>(Weighting::NAMES))]
+    weighting: Weighting,
+    /// The rows, itself included, that a row's density is measured over
+    #[arg(long, value_name = "N", help_heading = EXPANSION, default_value_t = Classifier::default().min_samples)]
+    min_samples: usize,
+    /// How density is measured; all_points takes quadratic time
+    #[arg(long, value_name = "NAME", help_heading = EXPANSION, default_value = CoreDistance::default().name(),
+          value_parser = choice::<CoreDistance>(CoreDistance::NAMES))]
+    core_distance: CoreDistance,
+    /// The largest stretch
+    #[arg(long, help_heading = EXPANSION, default_value_t = Classifier::default().rho)]
+    rho: f64,
+    /// How sharply the stretch peaks at a border
+    #[arg(long, help_heading = EXPANSION, default_value_t = Classifier::default().xi)]
+    xi: f64,
+    #[command(flatten)]
+    geometry: Geometry,
+    #[command(flatten)]
+    common: Common,
+}
+
+const EXPANSION: &str = "With --method expansion";
+
+impl Options {
+    pub fn run(&self, given: Given) -> Result<()> {
+        let Self { method, min_samples, core_distance, weighting, rho, xi, .. } = *self;
+        given.check_method(method.name(), &[(&["min_samples", "rho", "xi"], &[Method::Expansion.name()])])?;
+        let destination = Destination::new(&self.common, self.save.as_deref(), None)?;
+        let (input, mut summary) =
+            Input::to_fit(&self.common, &self.geometry, self.labels.as_deref(), &destination)?;
+        let labels = input.labels.clone().unwrap_or_else(|| vec![-1; input.table.row_count()]);
+        let metric = input.metric;
+
+        if let (Some(count), 0, None) = (self.suggest, input.classes.len(), &self.save) {
+            let params = GraphParams { metric, ..GraphParams::default() };
+            let graph = input.compute(|data, monitor| DensityGraph::fit(data, &params, monitor))?;
+            input.describe_missing_in(&graph, &mut summary);
+            let suggested = suggest(&graph, &labels, count, &input, &mut summary)?;
+            return destination.finish(&input.table, &[suggested], summary);
+        }
+
+        let classifier = Classifier { method, min_samples, core_distance, weighting, rho, xi, metric };
+        let fitted = input.compute(|data, monitor| classifier.fit(data, &labels, monitor))?;
+        input.describe_missing_in(fitted.graph(), &mut summary);
+        summary.line("Method", method.name());
+        summary.fact("method", method.name());
+        let mut added =
+            results::classes(&fitted.labels(), &fitted.confidences(), &input.classes, &mut summary);
+        if !labels.contains(&-1) {
+            summary.note("every row has a label already; leave a cell empty to have its class predicted");
+        }
+        if let Some(count) = self.suggest {
+            added.push(suggest(fitted.graph(), &labels, count, &input, &mut summary)?);
+        }
+        let params = json!({
+            "method": method.name(),
+            "min_samples": min_samples,
+            "core_distance": core_distance.name(),
+            "weighting": (weighting != Weighting::None).then(|| weighting.name()),
+            "rho": rho,
+            "xi": xi,
+        });
+        let info = input.model_info("DensityClassifier", [params]);
+        destination.save(&ModelFile { model: Model::Classification(fitted), info }, &mut summary)?;
+        destination.finish(&input.table, &added, summary)
+    }
+}
+
+fn suggest(
+    graph: &DensityGraph,
+    labels: &[i32],
+    count: usize,
+    input: &Input,
+    summary: &mut Summary,
+) -> Result<NewColumn> {
+    let rows = input.compute(|_, monitor| graph.suggest(labels, count, monitor))?;
+    if !rows.is_empty() {
+        summary.line("Suggested", listed(rows.iter().map(|&row| input.table.place(row)), SHOWN));
+    }
+    if rows.len() < count {
+        summary.warn(format!("only {} could be suggested", counted(rows.len(), "row")));
+    }
+    summary.fact("suggested", rows.clone());
+    Ok(results::ranks("suggested_rank", rows, labels.len()))
+}

@@ -1,0 +1,186 @@
+//! `tepui cluster`.
+
+mod methods;
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use serde_json::json;
+use tepui::{Clustering, Constraints, Dbscan, Hissclu, Model, Size};
+use tepui_io::{ModelFile, NewColumn};
+
+use crate::degrees::{self, Distance};
+use crate::destination::Destination;
+use crate::input::Input;
+use crate::options::{Common, Geometry, Given};
+use crate::selection::Selecting;
+use crate::summary::{SHOWN, Summary, counted, listed};
+use crate::{Failure, Result, results};
+
+#[derive(Args)]
+pub struct Options {
+    /// The algorithm
+    #[arg(long, value_name = "NAME", default_value = "hdbscan")]
+    method: Method,
+    /// The fewest rows that make a cluster [default for hdbscan: auto]
+    #[arg(long, value_name = "N|auto")]
+    min_cluster_size: Option<Size>,
+    /// The rows, itself included, that a row's density is measured over [default for hdbscan: auto]
+    #[arg(long, value_name = "N|auto")]
+    min_samples: Option<Size>,
+    /// Save the model, for `tepui predict` or for Python
+    #[arg(long, value_name = "MODEL", help_heading = "Output")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    selecting: Selecting,
+
+    #[arg(long, value_name = "DISTANCE", help_heading = "Other methods", help = format!(
+        "dbscan: the radius of a neighbourhood [default: {}]. optics: the height to cut at. \
+         Under haversine: degrees, or as in 5km", Dbscan::default().eps))]
+    eps: Option<Distance>,
+    /// dbscan: leave border rows as noise (DBSCAN*)
+    #[arg(long, help_heading = "Other methods")]
+    no_border: bool,
+    /// hissclu: the largest stretch of a distance between classes
+    #[arg(long, help_heading = "Other methods", default_value_t = Hissclu::default().rho)]
+    rho: f64,
+    /// hissclu: how sharply the stretch peaks at a border
+    #[arg(long, help_heading = "Other methods", default_value_t = Hissclu::default().xi)]
+    xi: f64,
+    /// hissclu: the share of the largest reachability to cut at
+    #[arg(long, value_name = "SHARE", help_heading = "Other methods", default_value_t = Hissclu::default().cut)]
+    cut: f64,
+    #[command(flatten)]
+    geometry: Geometry,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Method {
+    Hdbscan,
+    Dbscan,
+    Optics,
+    Ssdbscan,
+    Hissclu,
+}
+
+/// The options that only some methods take.
+const RULES: &[(&[&str], &[&str])] = &[
+    (
+        &[
+            "n_clusters",
+            "cluster_selection_method",
+            "cluster_selection_epsilon",
+            "max_cluster_size",
+            "allow_single_cluster",
+            "core_distance",
+            "constraints",
+            "criterion",
+            "stability_weight",
+        ],
+        &["hdbscan"],
+    ),
+    (&["labels"], &["hdbscan", "ssdbscan", "hissclu"]),
+    (&["min_cluster_size"], &["hdbscan", "optics"]),
+    (&["eps"], &["dbscan", "optics"]),
+    (&["no_border"], &["dbscan"]),
+    (&["rho", "xi", "cut"], &["hissclu"]),
+];
+
+impl Options {
+    pub fn run(&self, given: Given) -> Result<()> {
+        let method = self.method.to_possible_value().unwrap_or_default();
+        let (method, labels) = (method.get_name(), self.selecting.labels.as_deref());
+        given.check_method(method, RULES)?;
+        if matches!(self.method, Method::Ssdbscan | Method::Hissclu) && labels.is_none() {
+            return Err(Failure::usage(format!("--method {method} needs --labels COLUMN")));
+        }
+        let estimator = self.estimator(self.geometry.metric()?)?;
+        let destination =
+            Destination::new(&self.common, self.save.as_deref(), self.selecting.constraints.as_deref())?;
+        let constraints = self.selecting.read_constraints()?;
+        let (input, mut summary) = Input::to_fit(&self.common, &self.geometry, labels, &destination)?;
+
+        let model = input
+            .compute(|data, monitor| estimator.fit(data, input.guidance(constraints.as_ref()), monitor))?;
+        let file = ModelFile { model, info: estimator.info(&self.selecting, &input) };
+        let mut added = Vec::new();
+        summary.fact("method", method);
+        if let Some(clustering) = file.clustering() {
+            input.describe_missing_in(clustering.hierarchy().graph(), &mut summary);
+            estimator.describe(method, clustering, &mut summary);
+            let rows = destination.session.unwatched(|| Ok(results::fitted(clustering)))?;
+            added = results::clusters(rows, clustering.clusters(), &input.classes, &mut summary);
+            self.describe_guidance(clustering, constraints.as_ref(), &mut summary);
+            self.advise(clustering, &input, &mut summary);
+            if self.method == Method::Optics {
+                added.extend(reachability_plot(clustering, &input));
+            }
+        }
+        if let Model::Classification(fitted) = &file.model {
+            added.extend(results::classes(
+                &fitted.labels(),
+                &fitted.confidences(),
+                &input.classes,
+                &mut summary,
+            ));
+        }
+        destination.save(&file, &mut summary)?;
+        destination.finish(&input.table, &added, summary)
+    }
+
+    fn describe_guidance(&self, clustering: &Clustering, given: Option<&Constraints>, summary: &mut Summary) {
+        if let Some(score) = clustering.score() {
+            summary.line("Score", format!("{score:.3} of 1, for agreement with what is known"));
+            summary.fact("score", score);
+        }
+        let Some(given) = given else { return };
+        let Constraints { must_link, cannot_link } = clustering.violated();
+        let (violated, all) =
+            (must_link.len() + cannot_link.len(), given.must_link.len() + given.cannot_link.len());
+        summary.line("Violated", format!("{violated} of {}", counted(all, "constraint")));
+        for (kind, pairs) in [("must-link", must_link), ("cannot-link", cannot_link)] {
+            if !pairs.is_empty() {
+                summary.line(
+                    "",
+                    format!("{kind} {}", listed(pairs.iter().map(|pair| format!("{pair:?}")), SHOWN)),
+                );
+            }
+        }
+        summary.fact("violated", json!({"must_link": must_link, "cannot_link": cannot_link}));
+    }
+
+    fn advise(&self, clustering: &Clustering, input: &Input, summary: &mut Summary) {
+        let found = clustering.clusters().len();
+        if let Some(wanted) = self.selecting.n_clusters.filter(|&wanted| wanted != found) {
+            summary.warn(format!("no selection has {}; the nearest has {found}", counted(wanted, "cluster")));
+        }
+        if input.labels.is_some() && input.classes.len() == 0 {
+            summary.warn("no row has a label, so the labels guided nothing");
+        }
+        match self.method {
+            _ if found > 0 => {}
+            Method::Hdbscan if !self.selecting.allow_single_cluster => {
+                summary.note("every row is noise; if the rows may be one group, use --allow-single-cluster");
+            }
+            Method::Dbscan | Method::Optics if self.method == Method::Dbscan || self.eps.is_some() => {
+                summary.note("every row is noise; try a larger --eps, or --method hdbscan, which needs none");
+            }
+            _ => summary.note("every row is noise; try a smaller --min-samples"),
+        }
+    }
+}
+
+fn reachability_plot(clustering: &Clustering, input: &Input) -> [NewColumn; 2] {
+    let ordering = clustering.hierarchy().ordering();
+    let heights = ordering.reachability.iter().map(|&height| degrees::shown(height, input.metric));
+    [
+        results::ranks(
+            "optics_order",
+            ordering.rows.iter().map(|&row| row as usize),
+            input.table.row_count(),
+        ),
+        NewColumn::floats("reachability", heights),
+    ]
+}

@@ -1,0 +1,54 @@
+//! The commands.
+
+mod classify;
+mod cluster;
+mod outliers;
+mod predict;
+mod sweep;
+
+use clap::{Parser, Subcommand};
+
+use crate::Result;
+use crate::options::Given;
+
+/// Exact density-based clustering, classification and outlier detection for tables.
+///
+/// Each command writes the table's rows, in order and unchanged, with its results in added columns.
+/// A summary goes to standard error.
+#[derive(Parser)]
+#[command(name = "tepui", bin_name = "tepui", version, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Find clusters; adds cluster, probability and outlier_score
+    #[command(allow_negative_numbers = true)]
+    Cluster(cluster::Options),
+    /// Spread a few labels to every row; adds predicted and confidence
+    #[command(allow_negative_numbers = true)]
+    Classify(classify::Options),
+    /// Rank the rows from the most unusual down; adds outlier_score and outlier_rank
+    #[command(allow_negative_numbers = true)]
+    Outliers(outliers::Options),
+    /// Compare many values of --min-samples from one fit, and recommend one
+    #[command(allow_negative_numbers = true)]
+    Sweep(sweep::Options),
+    /// Apply a saved model to new rows
+    #[command(allow_negative_numbers = true)]
+    Predict(predict::Options),
+}
+
+impl Cli {
+    pub fn run(&self, given: Given) -> Result<()> {
+        match &self.command {
+            Command::Cluster(options) => options.run(given),
+            Command::Classify(options) => options.run(given),
+            Command::Outliers(options) => options.run(),
+            Command::Sweep(options) => options.run(),
+            Command::Predict(options) => options.run(),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! `tepui predict`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use tepui::Model;
+use tepui_io::ModelFile;
+
+use crate::destination::Destination;
+use crate::input::Input;
+use crate::options::Common;
+use crate::summary::counted;
+use crate::{Failure, Result, results};
+
+#[derive(Args)]
+#[command(mut_arg("columns", |columns| {
+    columns.help("The columns that hold the model's features, in its order [default: those with the saved names]")
+}))]
+pub struct Options {
+    /// A file from --save, or from save() in Python
+    model: PathBuf,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Options {
+    pub fn run(&self) -> Result<()> {
+        let destination = Destination::new(&self.common, None, Some(&self.model))?;
+        let loaded = destination.session.watched(|monitor| Ok(ModelFile::load(&self.model, monitor)))?;
+        let file = loaded.map_err(Failure::of_file(&self.model))?;
+        let graph = match (&file.model, file.graph()) {
+            (Model::Clustering(_) | Model::Classification(_), Some(graph)) => graph,
+            (other, _) => {
+                let problem = format!("this is a {}, which cannot predict", other.kind());
+                return Err(Failure::in_file(
+                    &self.model,
+                    format!("{problem}; save a clusterer or a classifier"),
+                ));
+            }
+        };
+        let (input, mut summary) = Input::to_predict(&self.common, &file.info, graph.space(), &destination)?;
+        summary
+            .line("Model", format!("{}, fitted on {}", file.info.estimator, counted(graph.n_rows(), "row")));
+        summary.fact("estimator", file.info.estimator.as_str());
+
+        let mut added = Vec::new();
+        if let Some(clustering) = file.clustering() {
+            let rows = input.compute(|data, monitor| clustering.predict(data, monitor))?;
+            let scores = &rows.outlier_scores;
+            input.describe_missing((0..scores.len()).filter(|&row| scores[row].is_nan()), &mut summary);
+            added = results::clusters(rows, clustering.clusters(), &input.classes, &mut summary);
+        } else {
+            input.describe_missing(input.incomplete_rows(), &mut summary);
+        }
+        if let Model::Classification(classification) = &file.model {
+            let rows = input.compute(|data, monitor| classification.predict(data, monitor))?;
+            added.extend(results::classes(&rows.labels, &rows.confidences, &input.classes, &mut summary));
+        }
+        destination.finish(&input.table, &added, summary)
+    }
+}

@@ -1,0 +1,128 @@
+//! Where results go. Every path is checked before any work starts.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use same_file::{Handle, is_same_file};
+use serde_json::Value;
+use tepui_io::{ModelFile, NewColumn, Output, Table, check_writable};
+
+use crate::failure::is_standard;
+use crate::interrupt::{self, REQUESTED};
+use crate::options::Common;
+use crate::session::Session;
+use crate::summary::Summary;
+use crate::{Failure, Result};
+
+pub struct Destination<'a> {
+    output: Output,
+    /// `None` is standard output.
+    path: Option<&'a Path>,
+    save: Option<&'a Path>,
+    common: &'a Common,
+    pub session: Session,
+}
+
+impl<'a> Destination<'a> {
+    /// `other_input` is any file that the command reads besides the table.
+    pub fn new(common: &'a Common, save: Option<&'a Path>, other_input: Option<&Path>) -> Result<Self> {
+        let session = Session::new(common.threads);
+        let path = common.output.as_deref().filter(|path| !is_standard(path));
+        if save.is_some_and(is_standard) {
+            return Err(Failure::usage("--save needs the name of a file"));
+        }
+        let inputs: Vec<&Path> = other_input.into_iter().chain([&*common.file]).collect();
+        if inputs.iter().filter(|input| is_standard(input)).count() > 1 {
+            return Err(Failure::usage("only one file can come from standard input"));
+        }
+        for (option, target) in [("-o", path), ("--save", save)] {
+            if let Some(target) = target.filter(|target| inputs.iter().any(|input| is_input(input, target))) {
+                return Err(Failure::in_file(
+                    target,
+                    format!("{option} would overwrite an input; choose another name"),
+                ));
+            }
+        }
+        let mut output = Output::stdout();
+        if let Some(path) = path {
+            output = interrupt::deferred(|| Output::file(path)).map_err(Failure::of_file(path))?;
+        }
+        if let Some(save) = save {
+            interrupt::deferred(|| check_writable(save)).map_err(Failure::of_file(save))?;
+            if path.is_some_and(|path| is_same_target(path, save)) {
+                return Err(Failure::in_file(save, "-o and --save need different files"));
+            }
+        }
+        Ok(Self { output, path, save, common, session })
+    }
+
+    /// Fails if the output's format cannot hold the table.
+    pub fn check(&self, table: &Table) -> Result<()> {
+        self.output.check(table).map_err(Failure::of_file(&self.common.file))
+    }
+
+    /// Saves the model, if that was asked for.
+    pub fn save(&self, file: &ModelFile, summary: &mut Summary) -> Result<()> {
+        let Some(path) = self.save else { return Ok(()) };
+        interrupt::deferred(|| file.save_unless(path, &REQUESTED)).map_err(Failure::of_file(path))?;
+        summary.line("Saved", path.display());
+        Ok(())
+    }
+
+    /// Writes the rows with their new columns, and then the summary.
+    pub fn finish(&self, table: &Table, added: &[NewColumn], mut summary: Summary) -> Result<()> {
+        let write = || {
+            let failed = Failure::of_file(&self.common.file);
+            self.session.unwatched(|| self.output.write(table, added, &REQUESTED).map_err(failed))
+        };
+        match self.path {
+            Some(path) => {
+                interrupt::deferred(write)?;
+                summary.line("Wrote", path.display());
+            }
+            None if self.common.json => {
+                let columns = added.iter().map(|column| (column.name(), column.to_json()));
+                summary.fact("results", Value::from_iter(columns));
+            }
+            None => write()?,
+        }
+        self.report(&summary)
+    }
+
+    pub fn report(&self, summary: &Summary) -> Result<()> {
+        let elapsed = self.session.started.elapsed();
+        if self.common.json {
+            print(&format!("{}\n", Value::from(summary.to_json(elapsed))))?;
+        }
+        summary.print(elapsed);
+        Ok(())
+    }
+}
+
+/// Writes to standard output. `print!` would panic on a closed pipe.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(|cause| match cause.kind() {
+        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        _ => Failure::Refused(format!("standard output: cannot write it: {cause}")),
+    })
+}
+
+/// Links and a redirected standard input count too. Only regular files are opened, since a named pipe
+/// would lose its content.
+fn is_input(input: &Path, target: &Path) -> bool {
+    match is_standard(input) {
+        _ if !target.is_file() => false,
+        true => matches!((Handle::stdin(), Handle::from_path(target)), (Ok(a), Ok(b)) if a == b),
+        false => input.is_file() && is_same_file(input, target).unwrap_or(false),
+    }
+}
+
+/// Whether two paths name one file, which need not exist yet.
+fn is_same_target(a: &Path, b: &Path) -> bool {
+    let resolved = |path: &Path| {
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path)).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    resolved(a).is_some_and(|a| Some(a) == resolved(b))
+}

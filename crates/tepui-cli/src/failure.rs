@@ -1,0 +1,97 @@
+//! Why a command stopped, in the command line's own words.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use clap::CommandFactory;
+
+use crate::commands::Cli;
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// The options are wrong, whatever the files hold.
+    Usage(String),
+    /// A file cannot be used, or the job cannot be done.
+    Refused(String),
+    ClosedPipe,
+    Cancelled,
+}
+
+impl Failure {
+    pub fn usage(message: impl Display) -> Self {
+        Self::Usage(message.to_string())
+    }
+
+    pub fn in_file(path: &Path, message: impl Display) -> Self {
+        let name = if is_standard(path) { "standard input".into() } else { path.to_string_lossy() };
+        Self::Refused(format!("{name}: {message}"))
+    }
+
+    /// For `map_err`: an error met while reading, writing or using the file at `path`.
+    pub fn of_file(path: &Path) -> impl Fn(tepui_io::Error) -> Self {
+        use tepui_io::Error;
+        move |error| match error {
+            Error::ClosedPipe => Self::ClosedPipe,
+            Error::Cancelled => Self::Cancelled,
+            Error::Model(tepui::Error::Data(message)) => Self::in_file(path, message),
+            Error::Model(error) => error.into(),
+            Error::Read { path, cause } => Self::in_file(&path, format!("cannot read it: {cause}")),
+            Error::Write { path, cause } => Self::in_file(&path, format!("cannot write it: {cause}")),
+            Error::BadOption { .. } | Error::UnknownOutputFormat { .. } => Self::usage(error),
+            _ => Self::in_file(path, error),
+        }
+    }
+}
+
+impl From<tepui::Error> for Failure {
+    fn from(error: tepui::Error) -> Self {
+        match error {
+            tepui::Error::Cancelled => Self::Cancelled,
+            tepui::Error::Parameter { name, problem } => {
+                Self::Usage(format!("{} {}", option(name), with_options(&problem)))
+            }
+            _ => Self::Refused(with_options(&error.to_string())),
+        }
+    }
+}
+
+impl From<clap::Error> for Failure {
+    /// Keeps the cause and the tips, without the usage that follows them.
+    fn from(error: clap::Error) -> Self {
+        let text = error.render().to_string();
+        let is_footer = |part: &&str| part.starts_with("Usage:") || part.starts_with("For more information");
+        let parts = text.trim_start_matches("error: ").split("\n\n").filter(|part| !is_footer(part));
+        let parts: Vec<_> = parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+        Self::Usage(parts.join("; "))
+    }
+}
+
+/// Whether a path stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The option for a parameter's Python name.
+pub fn option(parameter: &str) -> String {
+    match parameter {
+        "p" => "-p".to_owned(),
+        _ => format!("--{}", parameter.replace('_', "-")),
+    }
+}
+
+/// Respells the parameters that a message of the core mentions.
+pub fn with_options(message: &str) -> String {
+    let cli = Cli::command();
+    let is_parameter = |name: &str| {
+        cli.get_subcommands().flat_map(|command| command.get_arguments()).any(|known| known.get_id() == name)
+    };
+    let respell = |word: &str| match word.split_once('=') {
+        Some((name, value)) if is_parameter(name) => format!("{} {}", option(name), value.replace('"', "")),
+        _ if word == "sample_weight" => option("weights"),
+        _ if word.contains('_') && is_parameter(word.trim_end_matches([',', ';'])) => option(word),
+        _ => word.to_owned(),
+    };
+    message.split(' ').map(respell).collect::<Vec<_>>().join(" ")
+}

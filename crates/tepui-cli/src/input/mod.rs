@@ -1,0 +1,190 @@
+//! A table, made ready for the core.
+
+mod columns;
+mod describe;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tepui::{Data, Guidance, Metric, Monitor, SharedValues};
+use tepui_io::{Features, Matrix, ModelInfo, Scaling, Table};
+
+use crate::classes::Classes;
+use crate::destination::Destination;
+use crate::failure::with_options;
+use crate::options::{Common, Geometry};
+use crate::session::Session;
+use crate::summary::Summary;
+use crate::{Failure, Result, degrees};
+
+pub struct Input<'a> {
+    pub table: Table,
+    pub metric: Metric,
+    pub classes: Classes,
+    /// A class number for each row, if a column of labels was named.
+    pub labels: Option<Vec<i32>>,
+    /// Scaled, and in radians under haversine.
+    values: Arc<dyn SharedValues>,
+    names: Vec<String>,
+    columns: Vec<String>,
+    weights: Option<Vec<f64>>,
+    scaling: Option<Scaling>,
+    path: &'a Path,
+    session: Session,
+}
+
+impl<'a> Input<'a> {
+    /// Reads the rows to fit, and starts the summary with what they are.
+    pub fn to_fit(
+        common: &'a Common,
+        geometry: &Geometry,
+        labels: Option<&str>,
+        destination: &Destination,
+    ) -> Result<(Self, Summary)> {
+        let (metric, failed) = (geometry.metric()?, Failure::of_file(&common.file));
+        destination.session.unwatched(|| {
+            let (table, mut summary) = (read(common, destination)?, Summary::default());
+            let reserved = labels.into_iter().chain(geometry.weights.as_deref()).map(str::to_owned).collect();
+            let features = columns::choose(&table, common, reserved, metric, table.row_count(), &mut summary)
+                .map_err(&failed)?;
+            let labels = labels.map(|column| table.labels(column)).transpose().map_err(&failed)?;
+            let weights = geometry.weights.as_ref().map(|column| table.numbers(column));
+            let weights = weights.transpose().map_err(&failed)?;
+
+            describe::table(&table, &features, metric, geometry.scale, &mut summary);
+            let scale = |values: &[f64], width| Scaling::standard(values, width, weights.as_deref());
+            let mut input =
+                Self::new(table, features, metric, geometry.scale.then_some(scale), common, destination)?;
+            input.weights = weights;
+            if let Some((classes, rows)) = labels.as_deref().map(Classes::encode) {
+                describe::labels(&classes, &rows, &mut summary);
+                (input.classes, input.labels) = (classes, Some(rows));
+            }
+            describe::units(&input, &mut summary);
+            Ok((input, summary))
+        })
+    }
+
+    /// Reads new rows, and prepares them as the model's own were.
+    pub fn to_predict(
+        common: &'a Common,
+        info: &ModelInfo,
+        space: &tepui::Space,
+        destination: &Destination,
+    ) -> Result<(Self, Summary)> {
+        destination.session.unwatched(|| {
+            let (table, mut summary) = (read(common, destination)?, Summary::default());
+            let features = columns::of_model(&table, common, info, space, &mut summary)?;
+            describe::table(&table, &features, space.metric(), info.scaling.is_some(), &mut summary);
+            let scale = info.scaling.clone().map(|saved| |_: &[f64], _| saved);
+            let input = Self::new(table, features, space.metric(), scale, common, destination)?;
+            Ok((Self { classes: Classes(info.classes.clone()), ..input }, summary))
+        })
+    }
+
+    fn new(
+        table: Table,
+        Features { matrix, names, columns, .. }: Features,
+        metric: Metric,
+        scale: Option<impl FnOnce(&[f64], usize) -> Scaling>,
+        common: &'a Common,
+        destination: &Destination,
+    ) -> Result<Self> {
+        let (path, session, mut scaling) = (&*common.file, destination.session, None);
+        let values: Arc<dyn SharedValues> = match (matrix, scale) {
+            (matrix, Some(scale)) => {
+                let mut values = widened(matrix);
+                scaling.insert(scale(&values, names.len())).apply(&mut values);
+                Arc::new(values)
+            }
+            (matrix, None) if metric == Metric::Haversine && names.len() == 2 => {
+                let places = widened(matrix);
+                if let Some((row, column, problem)) = degrees::first_impossible(&places) {
+                    let (place, name) = (table.place(row), &names[column]);
+                    let fix = "name the latitude and then the longitude with --columns";
+                    return Err(Failure::in_file(
+                        path,
+                        format!("{place}, column {name:?}: {problem}; {fix}"),
+                    ));
+                }
+                Arc::new(places.into_iter().map(f64::to_radians).collect::<Vec<_>>())
+            }
+            (Matrix::F32(values), None) => Arc::new(values),
+            (Matrix::F64(values), None) => Arc::new(values),
+        };
+        let (classes, labels, weights) = Default::default();
+        Ok(Self { table, metric, classes, labels, values, names, columns, weights, scaling, path, session })
+    }
+
+    pub fn guidance<'g>(&'g self, constraints: Option<&'g tepui::Constraints>) -> Guidance<'g> {
+        Guidance { labels: self.labels.as_deref(), constraints }
+    }
+
+    /// Runs a job of the core on these rows, and puts its complaints in terms of the file.
+    pub fn compute<T: Send>(
+        &self,
+        job: impl FnOnce(&Data, &Monitor) -> tepui::Result<T> + Send,
+    ) -> Result<T> {
+        let result = self.session.watched(|monitor| {
+            let data = match self.metric {
+                // The graph keeps a matrix of distances, and needs no copy of one that it can share.
+                Metric::Precomputed => Data::shared(self.values.clone(), self.names.len())?,
+                _ => Data::dense(self.values.values(), self.names.len())?,
+            };
+            match &self.weights {
+                Some(weights) => job(&data.weighted(weights)?, monitor),
+                None => job(&data, monitor),
+            }
+        });
+        result.map_err(|error| match error {
+            tepui::Error::Data(message) => {
+                Failure::in_file(self.path, with_options(&self.with_place(&message)))
+            }
+            _ => error.into(),
+        })
+    }
+
+    /// Turns the core's `row 7` into its place in the file.
+    fn with_place(&self, message: &str) -> String {
+        let placed = message.split_once("row ").and_then(|(before, rest)| {
+            let (number, after) = rest.split_once(' ')?;
+            let row = number.parse().ok().filter(|&row| row < self.table.row_count())?;
+            Some(format!("{before}{} {after}", self.table.place(row)))
+        });
+        placed.unwrap_or_else(|| message.to_owned())
+    }
+
+    /// What a model fitted on these rows says about itself. Each of `params` is a JSON object.
+    pub fn model_info(&self, estimator: &str, params: impl IntoIterator<Item = Value>) -> ModelInfo {
+        let power = if let Metric::Minkowski(p) = self.metric {
+            json!({"metric_params": {"p": p}})
+        } else {
+            json!({})
+        };
+        let parts = params.into_iter().chain([json!({"metric": self.metric.name()}), power]);
+        let are_named = self.table.has_header() && self.names == self.columns;
+        ModelInfo {
+            estimator: estimator.to_owned(),
+            params: parts.filter_map(|part| part.as_object().cloned()).flatten().collect(),
+            columns: are_named.then(|| self.names.clone()),
+            table_columns: (!are_named).then(|| self.columns.clone()),
+            classes: self.classes.0.clone(),
+            scaling: self.scaling.clone(),
+            ..ModelInfo::default()
+        }
+    }
+}
+
+fn read(common: &Common, destination: &Destination) -> Result<Table> {
+    let table =
+        Table::read(&common.file, &common.reading.options()).map_err(Failure::of_file(&common.file))?;
+    destination.check(&table).map(|()| table)
+}
+
+fn widened(matrix: Matrix) -> Vec<f64> {
+    match matrix {
+        Matrix::F32(values) => values.into_iter().map(f64::from).collect(),
+        Matrix::F64(values) => values,
+    }
+}

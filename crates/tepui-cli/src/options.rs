@@ -1,0 +1,151 @@
+//! The options that commands share.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args};
+use tepui::{Metric, Size};
+use tepui_io::{DecimalMark, ReadOptions, Separator};
+
+use crate::failure::option;
+use crate::{Failure, Result};
+
+/// What every command takes.
+#[derive(Args)]
+pub struct Common {
+    /// The table: CSV, TSV, Parquet, Arrow, .npy, .xlsx or ARFF, plain or gzipped; - is standard input
+    #[arg(help_heading = None)]
+    pub file: PathBuf,
+    /// Write the rows to a .csv, .tsv, .parquet or .npy file, not to standard output
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    /// Print the summary as JSON on standard output; without -o it holds the added columns too
+    #[arg(long, help_heading = "Output")]
+    pub json: bool,
+    /// The number of threads [default: all cores]
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    pub threads: Option<usize>,
+    /// Use these columns: names, numbers from 1, or ranges such as 2-5 [default: all measurements]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Features")]
+    pub columns: Vec<String>,
+    /// Leave these columns out
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Features")]
+    pub ignore: Vec<String>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading (worked out from the file unless given)")]
+pub struct Reading {
+    /// comma, semicolon, tab, space or one punctuation mark
+    #[arg(long, value_name = "NAME")]
+    separator: Option<Separator>,
+    /// The first row names the columns
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+    /// The first row is data
+    #[arg(long)]
+    no_header: bool,
+    /// point or comma
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<DecimalMark>,
+    /// A workbook's sheet, by name or number
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The encoding of text that is not UTF-8, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// Pass over this many lines at the top
+    #[arg(long, value_name = "N")]
+    skip_lines: Option<usize>,
+    /// Another spelling of a missing value, such as -999; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    missing: Vec<String>,
+}
+
+impl Reading {
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions {
+            separator: self.separator,
+            header: (self.header || self.no_header).then_some(self.header),
+            decimal: self.decimal,
+            sheet: self.sheet.clone(),
+            encoding: self.encoding.clone(),
+            skip_lines: self.skip_lines.unwrap_or(0),
+            missing: self.missing.clone(),
+        }
+    }
+}
+
+/// What every command that fits takes: how rows become points.
+#[derive(Args)]
+#[command(next_help_heading = "Features")]
+pub struct Geometry {
+    /// euclidean, manhattan, chebyshev, minkowski, cosine, correlation, haversine (latitude and
+    /// longitude in degrees), hamming, jaccard, or precomputed (the table is a matrix of distances)
+    #[arg(long, value_name = "NAME", default_value = Metric::default().name())]
+    metric: String,
+    /// The power of the minkowski metric
+    #[arg(short, long, value_name = "POWER")]
+    p: Option<f64>,
+    /// Standardise each column to mean 0 and deviation 1
+    #[arg(long)]
+    pub scale: bool,
+    /// The column that says how many rows each row counts as
+    #[arg(long, value_name = "COLUMN")]
+    pub weights: Option<String>,
+}
+
+impl Geometry {
+    pub fn metric(&self) -> Result<Metric> {
+        let metric = Metric::named(&self.metric, self.p)?;
+        if self.scale && !has_units(metric) {
+            return Err(Failure::usage(format!("--scale does not go with --metric {}", metric.name())));
+        }
+        Ok(metric)
+    }
+}
+
+/// Whether the columns are measurements, whose units are free to choose.
+pub fn has_units(metric: Metric) -> bool {
+    !matches!(metric, Metric::Haversine | Metric::Hamming | Metric::Jaccard | Metric::Precomputed)
+}
+
+/// The options that the user typed.
+#[derive(Clone, Copy)]
+pub struct Given<'a>(pub &'a ArgMatches);
+
+impl Given<'_> {
+    /// Refuses an option that would have no effect. Each rule has options, and the methods that take them.
+    pub fn check_method(self, method: &str, rules: &[(&[&str], &[&str])]) -> Result<()> {
+        for (parameters, methods) in rules.iter().filter(|rule| !rule.1.contains(&method)) {
+            let typed = |name: &&&str| self.0.value_source(name) == Some(ValueSource::CommandLine);
+            if let Some(parameter) = parameters.iter().find(typed) {
+                let (option, methods) = (option(parameter), methods.join(" or "));
+                return Err(Failure::usage(format!(
+                    "{option} belongs to --method {methods}, not to {method}"
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Parses one of the core's choices, and lists them in the help.
+pub fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = tepui::Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
+
+/// A size as Python spells it.
+pub fn size_value(size: Size) -> serde_json::Value {
+    match size {
+        Size::Auto => "auto".into(),
+        Size::Fixed(rows) => rows.into(),
+    }
+}

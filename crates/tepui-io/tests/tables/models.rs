@@ -1,0 +1,180 @@
+//! The model file. `tests/models/v1` holds files that every later version must still read.
+
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+
+use serde_json::json;
+use tepui::{Classifier, Data, DensityGraph, GraphParams, Guidance, Model, Monitor, Selection, SweepParams};
+use tepui_io::{Error, FORMAT_VERSION, ModelFile, ModelInfo, Scaling};
+
+use crate::{assert_refused, strings};
+
+const VALUES: [f64; 9] = [0.0, 1.0, 2.0, 3.0, 8.0, 13.0, 14.0, 15.0, 16.0];
+const CLUSTERS: [i32; 9] = [0, 0, 0, 0, -1, 1, 1, 1, 1];
+const CORE_DISTANCES: [f64; 9] = [2.0, 1.0, 1.0, 2.0, 5.0, 2.0, 1.0, 1.0, 2.0];
+
+fn rows(values: &[f64]) -> Data<'_> {
+    Data::dense(values, 1).unwrap()
+}
+
+fn info() -> ModelInfo {
+    ModelInfo {
+        estimator: "HDBSCAN".into(),
+        params: [("min_samples".into(), json!(3))].into_iter().collect(),
+        columns: Some(strings(&["depth"])),
+        classes: Some(vec![json!("shallow"), json!("deep")]),
+        scaling: Some(Scaling { centres: vec![0.1 + 0.2], scales: vec![1e-300] }),
+        ..ModelInfo::default()
+    }
+}
+
+/// One of each kind.
+fn fitted() -> [ModelFile; 5] {
+    let (monitor, none) = (&Monitor::default(), Guidance::default());
+    let params = GraphParams { max_min_samples: 4, ..GraphParams::default() };
+    let graph = DensityGraph::fit(&rows(&VALUES), &params, monitor).unwrap();
+    let hierarchy = graph.hierarchy(3, 3, monitor).unwrap();
+    let labels = [0, -1, -1, -1, 0, -1, -1, -1, 1];
+    let sweep = SweepParams { min_samples: vec![2, 3], min_cluster_size: Some(3), ..SweepParams::default() };
+    [
+        Model::Clustering(hierarchy.clusters(&Selection::default(), none, monitor).unwrap()),
+        Model::Classification(graph.classify(&Classifier::default(), &labels, monitor).unwrap()),
+        Model::Sweep(graph.sweep(&sweep, none, monitor).unwrap()),
+        Model::Hierarchy(hierarchy),
+        Model::Graph(graph),
+    ]
+    .map(|model| ModelFile { model, info: info() })
+}
+
+fn assert_right_answers(file: &ModelFile) {
+    let (monitor, new) = (&Monitor::default(), rows(&[14.5, 0.5, 1e6]));
+    assert_eq!(file.info, info());
+    match &file.model {
+        Model::Graph(graph) => {
+            assert_eq!(graph.hierarchy(3, 3, monitor).unwrap().core_distances(), CORE_DISTANCES);
+        }
+        Model::Hierarchy(hierarchy) => {
+            assert_eq!(hierarchy.core_distances(), CORE_DISTANCES);
+            assert_eq!(hierarchy.cut(2.0, false, monitor).unwrap().labels(), CLUSTERS);
+        }
+        Model::Clustering(clustering) => {
+            assert_eq!(clustering.labels(), CLUSTERS);
+            assert_eq!(clustering.probabilities(), CLUSTERS.map(|label| f64::from(label >= 0)));
+            let predicted = clustering.predict(&new, monitor).unwrap();
+            assert_eq!((predicted.labels, predicted.probabilities), (vec![1, 0, -1], vec![1.0, 1.0, 0.0]));
+        }
+        Model::Classification(classification) => {
+            assert_eq!(classification.labels(), [0, 0, 0, 0, 0, 1, 1, 1, 1]);
+            assert_eq!(classification.predict(&new, monitor).unwrap().labels[..2], [1, 0]);
+        }
+        Model::Sweep(sweep) => {
+            assert_eq!((sweep.settings[1].min_samples, &sweep.settings[1].labels[..]), (3, &CLUSTERS[..]));
+        }
+    }
+}
+
+fn kept_file(version: u64, kind: &str) -> PathBuf {
+    format!("{}/tests/models/v{version}/{kind}.tepui", env!("CARGO_MANIFEST_DIR")).into()
+}
+
+fn read(bytes: &[u8]) -> tepui_io::Result<ModelFile> {
+    ModelFile::from_bytes(bytes, &Monitor::default())
+}
+
+fn sample_bytes() -> Vec<u8> {
+    fitted()[0].to_bytes().unwrap()
+}
+
+#[test]
+#[ignore = "writes the files of a new format version"]
+fn keep_files_of_this_version() {
+    for file in fitted() {
+        let path = kept_file(FORMAT_VERSION, file.model.kind());
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        if !path.exists() {
+            file.save(&path).unwrap();
+        }
+    }
+}
+
+#[test]
+fn files_of_every_version_give_their_answers() {
+    for version in 1..=FORMAT_VERSION {
+        for kind in ["graph", "hierarchy", "clustering", "classification", "sweep"] {
+            let file = ModelFile::load(&kept_file(version, kind), &Monitor::default()).unwrap();
+            assert_eq!(file.model.kind(), kind);
+            assert_right_answers(&file);
+        }
+    }
+}
+
+#[test]
+fn every_kind_comes_back_byte_for_byte() {
+    for file in fitted() {
+        let bytes = file.to_bytes().unwrap();
+        let loaded = read(&bytes).unwrap();
+        assert!(loaded.to_bytes().unwrap() == bytes, "{}", file.model.kind());
+        assert_right_answers(&loaded);
+    }
+}
+
+#[test]
+fn a_file_is_plain_safetensors() {
+    let bytes = sample_bytes();
+    let tensors = safetensors::SafeTensors::deserialize(&bytes).unwrap();
+    assert_eq!(tensors.tensor("items.masses").unwrap().shape(), [9]);
+}
+
+#[test]
+fn every_truncation_and_every_changed_byte_is_refused() {
+    let bytes = sample_bytes();
+    for length in 40..bytes.len() {
+        assert_refused(read(&bytes[..length]), &["truncated"]);
+    }
+    for at in 0..bytes.len() {
+        let mut changed = bytes.clone();
+        changed[at] ^= 1;
+        assert_refused(read(&changed), &["model file"]);
+    }
+}
+
+#[test]
+fn foreign_newer_and_inconsistent_files_are_named_as_such() {
+    let other_tensors =
+        safetensors::serialize(Vec::<(&str, safetensors::tensor::TensorView)>::new(), None).unwrap();
+    for foreign in [&b""[..], b"x,y\n1,2\n3,4\n5,6\n", &other_tensors] {
+        assert_refused(read(foreign), &["not a tepui model"]);
+    }
+    let (mut newer, key) = (sample_bytes(), br#"format_version\":"#);
+    let digit = newer.windows(key.len()).position(|window| window == key).unwrap() + key.len();
+    newer[digit] = b'9';
+    assert_refused(read(&newer), &["version 9", "upgrade"]);
+
+    let [mut file, ..] = fitted();
+    file.info.columns = Some(strings(&["one", "too many"]));
+    assert_refused(read(&file.to_bytes().unwrap()), &["damaged", "column names"]);
+}
+
+#[test]
+fn a_cancelled_save_leaves_the_old_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, [first, second, ..]) = (folder.path().join("model.tepui"), fitted());
+    first.save(&path).unwrap();
+    assert!(matches!(second.save_unless(&path, &AtomicBool::new(true)), Err(Error::Cancelled)));
+    assert!(std::fs::read(&path).unwrap() == first.to_bytes().unwrap());
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn scaling_passes_over_incomplete_rows_and_keeps_its_digits() {
+    let mut values = [1e9 + 1.0, 7.0, 1e200, 1e9 + 3.0, 7.0, 3e200, 0.0, f64::NAN, 0.0];
+    Scaling::standard(&values, 3, None).apply(&mut values);
+    let expected = [-1.0, 0.0, -1.0, 1.0, 0.0, 1.0];
+    assert!(
+        values.iter().zip(expected).all(|(value, expected)| (value - expected).abs() < 1e-12),
+        "{values:?}"
+    );
+    assert!(values[7].is_nan());
+    let repeated = Scaling::standard(&[0.0, 0.0, 0.0, 4.0], 1, None);
+    assert_eq!(Scaling::standard(&[0.0, 4.0, 9.0], 1, Some(&[3.0, 1.0, 0.0])), repeated);
+}
