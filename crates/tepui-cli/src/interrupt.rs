@@ -18,10 +18,6 @@ pub fn install() {
     });
 }
 
-pub fn requested() -> bool {
-    REQUESTED.load(Ordering::Relaxed)
-}
-
 /// Runs work that has something to tidy. Ctrl-C waits for it, so it must watch [`REQUESTED`].
 pub fn deferred<T>(work: impl FnOnce() -> T) -> T {
     let _held = TIDYING.lock().unwrap_or_else(PoisonError::into_inner);

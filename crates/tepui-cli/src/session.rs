@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use tepui::{Monitor, Progress, Run};
 
-use crate::{Failure, Result, interrupt};
+use crate::{Failure, Result};
 
 /// A quicker job shows no bar, which would only flicker.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -23,13 +23,10 @@ impl Session {
         Self { run: Run { threads }, started: Instant::now() }
     }
 
-    /// Runs a job of the core.
+    /// Runs a job of the core. It is never cancelled, since Ctrl-C ends the process.
     pub fn watched<T: Send>(self, job: impl FnOnce(&Monitor) -> tepui::Result<T> + Send) -> tepui::Result<T> {
         let (began, mut bar) = (Instant::now(), None);
         let result = self.run.watch(job, |progress| {
-            if interrupt::requested() {
-                return ControlFlow::Break(());
-            }
             if began.elapsed() > PATIENCE {
                 show(bar.get_or_insert_with(new_bar), progress);
             }

@@ -1,5 +1,7 @@
 //! Which columns are the features, where the metric or a saved model has a say.
 
+use std::collections::HashSet;
+
 use tepui::{Metric, Space};
 use tepui_io::{Error, Features, ModelInfo, Selection, SkipReason, Table};
 
@@ -39,8 +41,7 @@ fn whole_matrix(table: &Table, features: Features, width: usize) -> tepui_io::Re
         .skipped
         .iter()
         .filter(|s| matches!(s.reason, SkipReason::RowNumber | SkipReason::Identifier));
-    let numeric: std::collections::HashSet<_> =
-        numbering.map(|skipped| &skipped.name).chain(&features.columns).collect();
+    let numeric: HashSet<_> = numbering.map(|skipped| &skipped.name).chain(&features.columns).collect();
     let columns: Vec<String> = table.names().iter().filter(|name| numeric.contains(name)).cloned().collect();
     let Some(first) = columns.len().checked_sub(width) else { return Ok(features) };
     let mut whole = table.features_named(&columns[first..])?;

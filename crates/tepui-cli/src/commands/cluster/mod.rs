@@ -154,7 +154,11 @@ impl Options {
     fn advise(&self, clustering: &Clustering, input: &Input, summary: &mut Summary) {
         let found = clustering.clusters().len();
         if let Some(wanted) = self.selecting.n_clusters.filter(|&wanted| wanted != found) {
-            summary.warn(format!("no selection has {}; the nearest has {found}", counted(wanted, "cluster")));
+            let advice = if found < wanted { "; a smaller --min-cluster-size may allow more" } else { "" };
+            summary.warn(format!(
+                "no selection has {}; the nearest has {found}{advice}",
+                counted(wanted, "cluster")
+            ));
         }
         if input.labels.is_some() && input.classes.len() == 0 {
             summary.warn("no row has a label, so the labels guided nothing");
@@ -164,7 +168,7 @@ impl Options {
             Method::Hdbscan if !self.selecting.allow_single_cluster => {
                 summary.note("every row is noise; if the rows may be one group, use --allow-single-cluster");
             }
-            Method::Dbscan | Method::Optics if self.method == Method::Dbscan || self.eps.is_some() => {
+            _ if self.method == Method::Dbscan || self.eps.is_some() => {
                 summary.note("every row is noise; try a larger --eps, or --method hdbscan, which needs none");
             }
             _ => summary.note("every row is noise; try a smaller --min-samples"),
