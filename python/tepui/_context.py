@@ -51,9 +51,10 @@ class Context:
 
     def describe(self, estimator: str, params: dict[str, Any], **extra: Any) -> str:
         """Return the description for a model file."""
-        info = {**self.carried, "estimator": estimator, "params": params, "columns": self.columns}
+        info = {**self.carried, "estimator": estimator, "params": params}
+        info["columns"], info["classes"] = self.columns, self.classes
         if self.classes is not None:
-            info["classes"], extra["classes_dtype"] = self.classes, self.classes.dtype.str
+            extra["classes_dtype"] = self.classes.dtype.str
         if self.scaling:
             info["scaling"] = {"centres": self.scaling[0], "scales": self.scaling[1]}
         info["extra"] = self.carried.get("extra", {}) | extra

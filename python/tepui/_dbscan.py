@@ -1,6 +1,6 @@
 """DBSCAN and OPTICS."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -87,11 +87,12 @@ class OPTICS(Clusterer):
 
     Parameters
     ----------
-    min_samples : int, default=5
-        The number of rows, itself included, that a row's core distance reaches.
+    min_samples : int or float, default=5
+        The number of rows, itself included, that a row's core distance reaches. A float up to 1 is a share
+        of the rows, here and for ``min_cluster_size``.
     eps : float, optional
         The height at which the plot is cut.
-    min_cluster_size : int, optional
+    min_cluster_size : int or float, optional
         The fewest rows that make a cluster. By default ``min_samples`` for valleys, and no limit for a cut.
     metric, metric_params, n_jobs, assign_noise, verbose
         As in `HDBSCAN`.
@@ -100,9 +101,9 @@ class OPTICS(Clusterer):
     def __init__(
         self,
         *,
-        min_samples: int = 5,
+        min_samples: float = 5,
         eps: float | None = None,
-        min_cluster_size: int | None = None,
+        min_cluster_size: float | None = None,
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,
         n_jobs: int | None = None,
@@ -122,6 +123,13 @@ class OPTICS(Clusterer):
         """Order and cluster the rows. The arguments are those of `HDBSCAN.fit`."""
         self._fit(X, sample_weight, _native.fit_optics)
         return self
+
+    def _params(self, n_rows: int) -> dict[str, Any]:
+        params = super()._params(n_rows)
+        for name in ("min_samples", "min_cluster_size"):
+            if isinstance(params[name], float | np.floating) and 0 < params[name] <= 1:
+                params[name] = max(2, int(params[name] * n_rows))
+        return params
 
     @fitted
     def ordering_(self) -> Indices:

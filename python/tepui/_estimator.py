@@ -57,9 +57,9 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         info = result._context.describe(*self._saved_as(), **self._extra())
         _native.save(result._context.job, result._core, info, path)
 
-    def _params(self) -> dict[str, Any]:
+    def _params(self, n_rows: int) -> dict[str, Any]:
         """Return the parameters for the core, which passes over those that it does not know."""
-        return vars(self)
+        return dict(vars(self))
 
     def _saved_as(self) -> tuple[str, dict[str, Any]]:
         """Return the class and the parameters for a model file. A caller's subclass is saved as ours."""
@@ -105,7 +105,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
             validate_data(self, X, skip_check_array=True)
         columns = list(vars(self).get("feature_names_in_", ())) or None
         context, table = Context(self.n_jobs, self.verbose, classes, columns), as_table(matrix, sample_weight)
-        core = fit(context.job, self._params(), table, *known)
+        core = fit(context.job, self._params(matrix.shape[0]), table, *known)
         self._result = self._result_type(core, context)  # type: ignore[assignment]
         if self.verbose:
             say(", ".join([f"{core.graph.n_rows:,} rows", f"engine: {core.graph.engine}", *self._summary()]))

@@ -137,7 +137,7 @@ class HDBSCAN(Clusterer):
         if self.store_centers not in (None, "centroid", "medoid", "both"):
             raise ValueError(f"store_centers must be centroid, medoid or both, got {self.store_centers!r}")
         if self.store_centers and self.metric == "precomputed":
-            raise ValueError("Cannot store centers when using a precomputed distance matrix")
+            raise ValueError("Cannot store centers when using a precomputed distance matrix.")
         matrix = self._fit(X, weights, _native.fit_hdbscan, known, classes=classes)
         warn_of_count(self.n_clusters, self.n_clusters_)
         if self.store_centers in ("centroid", "both"):

@@ -43,6 +43,8 @@ def _pairs(given: ArrayLike | None, kind: str) -> _Pairs:
 def as_labels(y: LabelsLike) -> Classes:
     """Return a one-dimensional array."""
     labels = np.asarray(y)
+    if labels.dtype.kind == "c":
+        raise ValueError("Complex data not supported: y must hold classes")
     if labels.dtype.kind in "SU" and not isinstance(y, np.ndarray):
         # NumPy would have turned NaN into "nan".
         labels = np.asarray(y, dtype=object)

@@ -1,6 +1,5 @@
 """The ``hdbscan`` package's estimator and function."""
 
-from numbers import Integral
 from types import SimpleNamespace
 from typing import Any, Self
 
@@ -92,12 +91,14 @@ class HDBSCAN(Clusterer):
         self._rows_ = self._fit(X, sample_weight, _native.fit_hdbscan, read_guidance()[0])
         return self
 
-    def _params(self) -> dict[str, Any]:
+    def _params(self, n_rows: int) -> dict[str, Any]:
         others = self.min_cluster_size if self.min_samples is None else self.min_samples
         return {
             "min_cluster_size": self.min_cluster_size,
             # A value that is wrong goes on as it is, for the core to refuse.
-            "min_samples": others + 1 if isinstance(others, Integral) and others > 0 else others,
+            "min_samples": min(others + 1, n_rows)
+            if isinstance(others, int | np.integer) and others > 0
+            else others,
             "max_cluster_size": self.max_cluster_size or None,
             "metric": self.metric,
             "metric_params": {"p": self.p} if self.metric == "minkowski" and self.p is not None else None,
@@ -107,7 +108,7 @@ class HDBSCAN(Clusterer):
         }
 
     def _saved_as(self) -> tuple[str, dict[str, Any]]:
-        return "HDBSCAN", self._params()
+        return "HDBSCAN", self._params(len(self.labels_))
 
     @fitted
     def condensed_tree_(self) -> CondensedTree:

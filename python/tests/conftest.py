@@ -1,0 +1,39 @@
+import os
+import sys
+
+import numpy as np
+import pytest
+
+from helpers import blobs
+
+os.environ["MPLBACKEND"] = "Agg"
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def two_blobs():
+    """30 rows around (0, 0), then 30 around (10, 0)."""
+    return blobs([(0, 0), (10, 0)])
+
+
+@pytest.fixture
+def four_blobs():
+    """Two close pairs of blobs, 30 rows each."""
+    return blobs([(0, 0), (2, 0), (20, 0), (22, 0)], deviation=0.2)
+
+
+@pytest.fixture
+def noisy(rng):
+    """Three blobs of 60 rows, then 40 scattered rows."""
+    return np.vstack([blobs([(0, 0), (6, 0), (0, 7)], 60, 0.7), rng.uniform(-6, 12, (40, 2))])
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
