@@ -45,8 +45,8 @@ def as_labels(y: LabelsLike) -> Classes:
     labels = np.asarray(y)
     if labels.dtype.kind == "c":
         raise ValueError("Complex data not supported: y must hold classes")
-    if labels.dtype.kind in "SU" and not isinstance(y, np.ndarray):
-        # NumPy would have turned NaN into "nan".
+    # In a list of strings NumPy turns NaN into "nan", and its StringDType has no name to be saved under.
+    if labels.dtype.kind == "T" or (labels.dtype.kind in "SU" and not isinstance(y, np.ndarray)):
         labels = np.asarray(y, dtype=object)
     return labels if labels.ndim == 1 else column_or_1d(labels, warn=True)
 

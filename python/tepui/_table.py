@@ -28,6 +28,23 @@ def as_matrix(X: MatrixLike) -> MatrixLike:
         X = np.where(np.ma.getmaskarray(X), np.nan, X.data)
     elif isinstance(X, np.matrix):
         X = np.asarray(X)
+    try:
+        return _checked(X)
+    except (TypeError, ValueError):
+        _blame_a_column(X)
+        raise
+
+
+def _blame_a_column(X: MatrixLike) -> None:
+    """Name the column of a frame that is not numeric, which scikit-learn's message does not."""
+    for name in getattr(X, "columns", ()) if getattr(X, "shape", (0,))[0] else ():
+        try:
+            _checked(X[[name]])
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"the column {name!r} is not numeric ({error}); drop or encode it") from None
+
+
+def _checked(X: MatrixLike) -> MatrixLike:
     matrix = check_array(X, accept_sparse="csr", ensure_all_finite=False, input_name="X")
     if matrix.dtype == object:
         return check_array(matrix, dtype=np.float64, ensure_all_finite=False)

@@ -75,6 +75,12 @@ def test_the_columns_of_a_frame_are_checked(two_blobs, frame):
             predict(frame({"y": [0.0], "x": [0.0]}))
 
 
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_column_of_text_is_named(frame):
+    with pytest.raises(ValueError, match="the column 'town' is not numeric"):
+        HDBSCAN().fit(frame({"x": [1, 2], "town": ["Ely", "Rye"]}))
+
+
 NAMES = {0: "oak", 30: "ash"}
 LABELS = {
     "None": (few(60, NAMES, None), "oak", "ash"),
