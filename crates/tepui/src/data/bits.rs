@@ -2,8 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::{Data, input::Layout};
+use super::Data;
+use super::input::{Layout, Real, with_values};
 use crate::parallel::gather;
+use crate::simd::vectorized;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Bits {
@@ -18,21 +20,17 @@ impl Bits {
     pub fn read(data: &Data, relative: bool) -> (Self, Vec<bool>) {
         let width = data.n_columns().div_ceil(64);
         let mut words = vec![0; data.n_rows() * width];
-        let pack = |values: &mut Vec<f64>, (row, words): (usize, &mut [u64])| {
+        let pack = |(row, words): (usize, &mut [u64])| {
             if let Layout::Sparse(sparse) = data.layout {
                 for (column, value) in sparse.row(row) {
                     words[column as usize / 64] |= u64::from(value != 0.0) << (column % 64);
                 }
                 return sparse.row(row).all(|entry| entry.1.is_finite());
             }
-            data.read_row(row, values);
-            for (word, values) in words.iter_mut().zip(values.chunks(64)) {
-                *word = values.iter().enumerate().map(|(bit, &value)| u64::from(value != 0.0) << bit).sum();
-            }
-            values.iter().all(|value| value.is_finite())
+            with_values!(data.stored(), values => vectorized!(_ => pack_row(&values[row * data.n_columns()..][..data.n_columns()], words)))
         };
         let rows = words.par_chunks_mut(width).with_min_len(256).enumerate();
-        let usable = rows.map_init(|| vec![0.0; data.n_columns()], pack).collect();
+        let usable = rows.map(pack).collect();
         (Self { words, width, relative }, usable)
     }
 
@@ -57,7 +55,7 @@ impl Bits {
     }
 
     pub fn between(&self, a: usize, other: &Self, b: usize) -> f64 {
-        crate::simd::vectorized!(_ => {
+        vectorized!(_ => {
             let (mut common, mut total) = (0, 0);
             for (left, right) in self.row(a).iter().zip(other.row(b)) {
                 common += (left & right).count_ones();
@@ -66,4 +64,17 @@ impl Bits {
             self.distance(common.into(), total.into())
         })
     }
+}
+
+/// Returns whether all values are finite.
+#[inline(always)]
+fn pack_row(values: &[impl Real], words: &mut [u64]) -> bool {
+    let mut finite = true;
+    for (word, values) in words.iter_mut().zip(values.chunks(64)) {
+        for (bit, value) in values.iter().enumerate() {
+            *word |= u64::from(value.wide() != 0.0) << bit;
+            finite &= value.wide().is_finite();
+        }
+    }
+    finite
 }

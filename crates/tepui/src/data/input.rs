@@ -8,32 +8,42 @@ use crate::error::refuse;
 /// The most rows in one table: indices are 32 bits wide, and labels are signed.
 pub const MAX_ROWS: usize = i32::MAX as usize;
 
-/// Numbers in either precision. They are never copied to change it, and never rounded.
+/// Numbers as the caller has them. They are never rounded.
 #[derive(Debug, Clone, Copy)]
 pub enum Values<'a> {
     /// Single precision.
     F32(&'a [f32]),
     /// Double precision.
     F64(&'a [f64]),
+    /// Bytes, as fingerprints and images come.
+    U8(&'a [u8]),
 }
 
-/// Runs the same code on the slice inside either kind of [`Values`].
+/// Runs the same code on the slice inside any kind of [`Values`].
 macro_rules! with_values {
     ($values:expr, $slice:ident => $body:expr) => {
         match $values {
             $crate::data::Values::F32($slice) => $body,
             $crate::data::Values::F64($slice) => $body,
+            $crate::data::Values::U8($slice) => $body,
         }
     };
 }
 pub(crate) use with_values;
 
-/// Either precision, widened exactly.
+/// A number of any kind, widened exactly.
 pub(crate) trait Real: Copy + Send + Sync {
     fn wide(self) -> f64;
 }
 
 impl Real for f32 {
+    #[inline(always)]
+    fn wide(self) -> f64 {
+        f64::from(self)
+    }
+}
+
+impl Real for u8 {
     #[inline(always)]
     fn wide(self) -> f64 {
         f64::from(self)
@@ -67,6 +77,12 @@ impl<'a> From<&'a [f32]> for Values<'a> {
 impl<'a> From<&'a [f64]> for Values<'a> {
     fn from(values: &'a [f64]) -> Self {
         Self::F64(values)
+    }
+}
+
+impl<'a> From<&'a [u8]> for Values<'a> {
+    fn from(values: &'a [u8]) -> Self {
+        Self::U8(values)
     }
 }
 

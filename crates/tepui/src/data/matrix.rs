@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::input::{Layout, Real, with_values};
-use super::{Data, SharedValues};
+use super::{Data, SharedValues, Values};
 use crate::Result;
 use crate::error::refuse;
 use crate::parallel::{gather, runs, spread};
@@ -29,7 +29,10 @@ impl Matrix {
     pub fn read(data: &Data, square: bool) -> Result<Self> {
         let source: Arc<dyn SharedValues> = match &data.layout {
             Layout::Shared(owner) => owner.clone(),
-            _ => with_values!(data.stored(), values => Arc::new(values.to_vec())),
+            _ => match data.stored() {
+                Values::F64(values) => Arc::new(values.to_vec()),
+                values => Arc::new((0..values.len()).map(|at| values.at(at) as f32).collect::<Vec<_>>()),
+            },
         };
         let stride = data.n_columns();
         let asymmetry = with_values!(source.values(), values => {

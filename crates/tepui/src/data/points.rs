@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::collapse::mix;
 use super::input::{Layout, Real, with_values};
+use super::vectors::narrow_distance;
 use super::{Adjacency, Bits, Data, Matrix, Metric, NARROW, Norm, Scale, SparseRows, Vectors};
 use crate::error::refuse;
 use crate::parallel::RUN;
@@ -142,9 +143,18 @@ impl<'a> Points<'a> {
     }
 
     /// The canonical reduced distance from point `a` to point `b` of `fitted`.
-    #[inline]
+    #[inline(always)]
     pub fn between(&self, a: u32, fitted: &Points, b: u32) -> f64 {
         let (a, b) = (a as usize, b as usize);
+        match (self.narrow(), fitted.narrow()) {
+            (Some((left, dim, Norm::Squares)), Some((right, ..))) => {
+                narrow_distance(Norm::Squares, &left[a * dim..][..dim], &right[b * dim..])
+            }
+            _ => self.between_any(a, fitted, b),
+        }
+    }
+
+    fn between_any(&self, a: usize, fitted: &Points, b: usize) -> f64 {
         match (self, fitted, fitted.matrix_rows()) {
             (Self::Vectors(left), Points::Vectors(right), _) => left.between(a, right, b),
             (Self::Bits(left), Points::Bits(right), _) => left.between(a, right, b),

@@ -46,6 +46,9 @@ impl<'a> Vectors<'a> {
         let storage = match data.stored() {
             Values::F64(values) if !rewrite && (dim > NARROW || !directions) => Storage::F64(values.into()),
             Values::F32(values) if !rewrite && dim > NARROW => Storage::F32(values.into()),
+            Values::U8(values) if !rewrite && dim > NARROW => {
+                Storage::F32(tabulate(values.len(), |at| values[at].into()).into())
+            }
             _ => Storage::F64(Cow::Owned(fill_rows(data.n_rows(), dim, |row, target| {
                 data.read_row(row, target);
                 if metric == Metric::Correlation {
@@ -136,8 +139,7 @@ impl<'a> Vectors<'a> {
 
     pub fn usable(&self) -> Vec<bool> {
         tabulate(self.len(), |row| {
-            let finite =
-                with_values!(self.raw(row), row => row.iter().fold(true, |all, x| all & x.is_finite()));
+            let finite = with_values!(self.raw(row), row => row.iter().fold(true, |all, x| all & x.wide().is_finite()));
             finite && self.factor(row).is_finite()
         })
     }
@@ -197,20 +199,31 @@ impl<'a> Vectors<'a> {
         let (Some(left), Some(right)) = (self.narrow(), other.narrow()) else {
             return self.between_wide(a, other, b);
         };
-        let differences =
-            left[a * self.dim..][..self.dim].iter().zip(&right[b * self.dim..]).map(|(x, y)| x - y);
-        match self.norm {
-            Norm::Squares => differences.fold(0.0, |total, difference| Norm::Squares.add(total, difference)),
-            norm => differences.fold(0.0, |total, difference| norm.add(total, difference)),
-        }
+        narrow_distance(self.norm, &left[a * self.dim..][..self.dim], &right[b * self.dim..])
     }
 
     fn between_wide(&self, a: usize, other: &Vectors, b: usize) -> f64 {
         let (left, right) = ((self.raw(a), self.factor(a)), (other.raw(b), other.factor(b)));
-        with_values!(left.0, x => with_values!(right.0, y => match self.norm {
-            Norm::Squares => vectorized!(simd => strands(simd, Norm::Squares, (x, left.1), (y, right.1))),
-            norm => vectorized!(simd => strands(simd, norm, (x, left.1), (y, right.1))),
-        }))
+        // Distances are symmetric bit for bit, so a mixed pair needs only one order.
+        match (left.0, right.0) {
+            (Values::F32(x), Values::F32(y)) => wide_distance(self.norm, (x, left.1), (y, right.1)),
+            (Values::F64(x), Values::F64(y)) => wide_distance(self.norm, (x, left.1), (y, right.1)),
+            (Values::F32(x), Values::F64(y)) => wide_distance(self.norm, (x, left.1), (y, right.1)),
+            (Values::F64(x), Values::F32(y)) => wide_distance(self.norm, (y, right.1), (x, left.1)),
+            _ => unreachable!("vectors are stored as floats"),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn narrow_distance(norm: Norm, left: &[f64], right: &[f64]) -> f64 {
+    left.iter().zip(right).fold(0.0, |total, (x, y)| norm.add(total, x - y))
+}
+
+fn wide_distance(norm: Norm, left: (&[impl Real], f64), right: (&[impl Real], f64)) -> f64 {
+    match norm {
+        Norm::Squares => vectorized!(simd => strands(simd, Norm::Squares, left, right)),
+        norm => vectorized!(simd => strands(simd, norm, left, right)),
     }
 }
 

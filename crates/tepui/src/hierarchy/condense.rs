@@ -31,6 +31,7 @@ struct Condenser<'a> {
 }
 
 const UNSET: f64 = -1.0;
+const BATCH: usize = 256;
 
 impl CondensedTree {
     /// Condenses the tree of items with the given masses.
@@ -47,31 +48,19 @@ impl CondensedTree {
             nodes: Vec::new(),
             exits: tabulate(masses.len(), |_| Exit { radius: UNSET, node: NONE, share: 0.0 }),
         };
-        let (mut edges, mut meeting) = (tree.edges().peekable(), Vec::new());
-        while let Some((a, b, radius)) = edges.next() {
-            if edges.peek().is_none_or(|next| next.2 != radius) {
-                let (a, b) = (condenser.find(a), condenser.find(b));
-                let mut pair = [(0, a, condenser.pieces[a as usize]), (0, b, condenser.pieces[b as usize])];
-                let root = condenser.unite(a, b);
-                condenser.meet(root, &mut pair, radius);
-                continue;
+        let (mut edges, mut batch, mut meeting) = (tree.edges().peekable(), Vec::new(), Vec::new());
+        while edges.peek().is_some() {
+            batch.clear();
+            batch.extend(edges.by_ref().take(BATCH));
+            let last = batch[batch.len() - 1].2;
+            batch.extend(std::iter::from_fn(|| edges.next_if(|edge| edge.2 == last)));
+            // These loads do not wait for each other, as they would between the branches below.
+            for _ in 0..2 {
+                let up = |item: u32| condenser.pieces[item as usize].parent;
+                batch.iter_mut().for_each(|edge| (edge.0, edge.1) = (up(edge.0), up(edge.1)));
             }
-            // All edges of one weight act together, on the pieces as they were below it.
-            meeting.clear();
-            let tied = std::iter::from_fn(|| edges.next_if(|next| next.2 == radius));
-            for end in [(a, b, radius)].into_iter().chain(tied).flat_map(|edge| [edge.0, edge.1]) {
-                let root = condenser.find(end);
-                meeting.push((0, root, condenser.pieces[root as usize]));
-            }
-            for pair in meeting.chunks_exact(2) {
-                let (a, b) = (condenser.find(pair[0].1), condenser.find(pair[1].1));
-                condenser.unite(a, b);
-            }
-            meeting.iter_mut().for_each(|entry| entry.0 = condenser.find(entry.1));
-            meeting.sort_unstable_by_key(|entry| u64::from(entry.0) << 32 | u64::from(entry.1));
-            meeting.dedup_by_key(|entry| entry.1);
-            for pieces in meeting.chunk_by_mut(|a, b| a.0 == b.0) {
-                condenser.meet(pieces[0].0, pieces, radius);
+            for tied in batch.chunk_by(|a, b| a.2 == b.2) {
+                condenser.join(tied, &mut meeting);
             }
         }
         condenser.finish()
@@ -79,6 +68,36 @@ impl CondensedTree {
 }
 
 impl Condenser<'_> {
+    /// All edges of one weight act together, on the pieces as they were below it.
+    #[inline(always)]
+    fn join(&mut self, edges: &[(u32, u32, f64)], meeting: &mut Vec<(u32, u32, Piece)>) {
+        let radius = edges[0].2;
+        if let [(a, b, _)] = *edges {
+            let mut pair = [a, b].map(|end| self.state(end));
+            let root = self.unite(pair[0].1, pair[1].1);
+            return self.meet(root, &mut pair, radius);
+        }
+        meeting.clear();
+        edges.iter().for_each(|edge| meeting.extend([self.state(edge.0), self.state(edge.1)]));
+        for pair in meeting.chunks_exact(2) {
+            let (a, b) = (self.find(pair[0].1), self.find(pair[1].1));
+            self.unite(a, b);
+        }
+        meeting.iter_mut().for_each(|entry| entry.0 = self.find(entry.1));
+        meeting.sort_unstable_by_key(|entry| u64::from(entry.0) << 32 | u64::from(entry.1));
+        meeting.dedup_by_key(|entry| entry.1);
+        for pieces in meeting.chunk_by_mut(|a, b| a.0 == b.0) {
+            self.meet(pieces[0].0, pieces, radius);
+        }
+    }
+
+    /// The piece that holds an item, as (room for its next root, its root, its state).
+    #[inline(always)]
+    fn state(&mut self, item: u32) -> (u32, u32, Piece) {
+        let root = self.find(item);
+        (root, root, self.pieces[root as usize])
+    }
+
     #[inline]
     fn find(&mut self, mut item: u32) -> u32 {
         loop {
@@ -101,7 +120,7 @@ impl Condenser<'_> {
         kept
     }
 
-    /// Handles pieces, given as (unused, old root, old state), that are now one under `root`.
+    /// Handles pieces, given by their earlier states, that are now one under `root`.
     #[inline(always)]
     fn meet(&mut self, root: u32, pieces: &mut [(u32, u32, Piece)], radius: f64) {
         let mass = self.pieces[root as usize].mass;

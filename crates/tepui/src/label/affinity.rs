@@ -3,10 +3,13 @@
 use rayon::prelude::*;
 
 use crate::data::ClassCounts;
-use crate::neighbours::NeighbourLists;
-use crate::parallel::RUN;
+use crate::neighbours::{NeighbourLists, Space};
+use crate::parallel::{RUN, runs, tabulate};
 
-/// Compressed rows of (neighbour, weight), in ascending neighbours.
+pub(crate) const PLAIN_NEIGHBOURS: usize = 10;
+pub(crate) const PLAIN_STEEPNESS: f64 = 4.0;
+
+/// Compressed rows of (neighbour, weight).
 #[derive(Debug, Clone)]
 pub(crate) struct Affinity {
     starts: Vec<usize>,
@@ -14,12 +17,12 @@ pub(crate) struct Affinity {
 }
 
 impl Affinity {
-    /// `weigh(item, weights)` sets a weight for each of the item's first `k` neighbours. An edge then
-    /// weighs what its two arcs add up to, and is left out if that is 0.
+    /// `weigh(item, weights)` sets a weight for each of the item's first `k` neighbours, at most 32. An edge
+    /// weighs what its two arcs add up to, or `one_way` times its only one, and is left out if that is 0.
     pub fn new(
         lists: &NeighbourLists,
         n_items: usize,
-        k: usize,
+        (k, one_way): (usize, f64),
         weigh: impl Fn(usize, &mut [f64]) + Sync,
     ) -> Self {
         let k = k.min(lists.width()).max(1);
@@ -27,51 +30,60 @@ impl Affinity {
         let mut weights = vec![0.0; n_items * k];
         let rows = weights.par_chunks_mut(k).with_min_len(RUN / 16).enumerate();
         rows.for_each(|(item, weights)| weigh(item, &mut weights[..list(item).len()]));
-        let arcs_of = |item: usize| list(item).iter().zip(&weights[item * k..]).filter(|arc| *arc.1 > 0.0);
+        // Where the arc from `other` back to `item` is in its list; 32 if there is none.
+        let twin = |item: usize, other: u32| {
+            let bit = |(place, &back): (usize, &u32)| u32::from(back == item as u32) << place;
+            list(other as usize).iter().enumerate().map(bit).sum::<u32>().trailing_zeros() as u8
+        };
+        let mut twins = vec![0; n_items * k];
+        twins.par_chunks_mut(k).with_min_len(RUN / 16).enumerate().for_each(|(item, twins)| {
+            twins.iter_mut().zip(list(item)).for_each(|(place, &other)| *place = twin(item, other));
+        });
+        let weight = |item: usize, place: usize| match usize::from(twins[item * k + place]) {
+            32 => one_way * weights[item * k + place],
+            back => weights[item * k + place] + weights[list(item)[place] as usize * k + back],
+        };
 
-        let mut starts = vec![0; n_items + 1];
-        for item in 0..n_items {
-            arcs_of(item)
-                .for_each(|(&other, _)| [item, other as usize].into_iter().for_each(|end| starts[end] += 1));
+        // Only the one-way arcs have to be turned round; each item knows the rest of its edges.
+        let unreturned = |items: std::ops::Range<usize>| {
+            let arcs = items.flat_map(|item| (0..list(item).len()).map(move |place| (item, place)));
+            let arcs =
+                arcs.filter(|&(item, place)| twins[item * k + place] == 32 && weight(item, place) > 0.0);
+            arcs.map(|(item, place)| (list(item)[place], item as u32, weight(item, place)))
+                .collect::<Vec<_>>()
+        };
+        let unreturned: Vec<Vec<(u32, u32, f64)>> = runs(n_items, RUN).map(unreturned).collect();
+        let own = |item: usize| {
+            (0..list(item).len())
+                .map(move |place| (list(item)[place], weight(item, place)))
+                .filter(|arc| arc.1 > 0.0)
+        };
+        let mut starts = tabulate(n_items + 1, |item| if item < n_items { own(item).count() } else { 0 });
+        unreturned.iter().flatten().for_each(|arc| starts[arc.0 as usize] += 1);
+        let total = starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut arcs = vec![(0, 0.0); total];
+        let mut ends = starts[1..].to_vec();
+        for &(to, from, weight) in unreturned.iter().flatten() {
+            ends[to as usize] -= 1;
+            arcs[ends[to as usize]] = (from, weight);
         }
-        (1..=n_items).for_each(|item| starts[item] += starts[item - 1]);
-        let mut arcs = vec![(0, 0.0); starts[n_items]];
-        for item in 0..n_items {
-            for (&other, &weight) in arcs_of(item) {
-                for (from, to) in [(item, other), (other as usize, item as u32)] {
-                    starts[from] -= 1;
-                    arcs[starts[from]] = (to, weight);
-                }
-            }
-        }
-        let mut graph = Self { starts, arcs };
-        graph.merge_twins();
-        graph
+        for_each_row(&starts, &mut arcs, |item, row| {
+            row.iter_mut().zip(own(item)).for_each(|(slot, arc)| *slot = arc)
+        });
+        Self { starts, arcs }
     }
 
-    fn merge_twins(&mut self) {
-        let (mut rows, mut rest) = (Vec::with_capacity(self.len()), &mut self.arcs[..]);
-        for ends in self.starts.windows(2) {
-            let row;
-            (row, rest) = rest.split_at_mut(ends[1] - ends[0]);
-            rows.push(row);
-        }
-        rows.into_par_iter().with_min_len(RUN / 16).for_each(|row| row.sort_unstable_by_key(|arc| arc.0));
-        let mut kept = 0;
-        for item in 0..self.len() {
-            let row = self.starts[item]..self.starts[item + 1];
-            self.starts[item] = kept;
-            for at in row {
-                if kept > self.starts[item] && self.arcs[kept - 1].0 == self.arcs[at].0 {
-                    self.arcs[kept - 1].1 += self.arcs[at].1;
-                } else {
-                    (self.arcs[kept], kept) = (self.arcs[at], kept + 1);
-                }
-            }
-        }
-        self.arcs.truncate(kept);
-        self.starts.pop();
-        self.starts.push(kept);
+    /// The same arcs, each with its weight passed through `convert(item)`.
+    pub fn map<T: Copy + Default + Send, F: Fn(f64) -> T>(
+        &self,
+        convert: impl Fn(usize) -> F + Sync,
+    ) -> Vec<(u32, T)> {
+        let mut arcs = vec![(0, T::default()); self.arcs.len()];
+        for_each_row(&self.starts, &mut arcs, |item, row| {
+            let convert = convert(item);
+            row.iter_mut().zip(self.of(item)).for_each(|(slot, arc)| *slot = (arc.0, convert(arc.1)));
+        });
+        arcs
     }
 
     /// Self-tuning Gaussian weights, `exp(-steepness d² / d_k²)`, from distances in ascending order.
@@ -87,14 +99,19 @@ impl Affinity {
     }
 
     /// The graph of [`taper`](Self::taper) weights.
-    pub fn tapered(space: &crate::Space, lists: &NeighbourLists, k: usize) -> Self {
-        Self::new(lists, space.len(), k, |item, weights| {
+    pub fn tapered(space: &Space, lists: &NeighbourLists, arcs: (usize, f64), steepness: f64) -> Self {
+        Self::new(lists, space.len(), arcs, |item, weights| {
             weights
                 .iter_mut()
                 .zip(lists.of(item))
                 .for_each(|(to, &other)| *to = space.distance(item as u32, other));
-            Self::taper(weights, 4.0);
+            Self::taper(weights, steepness);
         })
+    }
+
+    /// The graph that plain diffusion runs on.
+    pub fn plain(space: &Space, lists: &NeighbourLists) -> Self {
+        Self::tapered(space, lists, (PLAIN_NEIGHBOURS, 1.0), PLAIN_STEEPNESS)
     }
 
     pub fn len(&self) -> usize {
@@ -126,4 +143,19 @@ impl Affinity {
     pub fn degree(&self, item: usize) -> f64 {
         self.of(item).iter().map(|arc| arc.1).sum()
     }
+}
+
+/// Hands out the compressed rows that `starts` marks, in parallel.
+fn for_each_row<T: Send>(starts: &[usize], mut values: &mut [T], visit: impl Fn(usize, &mut [T]) + Sync) {
+    let (n_items, mut tasks) = (starts.len() - 1, Vec::new());
+    for first in (0..n_items).step_by(RUN) {
+        let (items, own) = (first..n_items.min(first + RUN), std::mem::take(&mut values));
+        let (own, rest) = own.split_at_mut(starts[items.end] - starts[first]);
+        tasks.push((items, own));
+        values = rest;
+    }
+    tasks.into_par_iter().for_each(|(items, values)| {
+        let offset = starts[items.start];
+        items.for_each(|item| visit(item, &mut values[starts[item] - offset..starts[item + 1] - offset]));
+    });
 }

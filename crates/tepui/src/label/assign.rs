@@ -8,7 +8,6 @@ use crate::spanning::SpanningTree;
 use crate::union_find::UnionFind;
 use crate::{Monitor, Result};
 
-pub(crate) const ASSIGN_NEIGHBOURS: usize = 10;
 const ROUNDS: usize = 32;
 
 /// An item's two strongest (cluster, value) pairs. Keeping no more makes the cost independent of the

@@ -9,8 +9,8 @@ mod membership;
 mod partition;
 mod placement;
 
-pub(crate) use affinity::Affinity;
-pub(crate) use assign::{ASSIGN_NEIGHBOURS, assign_noise, spread_along};
+pub(crate) use affinity::{Affinity, PLAIN_NEIGHBOURS, PLAIN_STEEPNESS};
+pub(crate) use assign::{assign_noise, spread_along};
 pub(crate) use centres::{centroids, exemplars, medoids};
 pub(crate) use membership::Affinities;
 pub use partition::Cluster;

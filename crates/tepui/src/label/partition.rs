@@ -73,14 +73,14 @@ impl Partition {
             group_of_node[node] = group_of_node[node].min(group_of_node[tree.nodes[node].parent as usize]);
         }
         let whole = selected == [tree.root() as u32];
-        let fence = if whole { root_fence(tree, masses, epsilon) } else { f64::INFINITY };
+        let fence = if whole { root_fence(tree, masses, epsilon).min(f64::MAX) } else { f64::INFINITY };
         let cluster = |&index: &u32| {
             let node = &tree.nodes[index as usize];
             let reach = if whole { fence } else { node.birth.next_down() };
             Cluster { node: Some(index as usize), reach, heart: node.death, ..Cluster::default() }
         };
         let group_of = tabulate(masses.len(), |item| match tree.exits[item] {
-            exit if exit.radius <= fence && exit.radius.is_finite() => group_of_node[exit.node as usize],
+            exit if exit.radius <= fence => group_of_node[exit.node as usize],
             _ => NONE,
         });
         let enough = |size| !whole || crate::neighbours::reaches(size, min_size);

@@ -2,8 +2,8 @@
 
 use super::{Clustering, DensityGraph, Hierarchy};
 use crate::data::{ClassCounts, Labels, NONE, Points};
-use crate::label::Affinity;
 use crate::label::classes::{BLEND_NEIGHBOURS, ClassTable, doubt, normalise};
+use crate::label::{Affinity, PLAIN_STEEPNESS};
 use crate::neighbours::{Nearest, Queries};
 use crate::parallel::{indices_where, tabulate};
 use crate::{Data, Monitor, Result, memory};
@@ -204,7 +204,7 @@ impl Classification {
             None => {}
             Some(0.0) => row.copy_from_slice(self.table.row(nearest[0].1 as usize)),
             Some(distance) => {
-                Affinity::taper(&mut weights, 4.0);
+                Affinity::taper(&mut weights, PLAIN_STEEPNESS);
                 for (near, weight) in nearest.iter().zip(weights) {
                     row.iter_mut()
                         .zip(self.table.row(near.1 as usize))

@@ -7,7 +7,7 @@ use super::{Classification, Clustering, CoreDistance, DensityGraph, GraphParams,
 use crate::data::{ClassCounts, Labels, check_labels};
 use crate::error::{choices, refuse, require};
 use crate::label::classes::{self, BASELINE_NEIGHBOURS, BLEND_NEIGHBOURS, ClassTable, MutualGraph, Purity};
-use crate::label::{Affinity, Cluster, Partition};
+use crate::label::{Affinity, Cluster, PLAIN_NEIGHBOURS, Partition};
 use crate::transform::{LabelWeights, check_weighting};
 use crate::{Data, Metric, Monitor, Result};
 
@@ -132,8 +132,7 @@ impl DensityGraph {
             }
             Method::Auto => self.blend(&counts, monitor)?,
             Method::Diffusion => {
-                let graph =
-                    Affinity::tapered(space, &*self.lists(BLEND_NEIGHBOURS, monitor)?, BLEND_NEIGHBOURS);
+                let graph = Affinity::plain(space, &*self.lists(PLAIN_NEIGHBOURS, monitor)?);
                 classes::diffusion(&graph, &counts, monitor)?
             }
             Method::Gfhf => classes::gfhf(&mutual()?, &counts, monitor)?,
@@ -251,7 +250,7 @@ impl Ssdbscan {
                 usize::try_from(groups.assigned.as_ref().unwrap_or(&groups.partition.labels)[item])
             {
                 row[class_of_group[label]] = 1.0;
-                classes::doubt(row, purity.margin(item).max(if row.len() == 1 { 1.0 } else { 1e-3 }) as f32);
+                classes::doubt(row, purity.margin(item).max(1e-3) as f32);
             }
         });
         table.pin(&counts);

@@ -2,7 +2,7 @@
 
 use super::Hierarchy;
 use crate::data::{ClassCounts, Constraints, NONE};
-use crate::label::{self, ASSIGN_NEIGHBOURS, Affinity, Cluster, Partition, Placement};
+use crate::label::{self, Affinity, Cluster, PLAIN_NEIGHBOURS, Partition, Placement};
 use crate::{Monitor, Result};
 
 /// A flat clustering of the rows. Clusters are numbered from the largest down, and noise is -1.
@@ -28,9 +28,9 @@ impl Clustering {
     ) -> Result<Self> {
         let mut assigned = None;
         if assign_noise && !partition.clusters.is_empty() {
-            let lists = hierarchy.graph.lists(ASSIGN_NEIGHBOURS, monitor)?;
+            let lists = hierarchy.graph.lists(PLAIN_NEIGHBOURS, monitor)?;
             monitor.begin("assigning noise", 1)?;
-            let graph = Affinity::tapered(hierarchy.graph.space(), &lists, ASSIGN_NEIGHBOURS);
+            let graph = Affinity::plain(hierarchy.graph.space(), &lists);
             assigned = Some(label::assign_noise(&partition, &graph, &hierarchy.tree, monitor)?);
         }
         partition.note_classes(counts, assigned.as_deref());

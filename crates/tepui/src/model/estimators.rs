@@ -4,7 +4,7 @@ use super::graph::check_cluster_size;
 use super::{Clustering, CoreDistance, DensityGraph, GraphParams, Guidance, Hierarchy, auto};
 use crate::compare::quality_neighbours;
 use crate::error::require;
-use crate::label::{ASSIGN_NEIGHBOURS, Partition};
+use crate::label::{PLAIN_NEIGHBOURS, Partition};
 use crate::select::Selection;
 use crate::{Data, Error, Metric, Monitor, Result};
 
@@ -225,5 +225,5 @@ pub(super) fn graph_params(metric: Metric, max_min_samples: usize) -> GraphParam
 
 /// The neighbours to list from the start, so that assigning noise needs no second search.
 pub(super) fn assigning(assign_noise: bool) -> usize {
-    if assign_noise { ASSIGN_NEIGHBOURS } else { 0 }
+    if assign_noise { PLAIN_NEIGHBOURS } else { 0 }
 }

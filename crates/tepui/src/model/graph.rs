@@ -263,7 +263,7 @@ fn reserve(data: &Data, metric: Metric, width: usize) -> Result<()> {
         (Metric::Precomputed | Metric::Hamming | Metric::Jaccard, _) => 0.25,
         _ if narrow => 20.0,
         (_, crate::Values::F32(_)) => 5.0,
-        (_, crate::Values::F64(_)) => 9.0,
+        (_, _) => 9.0,
     };
     let per_row = 120.0 + width as f64 * if narrow { 4.0 } else { 48.0 };
     let bytes = per_value * data.stored().len() as f64 + per_row * data.n_rows() as f64;

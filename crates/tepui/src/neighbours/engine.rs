@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::kd::KdTree;
 use super::search::item_of_column;
-use super::tiles::{self, DirectSieve, DotSieve, Precision, Sieve};
+use super::tiles::{self, DirectSieve, DotSieve, Precision, Sieve, Tiered};
 use super::{Collector, Nearest, Queries};
 use crate::data::{Norm, Points};
 use crate::parallel::spread;
@@ -74,7 +74,7 @@ impl Engine {
         }
     }
 
-    /// Tries the sieves from coarse to fine, for as long as a finer one could still be cheaper.
+    /// Stacks sieves from coarse to fine until few pairs survive, unless the kd-tree is cheaper by then.
     fn cheapest(
         points: &Points,
         tree: Option<KdTree>,
@@ -85,29 +85,30 @@ impl Engine {
     ) -> Result<Self> {
         let (n, k) = (points.len(), k.clamp(1, 64));
         let dim = if let Points::Vectors(vectors) = points { vectors.dim as f64 } else { 0.0 };
-        let mut best = match tree {
+        let mut tree = match tree {
             Some(tree) if n < TOO_FEW_TO_PROBE => return Ok(Self::Kd(tree)),
-            Some(tree) => Some((tree.probe(points, k), Self::Kd(tree))),
-            None if n < TOO_FEW_TO_PROBE || precisions.is_empty() => {
-                return Ok(Self::Tiles(sieve(precisions.last())));
-            }
-            None => None,
+            None if n < TOO_FEW_TO_PROBE => return Ok(Self::Tiles(sieve(precisions.last()))),
+            tree => tree.map(|tree| (tree.probe(points, k), tree)),
         };
-        let direct = (None, 0.3 + dim * if precisions.is_empty() { 0.11 } else { 0.13 });
-        let mut options: Vec<_> = precisions.iter().map(|p| (Some(p), p.cost(dim))).chain([direct]).collect();
-        options.sort_by(|a, b| a.1.total_cmp(&b.1));
-        for (precision, pair_cost) in options {
-            let scanning = TILE_OVERHEAD + n as f64 * pair_cost;
-            if best.as_ref().is_some_and(|best| best.0 <= scanning) {
-                break;
+        let mut tiers: Vec<_> =
+            precisions.iter().map(|precision| (Some(precision), precision.cost(dim))).collect();
+        // Without integer dot products in the processor, int8 is the slower of the two.
+        tiers.drain(..usize::from(!tiers.is_sorted_by(|a, b| a.1 < b.1)));
+        tiers.push((None, 0.3 + dim / 8.0));
+        let mut stack = Vec::new();
+        for (precision, pair_cost) in tiers {
+            if let Some((_, tree)) = tree.take_if(|tree| tree.0 <= TILE_OVERHEAD + n as f64 * pair_cost) {
+                return Ok(Self::Kd(tree));
             }
             let sieve = sieve(precision);
-            let cost = scanning + survivors(&*sieve, points, k, monitor)? * (150.0 + dim / 2.0);
-            if best.as_ref().is_none_or(|best| cost < best.0) {
-                best = Some((cost, Self::Tiles(sieve)));
+            let enough = precision.is_none() || survivors(&*sieve, points, k, monitor)? < (3 * k + 64) as f64;
+            stack.push(sieve);
+            if enough {
+                break;
             }
         }
-        Ok(best.map_or_else(|| Self::Tiles(sieve(None)), |best| best.1))
+        let tiered = stack.into_iter().rev().reduce(|fine, coarse| Box::new(Tiered { coarse, fine }));
+        Ok(Self::Tiles(tiered.expect("the last tier is always enough")))
     }
 
     pub(super) fn name(&self) -> &'static str {

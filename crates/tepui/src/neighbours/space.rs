@@ -140,7 +140,7 @@ impl Space {
     }
 
     /// The reduced distance between two items. `NONE`, which pads short lists, is infinitely far.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reduced(&self, a: u32, b: u32) -> f64 {
         if b == NONE {
             return f64::INFINITY;

@@ -26,18 +26,7 @@ const FULL_RIVAL: f64 = 15.0;
 const LANES: usize = 16;
 
 pub(super) fn graph(space: &Space, lists: &NeighbourLists) -> Affinity {
-    Affinity::new(lists, space.len(), BLEND_NEIGHBOURS, |item, weights| {
-        weights
-            .iter_mut()
-            .zip(lists.of(item))
-            .for_each(|(to, &other)| *to = space.distance(item as u32, other));
-        Affinity::taper(weights, 3.0);
-        for (weight, &other) in weights.iter_mut().zip(lists.of(item)) {
-            let theirs = lists.of(other as usize).iter().take(BLEND_NEIGHBOURS);
-            *weight *=
-                if theirs.fold(false, |found, &back| found | (back == item as u32)) { 1.0 } else { ONE_WAY };
-        }
-    })
+    Affinity::tapered(space, lists, (BLEND_NEIGHBOURS, ONE_WAY), 3.0)
 }
 
 pub(crate) fn blend(

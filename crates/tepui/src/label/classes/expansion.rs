@@ -72,7 +72,7 @@ pub(crate) fn expand(
             // A path far heavier than the item's own neighbourhood has crossed a gap to get here.
             let gap = 4.0 * tree.core_distance(item) / purity.labelled_at[item];
             let trust = purity.margin(item) * if gap > 0.0 { gap.min(1.0) } else { 1.0 };
-            doubt(row, trust.max(if row.len() == 1 { 1.0 } else { 1e-3 }) as f32);
+            doubt(row, trust.max(1e-3) as f32);
         }
     });
     table.pin(counts);

@@ -31,7 +31,7 @@ impl MutualGraph {
             list(item).last().map_or(0.0, |&last| space.distance(item as u32, last))
         });
         let sigma = reaches.iter().filter(|reach| reach.is_finite()).sum::<f64>() / space.len() as f64 / 3.0;
-        let graph = Affinity::new(lists, space.len(), BASELINE_NEIGHBOURS, |item, weights| {
+        let graph = Affinity::new(lists, space.len(), (BASELINE_NEIGHBOURS, 1.0), |item, weights| {
             let kernel = |other: u32| gaussian(space.distance(item as u32, other), sigma).max(1e-100);
             for (weight, &other) in weights.iter_mut().zip(list(item)) {
                 *weight =

@@ -9,14 +9,15 @@ use std::ops::{Add, Mul, Sub};
 use rayon::prelude::*;
 
 use crate::label::Affinity;
-use crate::parallel::tabulate;
+use crate::parallel::{RUN, tabulate};
 use crate::simd::vectorized;
 use crate::{Monitor, Result};
 
 const ITEMS_PER_TASK: usize = 1024;
+const CACHE_LINE: usize = 64;
 
 pub(super) trait Float:
-    Copy + Send + Sync + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+    Copy + Default + Send + Sync + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
     const ZERO: Self;
     /// Values are dropped before they become subnormal, which is slow on some processors.
@@ -58,11 +59,10 @@ impl<'a, T: Float> Smoother<'a, T> {
     /// An item that is `held` takes nothing from its neighbours, so its value is `b / (1 + shift)`.
     pub fn new(graph: &'a Affinity, held: impl Fn(usize) -> bool + Sync) -> Self {
         let degrees = tabulate(graph.len(), |item| graph.degree(item).max(1e-150));
-        let mut arcs = Vec::with_capacity(graph.starts()[graph.len()]);
-        for (item, degree) in degrees.iter().enumerate() {
-            let scale = if held(item) { 0.0 } else { 1.0 / degree };
-            arcs.extend(graph.of(item).iter().map(|&(other, weight)| (other, T::from(weight * scale))));
-        }
+        let arcs = graph.map(|item| {
+            let scale = if held(item) { 0.0 } else { 1.0 / degrees[item] };
+            move |weight| T::from(weight * scale)
+        });
         Self { starts: graph.starts(), arcs, degrees }
     }
 
@@ -75,8 +75,15 @@ impl<'a, T: Float> Smoother<'a, T> {
         monitor: &Monitor,
     ) -> Result<Vec<[T; N]>> {
         let (rate, mut push) = (1.0 / (1.0 + shift), 2.0);
-        let mut current = tabulate(b.len(), |item| b[item].map(|value| value * T::from(rate)));
-        let mut previous = tabulate(b.len(), |_| [T::ZERO; N]);
+        let mut buffers = [(); 2].map(|()| vec![T::ZERO; b.len() * N + CACHE_LINE]);
+        let [mut current, mut previous] = buffers.each_mut().map(|buffer| aligned::<T, N>(buffer, b.len()));
+        current
+            .par_iter_mut()
+            .zip(b)
+            .with_min_len(RUN)
+            .for_each(|(to, from)| *to = from.map(|value| value * T::from(rate)));
+        // A step is bound by memory, and most items are no source.
+        let sources = tabulate(b.len(), |item| b[item].iter().any(|&value| value != T::ZERO));
         let least =
             if let Steps::Exactly(steps) = steps { steps } else { (28.0 / (2.0 * shift).sqrt()) as usize };
         let mut reached = 0;
@@ -92,16 +99,12 @@ impl<'a, T: Float> Smoother<'a, T> {
             }
             push = 1.0 / (1.0 - rate * rate * push / 4.0);
             previous.par_chunks_mut(ITEMS_PER_TASK).enumerate().for_each(|(task, values)| {
-                vectorized!(_ => self.step(task * ITEMS_PER_TASK, values, &current, b, T::from(rate), T::from(push)))
+                vectorized!(_ => self.step(task * ITEMS_PER_TASK, values, current, (b, &sources), T::from(rate), T::from(push)))
             });
             std::mem::swap(&mut previous, &mut current);
             monitor.check()?;
         }
-        let clamp = |value: &mut T| *value = if *value < T::ZERO { T::ZERO } else { *value };
-        current
-            .par_chunks_mut(ITEMS_PER_TASK)
-            .for_each(|values| values.as_flattened_mut().iter_mut().for_each(clamp));
-        Ok(current)
+        Ok(tabulate(b.len(), |item| current[item].map(|value| if value < T::ZERO { T::ZERO } else { value })))
     }
 
     #[inline(always)]
@@ -110,22 +113,30 @@ impl<'a, T: Float> Smoother<'a, T> {
         first: usize,
         values: &mut [[T; N]],
         current: &[[T; N]],
-        b: &[[T; N]],
+        (b, sources): (&[[T; N]], &[bool]),
         rate: T,
         push: T,
     ) {
         for (item, values) in (first..).zip(values) {
-            let mut sums = b[item];
+            let mut sums = [T::ZERO; N];
             for &(other, weight) in &self.arcs[self.starts[item]..self.starts[item + 1]] {
-                let theirs = &current[other as usize];
+                let theirs = current[other as usize];
                 for lane in 0..N {
                     sums[lane] = sums[lane] + weight * theirs[lane];
                 }
             }
+            let (source, mut updated) = (if sources[item] { b[item] } else { [T::ZERO; N] }, *values);
             for lane in 0..N {
-                let value = values[lane] + push * (rate * sums[lane] - values[lane]);
-                values[lane] = if (value < T::TINY) & (T::ZERO - value < T::TINY) { T::ZERO } else { value };
+                let value = updated[lane] + push * (rate * (sums[lane] + source[lane]) - updated[lane]);
+                updated[lane] = if (value < T::TINY) & (T::ZERO - value < T::TINY) { T::ZERO } else { value };
             }
+            *values = updated;
         }
     }
+}
+
+/// `len` rows of `buffer` that start on a cache line, so that reading one takes a single load.
+fn aligned<T, const N: usize>(buffer: &mut [T], len: usize) -> &mut [[T; N]] {
+    let skipped = buffer.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
+    &mut buffer[skipped..].as_chunks_mut().0[..len]
 }

@@ -14,6 +14,7 @@ pub(super) fn save<'a>(record: &mut Record<'a>, prefix: &str, points: &'a Points
     let put_values = |record: &mut Record<'a>, values: Values<'a>| match values {
         Values::F32(values) => record.put(&name("values32"), values),
         Values::F64(values) => record.put(&name("values"), values),
+        Values::U8(values) => record.put_all(&name("values32"), values.iter().map(|&value| f32::from(value))),
     };
     let put_sparse = |record: &mut Record<'a>, rows: &'a SparseRows| {
         record.put_sizes(&name("offsets"), rows.offsets.iter().copied());

@@ -42,12 +42,15 @@ impl Sieve for DirectSieve {
         }
     }
 
-    fn panel<'a>(&'a self, source: Queries, ids: &[u32]) -> Box<dyn Panel + 'a> {
+    fn panel<'a>(&'a self, source: Queries<'a>, ids: &'a [u32]) -> Box<dyn Panel + 'a> {
         match (&*self.points, source.points(&self.points)) {
             (Points::Vectors(items), Points::Vectors(source)) => {
                 Box::new(VectorColumns::new(items, source, ids))
             }
             (Points::Bits(items), Points::Bits(source)) => Box::new(BitColumns::new(items, source, ids)),
+            (Points::Sparse(items), Points::Sparse(source)) if items.norm == Norm::Largest => {
+                Box::new(MergedColumns { items, source, ids })
+            }
             (Points::Sparse(items), Points::Sparse(source)) => {
                 Box::new(SparseColumns::new(items, source, ids))
             }
@@ -252,6 +255,23 @@ impl Columns for SparseColumns<'_> {
 
     fn slack(&self, row: u32) -> f64 {
         REORDERING * (size_of_row(self.items, row) + self.largest)
+    }
+}
+
+/// A largest difference cannot be corrected feature by feature, so these sparse rows are merged pair by pair.
+struct MergedColumns<'a> {
+    items: &'a SparseRows,
+    source: &'a SparseRows,
+    ids: &'a [u32],
+}
+
+impl Columns for MergedColumns<'_> {
+    fn estimate(&self, rows: &[u32], estimates: &mut Estimates) {
+        for (&row, estimates) in rows.iter().zip(estimates) {
+            for (estimate, &column) in estimates.iter_mut().zip(self.ids) {
+                *estimate = self.items.between(row as usize, self.source, column as usize);
+            }
+        }
     }
 }
 

@@ -109,15 +109,15 @@ impl Sieve for DotSieve {
         if self.codes.precision == Precision::Int8 { "int8 tiles" } else { "f32 tiles" }
     }
 
-    fn panel<'a>(&'a self, source: Queries, ids: &[u32]) -> Box<dyn Panel + 'a> {
+    fn panel<'a>(&'a self, source: Queries<'a>, ids: &'a [u32]) -> Box<dyn Panel + 'a> {
         let Queries::New(points) = source else { return Box::new(self.pack(&self.codes, ids)) };
         let row_at = |index: usize| ids[index] as usize;
         let codes = code(vectors(points), ids.len(), row_at, &self.centre, self.unit, self.codes.precision);
         Box::new(self.pack(&codes, &(0..ids.len() as u32).collect::<Vec<_>>()))
     }
 
-    fn separation(&self, blocks: &[&[u32]], monitor: &Monitor) -> Result<Separation> {
-        Separation::measure(self, blocks, monitor)
+    fn separation(&self, blocks: &[&[u32]], monitor: &Monitor) -> Result<Option<Separation>> {
+        Separation::measure(self, blocks, monitor).map(Some)
     }
 }
 

@@ -11,6 +11,7 @@ mod dot;
 mod kernels;
 mod nearest;
 mod separation;
+mod tiered;
 
 pub(crate) use blocks::cut_blocks;
 pub(crate) use codes::Precision;
@@ -18,6 +19,7 @@ pub(crate) use direct::DirectSieve;
 pub(crate) use dot::DotSieve;
 pub(super) use nearest::fill_lists;
 pub(crate) use separation::Separation;
+pub(crate) use tiered::Tiered;
 
 use super::Queries;
 use crate::{Monitor, Result};
@@ -38,11 +40,11 @@ pub(crate) trait Sieve: Send + Sync + std::fmt::Debug {
     fn name(&self) -> &'static str;
 
     /// Lays out up to [`BLOCK`] points as columns.
-    fn panel<'a>(&'a self, source: Queries, ids: &[u32]) -> Box<dyn Panel + 'a>;
+    fn panel<'a>(&'a self, source: Queries<'a>, ids: &'a [u32]) -> Box<dyn Panel + 'a>;
 
     /// Lower bounds on the distances between blocks of items, where the sieve can give any.
-    fn separation(&self, _blocks: &[&[u32]], _monitor: &Monitor) -> Result<Separation> {
-        Ok(Separation::default())
+    fn separation(&self, _blocks: &[&[u32]], _monitor: &Monitor) -> Result<Option<Separation>> {
+        Ok(None)
     }
 }
 

@@ -109,7 +109,7 @@ pub(crate) fn fill_lists(
     let widest = |limits: &[f64]| limits.iter().copied().fold(0.0, f64::max);
     let first_widest: Vec<f64> = (0..blocks.len()).map(|block| widest(&limits_of(block))).collect();
 
-    let separation = sieve.separation(&blocks, monitor)?;
+    let separation = sieve.separation(&blocks, monitor)?.unwrap_or_default();
     (1..blocks.len()).rev().par_bridge().try_for_each(|right| {
         let (panel, mut hits) = (sieve.panel(Queries::Items, blocks[right]), Vec::new());
         for left in (0..right).rev() {
