@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use crate::data::{Data, Labels, NONE};
 use crate::error::{refuse, require};
 use crate::neighbours::{Collector, EngineChoice, Queries, Space};
-use crate::spanning::SpanningTree;
+use crate::spanning::{Edge, SpanningTree};
+use crate::union_find::UnionFind;
 use crate::{Metric, Monitor, Result};
 
 const LISTED: usize = 8;
@@ -58,7 +59,7 @@ pub fn dbcv(data: &Data, clusters: &Labels, metric: Metric, monitor: &Monitor) -
 
 fn interior(space: &Space, members: &[(u32, f64)], monitor: &Monitor) -> Result<Interior> {
     let items: Vec<u32> = members.iter().map(|member| member.0).collect();
-    let (mut own, originals) = space.subset(&items, LISTED, monitor)?;
+    let (mut own, originals) = space.subset(&items, LISTED);
     let mass_of = |item: &u32| members[items.partition_point(|other| other < item)].1;
     own.masses = originals.iter().map(mass_of).collect::<Vec<_>>().into();
     let ids: Vec<u32> = (0..own.len() as u32).collect();
@@ -68,19 +69,58 @@ fn interior(space: &Space, members: &[(u32, f64)], monitor: &Monitor) -> Result<
         vec![0.0]
     };
     let tree = SpanningTree::search(&own, &own.neighbour_lists(LISTED, monitor)?, cores, monitor)?;
+    let edges = hung_from_densest(&own, &tree, monitor)?;
     // Equal rows hang from the first of them, which adds to its degree.
     let mut degrees: Vec<f64> = own.masses().iter().map(|mass| (mass - 1.0).max(0.0)).collect();
-    tree.edges.iter().flat_map(|edge| [edge.a, edge.b]).for_each(|end| degrees[end as usize] += 1.0);
+    edges.iter().flat_map(|edge| [edge.a, edge.b]).for_each(|end| degrees[end as usize] += 1.0);
     let is_inner = |item: u32| degrees[item as usize] >= 2.0;
     // A cluster too small to have inner edges, or inner rows, is judged by all that it has.
-    let inner_edge = tree.edges.iter().rfind(|edge| is_inner(edge.a) && is_inner(edge.b));
-    let sparseness = inner_edge.or(tree.edges.last()).map_or(0.0, |edge| edge.weight);
+    let inner_edge = edges.iter().rfind(|edge| is_inner(edge.a) && is_inner(edge.b));
+    let sparseness = inner_edge.or(edges.last()).map_or(0.0, |edge| edge.weight);
     let any_inner = ids.iter().any(|&item| is_inner(item));
     let inner = ids.iter().filter(|&&item| is_inner(item) || !any_inner);
     Ok(Interior {
         sparseness,
         items: inner.map(|&item| (originals[item as usize], tree.cores[item as usize])).collect(),
     })
+}
+
+/// The densest item within an item's own core distance.
+struct Densest<'a> {
+    cores: &'a [f64],
+    limit: f64,
+    /// Its core distance, its distance and its number.
+    best: (f64, f64, u32),
+}
+
+impl Collector for Densest<'_> {
+    fn limit(&self) -> f64 {
+        self.limit
+    }
+
+    fn offer(&mut self, item: u32, reduced: f64) {
+        if (self.cores[item as usize], reduced, item) < self.best {
+            self.best = (self.cores[item as usize], reduced, item);
+        }
+    }
+}
+
+/// Which rows are inner depends on which of many tied trees is taken. The authors' Prim tends to hang a
+/// sparse row, as a leaf, from a dense one. This tree does so too, without depending on the order of the rows:
+/// among edges of one weight, those from a row to the densest within its core distance come first.
+fn hung_from_densest(space: &Space, tree: &SpanningTree, monitor: &Monitor) -> Result<Vec<Edge>> {
+    let (cores, ids) = (&tree.cores, (0..space.len() as u32).collect::<Vec<_>>());
+    let start = |id: u32| Densest { cores, limit: cores[id as usize], best: (cores[id as usize], 0.0, NONE) };
+    let edge = |id, Densest { best: (_, distance, other), .. }| {
+        (other != NONE).then(|| Edge::new(id, other, distance, cores))
+    };
+    let mut edges: Vec<Edge> =
+        space.search(Queries::Items, &ids, monitor, start, edge)?.into_iter().flatten().collect();
+    edges.extend(&tree.edges);
+    edges.sort_by_key(|edge| edge.weight.to_bits());
+    let mut sets = UnionFind::new(space.len());
+    edges.retain(|edge| sets.unite(edge.a, edge.b).is_some());
+    Ok(edges)
 }
 
 /// The least mutual reachability from an item to the inner items of other clusters.

@@ -249,8 +249,8 @@ fn strands<S: fearless_simd::Simd>(
         }
     }
     let mut total = 0.0;
-    for lane in 0..8 {
-        total = norm.join(total, norm.join(totals[0][lane], totals[1][lane]));
+    for (&low, &high) in totals[0].iter().zip(totals[1].iter()) {
+        total = norm.join(total, norm.join(low, high));
     }
     for (x, y) in left_tail.iter().zip(right_tail) {
         total = norm.add(total, x.wide() * left_factor - y.wide() * right_factor);

@@ -97,7 +97,7 @@ impl Collector for Closest {
 impl Space {
     /// For each item, the nearest of `targets`; `NONE` if none is at a finite distance. A target's is itself.
     pub(crate) fn nearest_among(&self, targets: &[u32], monitor: &Monitor) -> Result<Vec<u32>> {
-        let (subset, originals) = self.subset(targets, 1, monitor)?;
+        let (subset, originals) = self.subset(targets, 1);
         let items: Vec<u32> = (0..self.len() as u32).collect();
         let original = |_, closest: Closest| originals.get(closest.1 as usize).copied().unwrap_or(NONE);
         let start = |_| Closest(f64::INFINITY, NONE);

@@ -54,7 +54,7 @@ impl Space {
             (outsiders(&|row| !usable[row]), outsiders(&|row| usable[row] && weightless(row)));
 
         monitor.begin("indexing", 1)?;
-        let (own, engine, order) = index(&points, &items.representatives(), k, choice, monitor)?;
+        let (own, engine, order) = index(&points, &items.representatives(), k, choice);
         let (masses, item_of_row) = items.number(&order, data.n_rows(), data.weights);
         let n_columns = data.n_columns();
         let scale = own.scale(metric, n_columns);
@@ -71,12 +71,11 @@ impl Space {
         shape: &[u32],
         (metric, n_columns): (Metric, usize),
         k: usize,
-        monitor: &Monitor,
-    ) -> Result<Self> {
+    ) -> Self {
         let tree = points.narrow().and_then(|(values, dim, _)| KdTree::with_shape(values, dim, shape));
         let (scale, points) = (points.scale(metric, n_columns), Arc::new(points));
-        let engine = Arc::new(Engine::choose(&points, tree, k, EngineChoice::Auto, monitor)?);
-        Ok(Self { points, engine, stretch: None, scale, masses: Arc::new(masses), metric, n_columns })
+        let engine = Arc::new(Engine::choose(&points, tree, k, EngineChoice::Auto));
+        Self { points, engine, stretch: None, scale, masses: Arc::new(masses), metric, n_columns }
     }
 
     /// How the kd-tree divides the items, if there is one. It only affects speed.
@@ -85,11 +84,11 @@ impl Space {
     }
 
     /// The space of some of the items, unstretched, and the number here of each of its items.
-    pub(crate) fn subset(&self, items: &[u32], k: usize, monitor: &Monitor) -> Result<(Self, Vec<u32>)> {
-        let (points, engine, order) = index(&self.points, items, k, EngineChoice::Auto, monitor)?;
+    pub(crate) fn subset(&self, items: &[u32], k: usize) -> (Self, Vec<u32>) {
+        let (points, engine, order) = index(&self.points, items, k, EngineChoice::Auto);
         let originals = gather(items, 1, &order);
         let masses = Arc::new(gather(&self.masses, 1, &originals));
-        Ok((Self { points, engine, masses, stretch: None, ..*self }, originals))
+        (Self { points, engine, masses, stretch: None, ..*self }, originals)
     }
 
     /// Checks new rows and brings them into the form of the items. Also tells which can be used.
@@ -168,8 +167,7 @@ fn index(
     rows: &[u32],
     k: usize,
     choice: EngineChoice,
-    monitor: &Monitor,
-) -> Result<(Arc<Points<'static>>, Arc<Engine>, Vec<u32>)> {
+) -> (Arc<Points<'static>>, Arc<Engine>, Vec<u32>) {
     let (tree, order) = match points.narrow() {
         Some((values, dim, _)) => {
             let (tree, order) = KdTree::build(gather(values, dim, rows), dim);
@@ -178,6 +176,6 @@ fn index(
         None => (None, (0..rows.len() as u32).collect()),
     };
     let own = Arc::new(points.select(&gather(rows, 1, &order)));
-    let engine = Engine::choose(&own, tree, k, choice, monitor)?;
-    Ok((own, Arc::new(engine), order))
+    let engine = Engine::choose(&own, tree, k, choice);
+    (own, Arc::new(engine), order)
 }

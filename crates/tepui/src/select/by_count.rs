@@ -3,14 +3,18 @@
 use super::fosc::{Scores, Worth};
 use crate::hierarchy::CondensedTree;
 
+/// The best worth, and whether several selections have it.
+type Best = (Worth, bool);
+
 /// The best worth for each count of clusters from `least` up, where that count exists.
 #[derive(Clone, Default)]
 struct Table {
     least: usize,
-    best: Vec<Option<Worth>>,
+    best: Vec<Option<Best>>,
 }
 
-/// Marks the best selection of `count` clusters, or of the nearest count that exists; the lower on a tie.
+/// Marks the best selection of `count` clusters, or of the nearest count that exists; the lower of two.
+/// A count does not exist if its best selection would have to split one of two equally good clusters.
 pub(super) fn with_count(tree: &CondensedTree, scores: &Scores, count: usize, allow_root: bool) -> Vec<bool> {
     let children = tree.children();
     // One cluster a branch always exists, so the nearest count is less than `count` beyond the wanted one.
@@ -19,7 +23,8 @@ pub(super) fn with_count(tree: &CondensedTree, scores: &Scores, count: usize, al
     // For each node: how many clusters it takes, for each total of it and its earlier siblings.
     let mut shares: Vec<Vec<u32>> = vec![Vec::new(); tree.nodes.len()];
     for node in 0..tree.nodes.len() {
-        let mut table = Table { least: children[node].len(), best: vec![Some(scores.of_shedding(node))] };
+        let mut table =
+            Table { least: children[node].len(), best: vec![Some((scores.of_shedding(node), false))] };
         for &child in &children[node] {
             let theirs = std::mem::take(&mut tables[child as usize]).best;
             (table.best, shares[child as usize]) = combine(&table.best, &theirs, span);
@@ -30,12 +35,17 @@ pub(super) fn with_count(tree: &CondensedTree, scores: &Scores, count: usize, al
             } else {
                 [vec![None; table.least - 2], table.best].concat()
             };
-            table = Table { least: 1, best: [vec![Some(scores.of_keeping(tree, node))], split].concat() };
+            table = Table {
+                least: 1,
+                best: [vec![Some((scores.of_keeping(tree, node), false))], split].concat(),
+            };
         }
         tables[node] = table;
     }
     let Table { least, best } = &tables[tree.root()];
-    let existing = (0..best.len()).filter(|&extra| best[extra].is_some()).map(|extra| least + extra);
+    let existing = (0..best.len())
+        .filter(|&extra| best[extra].is_some_and(|(_, tied)| !tied))
+        .map(|extra| least + extra);
     let mut wanted = vec![false; tree.nodes.len()];
     let mut pending =
         Vec::from_iter(existing.min_by_key(|found| found.abs_diff(count)).map(|found| (tree.root(), found)));
@@ -54,13 +64,15 @@ pub(super) fn with_count(tree: &CondensedTree, scores: &Scores, count: usize, al
 }
 
 /// The best sum for each total of indices below `span`, and the right index that gives it.
-fn combine(left: &[Option<Worth>], right: &[Option<Worth>], span: usize) -> (Vec<Option<Worth>>, Vec<u32>) {
+fn combine(left: &[Option<Best>], right: &[Option<Best>], span: usize) -> (Vec<Option<Best>>, Vec<u32>) {
     let len = span.min(left.len() + right.len() - 1);
-    let (mut best, mut shares) = (vec![None::<Worth>; len], vec![0; len]);
+    let (mut best, mut shares) = (vec![None::<Best>; len], vec![0; len]);
     for (share, theirs) in right.iter().enumerate().filter_map(|(share, worth)| Some((share, (*worth)?))) {
         for (total, ours) in (share..len).zip(left).filter_map(|(total, worth)| Some((total, (*worth)?))) {
-            if best[total].is_none_or(|best| (ours + theirs).beats(best)) {
-                (best[total], shares[total]) = (Some(ours + theirs), share as u32);
+            let sum = (ours.0 + theirs.0, ours.1 || theirs.1);
+            match &mut best[total] {
+                Some((held, tied)) if !sum.0.beats(*held) => *tied |= !held.beats(sum.0),
+                slot => (*slot, shares[total]) = (Some(sum), share as u32),
             }
         }
     }

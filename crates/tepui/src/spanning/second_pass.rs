@@ -97,7 +97,7 @@ impl Pass<'_> {
         let blocks = self.blocks();
         monitor.begin("spanning tree", blocks.len() * (blocks.len() + 1) / 2)?;
         let items: Vec<&[u32]> = blocks.iter().map(|block| &self.bounds.order[block.clone()]).collect();
-        let separation = sieve.separation(&items, monitor)?.unwrap_or_default();
+        let separation = sieve.separation(&items, monitor)?;
         blocks.iter().enumerate().par_bridge().try_for_each(|(index, block)| {
             let (panel, view) = (sieve.panel(Queries::Items, items[index]), self.view(block, block.end - 1));
             for (later, rows) in blocks.iter().enumerate().skip(index) {

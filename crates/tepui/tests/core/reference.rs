@@ -141,24 +141,18 @@ fn guided_clusters() {
     }
 }
 
-/// The program runs GFHF for each class against the rest, where the crate takes one argmax. With two classes
-/// these are the same.
+/// The program runs GFHF for each class against the rest, and a row takes the last class that claims it. The
+/// crate takes one argmax, which is the same with two classes.
 fn gfhf_against_the_rest(graph: &DensityGraph, labels: &[i32]) -> Vec<i32> {
-    let mut best = vec![(0.0, -1); labels.len()];
+    let (gfhf, mut classes) =
+        (Classifier { method: Method::Gfhf, ..Classifier::default() }, vec![-1; labels.len()]);
     for class in 0..=*labels.iter().max().unwrap() {
         let binary: Vec<i32> =
-            labels.iter().map(|&label| if label < 0 { -1 } else { i32::from(label != class) }).collect();
-        let gfhf = Classifier { method: Method::Gfhf, ..Classifier::default() };
-        let fit = graph.classify(&gfhf, &binary, &Monitor::default()).unwrap();
-        for ((best, shares), found) in
-            best.iter_mut().zip(fit.distributions().unwrap().chunks(2)).zip(fit.labels())
-        {
-            if found >= 0 && shares[0] > best.0 {
-                *best = (shares[0], class);
-            }
-        }
+            labels.iter().map(|&label| if label < 0 { -1 } else { i32::from(label == class) }).collect();
+        let claims = graph.classify(&gfhf, &binary, &Monitor::default()).unwrap().labels();
+        classes.iter_mut().zip(claims).filter(|row| row.1 == 1).for_each(|row| *row.0 = class);
     }
-    best.into_iter().map(|best| best.1).collect()
+    classes
 }
 
 #[test]

@@ -61,12 +61,16 @@ fn selections_are_optimal() {
         assert_eq!(canonical(&leaves.labels()), canonical(&naive.flatten(&root.leaves()).0), "seed {seed}");
 
         for count in 2..7 {
-            let nearest =
-                all.iter().map(Vec::len).min_by_key(|&found| (found.abs_diff(count), found)).unwrap();
             let stability =
                 |selected: &Vec<&Cluster>| selected.iter().map(|cluster| cluster.stability).sum::<f64>();
-            let best =
-                all.iter().filter(|selected| selected.len() == nearest).map(stability).fold(0.0, f64::max);
+            let with_count =
+                |count: usize| all.iter().filter(move |selected| selected.len() == count).map(stability);
+            let best_of = |count: usize| with_count(count).fold(0.0, f64::max);
+            let untied = |&count: &usize| {
+                with_count(count).filter(|&total| total * (1.0 + 1e-12) >= best_of(count)).count() == 1
+            };
+            let nearest = (2..40).filter(untied).min_by_key(|&found| (found.abs_diff(count), found)).unwrap();
+            let best = best_of(nearest);
             let found =
                 select(Selection { n_clusters: Some(count), ..Selection::default() }, Guidance::default());
             let nodes =
@@ -161,7 +165,14 @@ fn dbcv_follows_its_definition() {
         let interiors = members.each_ref().map(|rows| {
             let distances = naive::distances(&table.select(rows), Metric::Euclidean);
             let cores = naive::all_points_cores(&distances, table.dim);
-            let edges = naive::spanning_tree(&distances, &cores);
+            // Ties are broken by distance, so a distance of 0 puts these edges first at their weight.
+            let mut preferring = distances.clone();
+            for row in 0..rows.len() {
+                let within = (0..rows.len()).filter(|&other| distances[row][other] <= cores[row]);
+                let densest = within.min_by_key(|&other| cores[other].to_bits()).unwrap();
+                (preferring[row][densest], preferring[densest][row]) = (0.0, 0.0);
+            }
+            let edges = naive::spanning_tree(&preferring, &cores);
             let inner = |row: usize| edges.iter().filter(|edge| edge.0 == row || edge.1 == row).count() > 1;
             let sparse =
                 edges.iter().rfind(|edge| inner(edge.0) && inner(edge.1)).or(edges.last()).unwrap().2;

@@ -10,11 +10,13 @@ use rayon::prelude::*;
 
 use crate::label::Affinity;
 use crate::parallel::{RUN, tabulate};
-use crate::simd::vectorized;
+use crate::simd::{prefetch, vectorized};
 use crate::{Monitor, Result};
 
 const ITEMS_PER_TASK: usize = 1024;
 const CACHE_LINE: usize = 64;
+/// Neighbours are scattered in memory, so they are asked for this many arcs early.
+const LOOK_AHEAD: usize = 48;
 
 pub(super) trait Float:
     Copy + Default + Send + Sync + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
@@ -119,7 +121,9 @@ impl<'a, T: Float> Smoother<'a, T> {
     ) {
         for (item, values) in (first..).zip(values) {
             let mut sums = [T::ZERO; N];
-            for &(other, weight) in &self.arcs[self.starts[item]..self.starts[item + 1]] {
+            for at in self.starts[item]..self.starts[item + 1] {
+                let (other, weight) = self.arcs[at];
+                prefetch(current, self.arcs.get(at + LOOK_AHEAD).map_or(0, |arc| arc.0 as usize));
                 let theirs = current[other as usize];
                 for lane in 0..N {
                     sums[lane] = sums[lane] + weight * theirs[lane];

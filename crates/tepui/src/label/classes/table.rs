@@ -77,11 +77,11 @@ pub(crate) fn normalise(row: &mut [f32]) {
 }
 
 /// Moves a distribution towards the uniform one, keeping the share `trust`. With one class there is no
-/// other to doubt it with, so a row that is hardly trusted becomes unknown.
+/// other to doubt it with, so its share just falls below 1.
 pub(crate) fn doubt(row: &mut [f32], trust: f32) {
     let uniform = 1.0 / row.len() as f32;
     match row {
-        [only] => *only = if trust < 0.5 { 0.0 } else { *only },
+        [only] => *only *= trust,
         _ if row.iter().all(|&value| value == 0.0) => {}
         _ => row.iter_mut().for_each(|value| *value = trust * *value + (1.0 - trust) * uniform),
     }

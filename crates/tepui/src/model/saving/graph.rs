@@ -69,7 +69,7 @@ impl DensityGraph {
         })?;
         let lists = Arc::new(NeighbourLists { width: neighbours.len() / n, items: neighbours });
         let shape = record.take("items.shape", |_: &[u32]| true)?;
-        let space = Space::restore(items, masses, &shape, form, lists.width, monitor)?;
+        let space = Space::restore(items, masses, &shape, form, lists.width);
         let top = record.has("top.cores").then(|| -> Result<Level> {
             let (tree, depth) = (
                 load_tree(record, "top", n, space.scale)?,

@@ -47,7 +47,8 @@ pub(super) fn compact_blocks(space: &Space, sieve: &dyn Sieve, monitor: &Monitor
             nearest[column].0
         })?;
         let key = |(&item, (distance, pivot)): (&u32, (f64, u32))| {
-            let magnitude = distance.to_bits() >> 54;
+            // Far items go first, to be the rows of later blocks: a sieve can single out rows, but not columns.
+            let magnitude = !distance.to_bits() >> 54;
             (
                 magnitude,
                 place_in_tour[pivots.partition_point(|&other| other < pivot)],

@@ -4,6 +4,8 @@ use fearless_simd::{f64x8, prelude::*};
 use rayon::prelude::*;
 
 use super::kernels;
+use crate::data::Vectors;
+use crate::parallel::spread;
 use crate::simd::vectorized;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,8 +22,8 @@ impl Precision {
     }
 
     /// The cycles that one pair costs.
-    pub fn cost(self, dim: f64) -> f64 {
-        0.3 + dim / kernels::throughput(self)
+    pub fn cost(self, dim: usize) -> f64 {
+        0.4 + dim as f64 / kernels::throughput(self)
     }
 
     /// The words in a row.
@@ -33,6 +35,56 @@ impl Precision {
     /// is exact, so only the dozen roundings around it count; an f32 product adds one for each term.
     pub(super) fn rounding(self, dim: usize) -> f32 {
         (16 + if self == Self::Int8 { 0 } else { dim + dim / 8 }) as f32 * f32::EPSILON / 2.0
+    }
+}
+
+/// Where codes have their origin, and how long their unit is.
+#[derive(Debug)]
+pub(super) struct Frame {
+    /// Subtracted before coding, so that an offset costs no precision.
+    centre: Vec<f64>,
+    /// The power of two that brings centred rows to a magnitude of about 1.
+    pub unit: f64,
+}
+
+impl Frame {
+    /// Takes medians, which outliers cannot move, over a sample of the `len` rows that `row_at` names.
+    pub fn around(vectors: &Vectors, len: usize, row_at: impl Fn(usize) -> usize, sample: usize) -> Self {
+        let read = |at| {
+            let mut row = vec![0.0; vectors.dim];
+            vectors.read_row(row_at(at), &mut row);
+            row
+        };
+        let (sample, mut scratch): (Vec<Vec<f64>>, _) = (spread(len, sample).map(read).collect(), Vec::new());
+        let mut median = |of_row: &dyn Fn(&[f64]) -> f64| {
+            scratch.clear();
+            scratch.extend(sample.iter().map(|row| of_row(row)));
+            *scratch.select_nth_unstable_by(sample.len() / 2, f64::total_cmp).1
+        };
+        let centre: Vec<f64> = (0..vectors.dim).map(|axis| median(&|row| row[axis])).collect();
+        let peak = median(&|row| row.iter().zip(&centre).map(|(x, c)| (x - c).abs()).fold(0.0, f64::max));
+        Self { centre, unit: libm::scalbn(1.0, -libm::frexp(peak).1.clamp(-450, 450)) }
+    }
+
+    pub fn dim(&self) -> usize {
+        self.centre.len()
+    }
+
+    pub fn code(
+        &self,
+        vectors: &Vectors,
+        len: usize,
+        row_at: impl Fn(usize) -> usize + Sync,
+        precision: Precision,
+    ) -> Codes {
+        Codes::new(precision, len, vectors.dim, |at, row| {
+            vectorized!(_ => {
+                vectors.read_row(row_at(at), row);
+                for (value, centre) in row.iter_mut().zip(&self.centre) {
+                    *value = (*value - centre) * self.unit;
+                }
+            })
+        })
     }
 }
 

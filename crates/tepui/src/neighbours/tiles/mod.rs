@@ -16,7 +16,7 @@ mod tiered;
 pub(crate) use blocks::cut_blocks;
 pub(crate) use codes::Precision;
 pub(crate) use direct::DirectSieve;
-pub(crate) use dot::DotSieve;
+use dot::DotSieve;
 pub(super) use nearest::fill_lists;
 pub(crate) use separation::Separation;
 pub(crate) use tiered::Tiered;
@@ -43,8 +43,8 @@ pub(crate) trait Sieve: Send + Sync + std::fmt::Debug {
     fn panel<'a>(&'a self, source: Queries<'a>, ids: &'a [u32]) -> Box<dyn Panel + 'a>;
 
     /// Lower bounds on the distances between blocks of items, where the sieve can give any.
-    fn separation(&self, _blocks: &[&[u32]], _monitor: &Monitor) -> Result<Option<Separation>> {
-        Ok(None)
+    fn separation(&self, _blocks: &[&[u32]], _monitor: &Monitor) -> Result<Separation> {
+        Ok(Separation::default())
     }
 }
 

@@ -15,63 +15,75 @@ fn coarse(distance: f64) -> u32 {
     (distance.to_bits() >> 32) as u32
 }
 
-#[derive(Clone, Copy)]
-struct Candidate {
-    item: u32,
-    lower: u32,
-    upper: u32,
-}
-
 /// The items that may still be among one item's nearest. Distances are taken only once the pass is over,
 /// by when most candidates have been ruled out by their bounds.
 struct Shortlist {
     owner: u32,
-    candidates: Vec<Candidate>,
-    /// The length at which to prune next.
-    full: usize,
+    /// (lower bound, item)
+    candidates: Vec<(u32, u32)>,
+    /// The least upper bounds so far, one for each place in the list, ascending.
+    uppers: Vec<u32>,
     limit: f64,
 }
 
 impl Shortlist {
+    fn new(owner: u32, width: usize) -> Self {
+        let uppers = vec![coarse(f64::INFINITY); width];
+        Self { owner, candidates: Vec::with_capacity(3 * width), uppers, limit: f64::INFINITY }
+    }
+
     #[inline]
-    fn offer(&mut self, item: u32, hit: &Hit, space: &Space, width: usize) {
+    fn offer(&mut self, item: u32, hit: &Hit, space: &Space) {
         if hit.lower > self.limit || item == self.owner {
             return;
         }
-        self.candidates.push(Candidate { item, lower: coarse(hit.lower), upper: coarse(hit.upper) });
-        if self.candidates.len() >= self.full {
-            self.prune(width);
-            if self.candidates.len() > 4 * width + 32 {
-                self.settle(space, width);
-                self.prune(width);
-            }
-            self.full = self.candidates.len() + (self.candidates.len() / 2).max(6);
+        if self.candidates.len() == self.candidates.capacity() {
+            self.make_room(space);
+        }
+        self.candidates.push((coarse(hit.lower), item));
+        let (upper, last) = (coarse(hit.upper), self.uppers.len() - 1);
+        if upper < self.uppers[last] {
+            let place = self.uppers.partition_point(|&held| held <= upper);
+            self.uppers.copy_within(place..last, place + 1);
+            self.uppers[place] = upper;
+            self.tighten();
         }
     }
 
-    fn prune(&mut self, width: usize) {
-        let upper =
-            self.candidates.select_nth_unstable_by_key(width - 1, |candidate| candidate.upper).1.upper;
-        self.limit = f64::from_bits(u64::from(upper) << 32 | u64::from(u32::MAX)).min(self.limit);
-        let mut kept = width;
-        for at in width..self.candidates.len() {
+    #[inline]
+    fn tighten(&mut self) {
+        let last = self.uppers[self.uppers.len() - 1];
+        self.limit = f64::from_bits(u64::from(last) << 32 | u64::from(u32::MAX)).min(f64::INFINITY);
+    }
+
+    fn make_room(&mut self, space: &Space) {
+        self.prune();
+        if self.candidates.len() > 4 * self.uppers.len() + 64 {
+            self.settle(space);
+        }
+        self.candidates.reserve_exact(self.candidates.len() / 2);
+    }
+
+    fn prune(&mut self) {
+        let (limit, mut kept) = (self.uppers[self.uppers.len() - 1], 0);
+        for at in 0..self.candidates.len() {
             self.candidates[kept] = self.candidates[at];
-            kept += usize::from(self.candidates[at].lower <= upper);
+            kept += usize::from(self.candidates[at].0 <= limit);
         }
         self.candidates.truncate(kept);
     }
 
-    /// Takes the canonical distances, and keeps the nearest `width` in order.
-    fn settle(&mut self, space: &Space, width: usize) {
-        let exact =
-            |candidate: &Candidate| (space.reduced(self.owner, candidate.item).to_bits(), candidate.item);
+    /// Takes the canonical distances, and keeps the nearest in order.
+    fn settle(&mut self, space: &Space) {
+        let exact = |&(_, item): &(u32, u32)| (space.reduced(self.owner, item).to_bits(), item);
         let mut exact: Vec<(u64, u32)> = self.candidates.iter().map(exact).collect();
         exact.sort_unstable();
         self.candidates.clear();
-        self.candidates.extend(exact.iter().take(width).map(|&(bits, item)| {
-            let distance = coarse(f64::from_bits(bits));
-            Candidate { item, lower: distance, upper: distance }
-        }));
+        for (upper, (bits, item)) in self.uppers.iter_mut().zip(exact) {
+            *upper = coarse(f64::from_bits(bits));
+            self.candidates.push((*upper, item));
+        }
+        self.tighten();
     }
 }
 
@@ -89,17 +101,11 @@ pub(crate) fn fill_lists(
 
     // Each block meets itself first, so that no limit is still infinite when blocks meet each other.
     let within = |block: &&[u32]| {
-        let full = width + width / 2;
-        let start = |&owner| Shortlist {
-            owner,
-            candidates: Vec::with_capacity(3 * width),
-            full,
-            limit: f64::INFINITY,
-        };
-        let mut shortlists: Vec<Shortlist> = block.iter().map(start).collect();
+        let mut shortlists: Vec<Shortlist> =
+            block.iter().map(|&owner| Shortlist::new(owner, width)).collect();
         let mut limits = vec![f64::INFINITY; block.len()];
         sift_one_way(&*sieve.panel(Queries::Items, block), block, &mut limits, monitor, |column, hit| {
-            shortlists[column].offer(hit.row, &hit, space, width);
+            shortlists[column].offer(hit.row, &hit, space);
             shortlists[column].limit
         })?;
         monitor.advance(1).map(|()| Mutex::new(shortlists))
@@ -109,7 +115,7 @@ pub(crate) fn fill_lists(
     let widest = |limits: &[f64]| limits.iter().copied().fold(0.0, f64::max);
     let first_widest: Vec<f64> = (0..blocks.len()).map(|block| widest(&limits_of(block))).collect();
 
-    let separation = sieve.separation(&blocks, monitor)?.unwrap_or_default();
+    let separation = sieve.separation(&blocks, monitor)?;
     (1..blocks.len()).rev().par_bridge().try_for_each(|right| {
         let (panel, mut hits) = (sieve.panel(Queries::Items, blocks[right]), Vec::new());
         for left in (0..right).rev() {
@@ -128,12 +134,12 @@ pub(crate) fn fill_lists(
             panel.sift(&rows, &row_limits, &column_limits, &mut hits);
             let mut lists = lock(&shortlists[left]);
             for hit in &hits {
-                lists[places[hit.row as usize]].offer(blocks[right][hit.column as usize], hit, space, width);
+                lists[places[hit.row as usize]].offer(blocks[right][hit.column as usize], hit, space);
             }
             drop(lists);
             let mut lists = lock(&shortlists[right]);
             for hit in &hits {
-                lists[hit.column as usize].offer(rows[hit.row as usize], hit, space, width);
+                lists[hit.column as usize].offer(rows[hit.row as usize], hit, space);
             }
         }
         Ok(())
@@ -141,15 +147,15 @@ pub(crate) fn fill_lists(
 
     shortlists.par_iter().try_for_each(|block| {
         for shortlist in lock(block).iter_mut() {
-            shortlist.prune(width);
-            shortlist.settle(space, width);
+            shortlist.prune();
+            shortlist.settle(space);
         }
         monitor.check()
     })?;
     for block in &shortlists {
         for shortlist in lock(block).iter() {
             let list = &mut lists[shortlist.owner as usize * width..][..width];
-            list.iter_mut().zip(&shortlist.candidates).for_each(|(slot, candidate)| *slot = candidate.item);
+            list.iter_mut().zip(&shortlist.candidates).for_each(|(slot, candidate)| *slot = candidate.1);
         }
     }
     Ok(())

@@ -6,8 +6,9 @@
 use rayon::prelude::*;
 
 use super::DotSieve;
-use super::codes::Codes;
-use super::dot::MARGIN;
+use super::codes::{Codes, Summary};
+use super::dot::{DotPanel, MARGIN};
+use super::kernels::COLUMNS;
 use crate::simd::vectorized;
 use crate::{Monitor, Result};
 
@@ -33,7 +34,8 @@ impl Separation {
         if !USEFUL_BLOCKS.contains(&blocks.len()) {
             return Ok(Self::default());
         }
-        let (codes, dim, rounding) = (&sieve.codes, sieve.dim(), sieve.rounding());
+        let (codes, dim) = (&sieve.codes, sieve.frame.dim());
+        let rounding = codes.precision.rounding(dim);
         // Any two points define a line, so the centres may be as rough as their codes.
         let centres = Codes::new(codes.precision, blocks.len(), dim, |block, centre| {
             let total = sum_of(codes, blocks[block], dim);
@@ -45,7 +47,7 @@ impl Separation {
         let ids: Vec<u32> = (0..blocks.len() as u32).collect();
         let points: Vec<Vec<f32>> = ids.iter().map(|&block| sum_of(&centres, &[block], dim)).collect();
         let centre_length = |block: usize| centres.summaries[block].squared_length.sqrt();
-        let largest = |of: fn(&super::codes::Summary) -> f32| -> Vec<f32> {
+        let largest = |of: fn(&Summary) -> f32| -> Vec<f32> {
             let in_block = |block: &[u32]| {
                 block.iter().map(|&item| of(&codes.summaries[item as usize])).fold(0.0, f32::max)
             };
@@ -67,25 +69,27 @@ impl Separation {
             (lead / span * (1.0 - MARGIN as f32) - residuals[a] - residuals[b]).max(0.0)
         };
         let gaps = (0..blocks.len()).into_par_iter().map(|b| (0..b).map(|a| gap(a, b)).collect()).collect();
-        Ok(Self { gaps, per_unit: (1.0 - MARGIN) / sieve.unit })
+        Ok(Self { gaps, per_unit: (1.0 - MARGIN) / sieve.frame.unit })
     }
 }
 
 /// For each other centre c, the least `x · (own centre - c)` over the block's items x.
 fn leads(sieve: &DotSieve, centres: &Codes, ids: &[u32], own: usize, block: &[u32]) -> Vec<f32> {
-    let panel = sieve.pack(&sieve.codes, block);
-    let (mut own_products, mut leads) = (vec![0.0; block.len()], vec![f32::INFINITY; ids.len()]);
-    panel.products(centres, &[own as u32], |_, centre, first, products| {
-        for (column, product) in (first..block.len()).zip(products) {
-            own_products[column] = *product * panel.scales[column] * centre.scale;
-        }
-    });
-    panel.products(centres, ids, |other, centre, first, products| {
-        for (column, product) in (first..block.len()).zip(products) {
-            leads[other] =
-                leads[other].min(own_products[column] - *product * panel.scales[column] * centre.scale);
-        }
-    });
+    let panel = DotPanel::new(&sieve.frame, &sieve.codes, block);
+    let mut leads = vec![f32::INFINITY; ids.len()];
+    for (index, (strip, items)) in panel.strips.iter().zip(block.chunks(COLUMNS)).enumerate() {
+        let scaled = |centre: &Summary, products: &[f32; COLUMNS]| -> [f32; COLUMNS] {
+            std::array::from_fn(|column| products[column] * strip.scales.0[column] * centre.scale)
+        };
+        let mut to_own = [f32::INFINITY; COLUMNS];
+        panel.products(index, centres, &[own as u32], |_, centre, products| {
+            to_own[..items.len()].copy_from_slice(&scaled(centre, products)[..items.len()]);
+        });
+        panel.products(index, centres, ids, |other, centre, products| {
+            let differences = to_own.iter().zip(scaled(centre, products)).map(|(own, theirs)| own - theirs);
+            leads[other] = differences.fold(leads[other], f32::min);
+        });
+    }
     leads
 }
 

@@ -1,60 +1,86 @@
-//! A coarse sieve that hands a tile to a finer one where it lets too much through.
+//! A sieve that looks again, more closely, at the rows of a tile that leave many pairs undecided.
 //!
-//! A code's error grows with the row's distance from the centre of all rows. So int8 can tell tight
-//! clusters apart but not the rows within one, and which tiles need more shows only tile by tile.
+//! A code's error grows with the row's distance from the centre. So codes around the centre of all rows can
+//! tell tight clusters apart, but not the rows within one. A second look codes the rows around the tile's
+//! columns, and a third does so in f32, for when one coordinate dwarfs the others.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
-use super::{Hit, Panel, Separation, Sieve};
+use super::codes::Frame;
+use super::dot::{DotPanel, vectors};
+use super::{DotSieve, Hit, Panel, Precision, Separation, Sieve};
+use crate::data::{Points, Vectors};
 use crate::neighbours::Queries;
 use crate::{Monitor, Result};
 
-/// A tile is done again if more than one pair in this many gets through.
-const CROWDED: usize = 32;
-/// This many rows are tried first, so that a crowded tile is seldom done twice.
-const TRIAL: usize = 6;
-
 #[derive(Debug)]
 pub(crate) struct Tiered {
-    pub coarse: Box<dyn Sieve>,
-    pub fine: Box<dyn Sieve>,
+    points: Arc<Points<'static>>,
+    first: DotSieve,
+}
+
+impl Tiered {
+    pub fn new(points: Arc<Points<'static>>, precision: Precision) -> Self {
+        Self { first: DotSieve::new(vectors(&points), precision), points }
+    }
 }
 
 impl Sieve for Tiered {
     fn name(&self) -> &'static str {
-        "mixed-precision tiles"
+        if self.first.codes.precision == Precision::Int8 { "int8 tiles" } else { "f32 tiles" }
     }
 
     fn panel<'a>(&'a self, source: Queries<'a>, ids: &'a [u32]) -> Box<dyn Panel + 'a> {
-        let coarse = self.coarse.panel(source, ids);
-        Box::new(TieredPanel { sieve: self, source, ids, coarse, fine: OnceCell::new() })
+        let columns = vectors(source.points(&self.points));
+        let first = match source {
+            Queries::Items => DotPanel::new(&self.first.frame, &self.first.codes, ids),
+            Queries::New(_) => DotPanel::coding(&self.first.frame, columns, ids, self.first.codes.precision),
+        };
+        Box::new(TieredPanel { sieve: self, columns, ids, first, closer: Default::default() })
     }
 
-    fn separation(&self, blocks: &[&[u32]], monitor: &Monitor) -> Result<Option<Separation>> {
-        match self.fine.separation(blocks, monitor)? {
-            None => self.coarse.separation(blocks, monitor),
-            fine => Ok(fine),
-        }
+    fn separation(&self, blocks: &[&[u32]], monitor: &Monitor) -> Result<Separation> {
+        Separation::measure(&self.first, blocks, monitor)
     }
 }
 
 struct TieredPanel<'a> {
     sieve: &'a Tiered,
-    source: Queries<'a>,
+    columns: &'a Vectors<'a>,
     ids: &'a [u32],
-    coarse: Box<dyn Panel + 'a>,
-    fine: OnceCell<Box<dyn Panel + 'a>>,
+    first: DotPanel,
+    /// The columns around their own centre, in each precision.
+    closer: [OnceCell<(Frame, DotPanel)>; 2],
 }
 
 impl Panel for TieredPanel<'_> {
     fn sift(&self, rows: &[u32], row_limits: &[f64], column_limits: &[f64], hits: &mut Vec<Hit>) {
-        let mut crowded = |count: usize| {
-            self.coarse.sift(&rows[..count], &row_limits[..count], column_limits, hits);
-            hits.len() * CROWDED > count * column_limits.len()
-        };
-        if (rows.len() > 4 * TRIAL && crowded(TRIAL)) || crowded(rows.len()) {
-            let fine = self.fine.get_or_init(|| self.sieve.fine.panel(self.source, self.ids));
-            fine.sift(rows, row_limits, column_limits, hits);
+        hits.clear();
+        let first = &self.sieve.first.codes;
+        let mut waiting = self.first.sift(first, rows, (row_limits, column_limits), true, hits);
+        for precision in [Precision::Int8, Precision::F32].into_iter().skip(first.precision as usize) {
+            if waiting.is_empty() {
+                break;
+            }
+            let (frame, panel) = self.closer[precision as usize].get_or_init(|| {
+                let frame = Frame::around(self.columns, self.ids.len(), |at| self.ids[at] as usize, 9);
+                let panel = DotPanel::coding(&frame, self.columns, self.ids, precision);
+                (frame, panel)
+            });
+            let codes = frame.code(
+                vectors(&self.sieve.points),
+                waiting.len(),
+                |at| rows[waiting[at]] as usize,
+                precision,
+            );
+            let (ids, limits): (Vec<u32>, Vec<f64>) =
+                (0..).zip(waiting.iter().map(|&row| row_limits[row])).unzip();
+            let earlier = hits.len();
+            let deferred =
+                panel.sift(&codes, &ids, (&limits, column_limits), precision == Precision::Int8, hits);
+            hits[earlier..].iter_mut().for_each(|hit| hit.row = waiting[hit.row as usize] as u32);
+            waiting = deferred.into_iter().map(|at| waiting[at]).collect();
         }
     }
 }
