@@ -1,0 +1,35 @@
+"""Run the suites, print their tables, and save them."""
+
+import importlib
+import time
+
+from . import docs, machine, report
+from .options import SUITES, Options, parse
+
+
+def run_suite(name: str, options: Options) -> None:
+    """Run one suite. It is imported only now, since libraries read their thread count as they load."""
+    suite = importlib.import_module(f"{__package__}.suites.{name}")
+    start, tables = time.monotonic(), []
+    for table in suite.tables(options):
+        tables.append(table)
+        if table.rows or table.notes:
+            print(f"\n## {table.name}\n\n{table.markdown()}\n", flush=True)
+    setting = f"`bench/run {name}` took {time.monotonic() - start:.0f} s. {machine.describe()}"
+    print(setting, flush=True)
+    if not options.only:
+        report.save(options.results / f"{name}.json", setting, tables)
+
+
+def main() -> None:
+    """Do what the command line asks."""
+    options = parse()
+    if not options.docs_only:
+        machine.confine(options.threads)
+        for name in options.suites or SUITES:
+            run_suite(name, options)
+    if options.write_docs or options.docs_only:
+        docs.refresh(options.results)
+
+
+main()

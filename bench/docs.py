@@ -1,0 +1,33 @@
+"""Refresh the pages in docs/ from the saved results.
+
+What stands between `<!-- bench NAME -->` and `<!-- end -->` is replaced by the table of that name, or for
+`SUITE-setting` by the suite's duration, hardware and versions.
+"""
+
+import re
+from pathlib import Path
+
+from . import plot, report
+from .options import ROOT
+
+_PAGES = ("performance.md", "quality.md")
+_BLOCK = re.compile(r"<!-- bench (\S+) -->\n.*?<!-- end -->", re.DOTALL)
+
+
+def refresh(results: Path) -> None:
+    """Rewrite every block that has a saved result, and the plot."""
+    blocks = {}
+    for path in results.glob("*.json"):
+        blocks[f"{path.stem}-setting"], tables = report.load(path)
+        for table in tables:
+            blocks[table.name] = table.markdown()
+            if table.name == "growth" and table.figures:
+                plot.growth(table, ROOT / "docs/growth.svg")
+
+    def filled(block: re.Match[str]) -> str:
+        name = block[1]
+        return f"<!-- bench {name} -->\n\n{blocks[name]}\n\n<!-- end -->" if name in blocks else block[0]
+
+    for name in _PAGES:
+        page = ROOT / "docs" / name
+        page.write_text(_BLOCK.sub(filled, page.read_text()))

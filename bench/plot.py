@@ -1,0 +1,29 @@
+"""The picture of time against the number of rows."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from .report import Table
+
+
+def growth(table: Table, path: Path) -> None:
+    """Draw a line for each contender, through the sizes that it finished."""
+    # Not at the top, since it loads NumPy, which must wait until the thread count is set.
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    lines: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    for race in table.figures:
+        for timing in (race["ours"], *race["peers"]):
+            if not timing["stopped"] and not timing["error"]:
+                lines[timing["name"]].append((race["n"], timing["seconds"]))
+    figure = Figure(figsize=(6, 3.8), layout="constrained")
+    axes = figure.subplots()
+    for name, points in lines.items():
+        axes.loglog(*zip(*points, strict=True), marker="o", label=name, lw=2.5 if name == "tepui" else 1)
+    axes.set(xlabel="Rows (blobs, 2 columns)", ylabel="Seconds")
+    axes.grid(alpha=0.3)
+    axes.legend()
+    # The same results then give the same small file.
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "tepui"}):
+        figure.savefig(path, metadata={"Date": None, "Creator": None})
