@@ -42,6 +42,7 @@
 
 #![warn(missing_docs)]
 
+mod arithmetic;
 mod compare;
 mod data;
 mod error;
@@ -62,6 +63,7 @@ pub use data::{Constraints, Data, Labels, MAX_ROWS, Metric, NONE, SharedValues, 
 pub use error::{Error, Result};
 pub use hierarchy::{CondensedRow, CondensedTree, Merge, Node, Ordering};
 pub use label::Cluster;
+pub use label::peaks::Centres;
 pub use model::*;
 pub use neighbours::{NeighbourLists, Space};
 pub use run::{Monitor, Progress, Run};

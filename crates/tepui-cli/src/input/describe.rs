@@ -53,6 +53,7 @@ pub(super) fn units(input: &Input, summary: &mut Summary) {
     let spreads = match input.values.values() {
         Values::F32(values) => Scaling::moments(values, width, None).scales,
         Values::F64(values) => Scaling::moments(values, width, None).scales,
+        Values::U8(values) => Scaling::moments(values, width, None).scales,
     };
     let widest =
         (0..width).fold(0, |best, column| if spreads[column] > spreads[best] { column } else { best });
@@ -102,6 +103,7 @@ impl Input<'_> {
         match self.values.values() {
             Values::F32(values) => of(values, self.names.len()),
             Values::F64(values) => of(values, self.names.len()),
+            Values::U8(values) => of(values, self.names.len()),
         }
     }
 }

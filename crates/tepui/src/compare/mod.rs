@@ -5,7 +5,7 @@ mod contingency;
 mod dbcv;
 mod quality;
 
-pub(crate) use agreement::{PairSample, representatives};
+pub(crate) use agreement::representatives;
 pub use contingency::{BCubed, adjusted_rand_index, bcubed, macro_f, micro_precision};
 pub use dbcv::{Dbcv, dbcv};
 pub(crate) use quality::{quality, quality_neighbours};

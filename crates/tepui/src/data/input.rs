@@ -221,7 +221,7 @@ impl<'a> Data<'a> {
     }
 
     /// Writes out one row in full.
-    pub(super) fn read_row(&self, row: usize, target: &mut [f64]) {
+    pub(crate) fn read_row(&self, row: usize, target: &mut [f64]) {
         if let Layout::Sparse(sparse) = self.layout {
             target.fill(0.0);
             sparse.row(row).for_each(|(column, value)| target[column as usize] = value);

@@ -136,6 +136,22 @@ impl Scale {
         }
     }
 
+    /// The square of the true distance.
+    #[inline]
+    pub fn squared(self, reduced: f64) -> f64 {
+        if self == Self::Squared { reduced } else { self.expand(reduced).powi(2) }
+    }
+
+    /// The largest reduced distance whose true distance is below a positive one, by bisection on its bits.
+    pub fn last_below(self, distance: f64) -> f64 {
+        let (mut below, mut beyond) = (0, f64::INFINITY.to_bits());
+        while beyond - below > 1 {
+            let middle = below + (beyond - below) / 2;
+            *if self.expand(f64::from_bits(middle)) < distance { &mut below } else { &mut beyond } = middle;
+        }
+        f64::from_bits(below)
+    }
+
     /// A reduced distance that is surely no less than any whose true distance is at most `distance`.
     pub fn cover(self, distance: f64) -> f64 {
         self.reduce(distance) * (1.0 + 1e-12) + if self == Self::Cosine { 1e-28 } else { 0.0 }

@@ -8,6 +8,7 @@ mod labels;
 mod matrix;
 mod metric;
 mod norm;
+mod pairs;
 mod points;
 mod sparse;
 mod vectors;
@@ -22,9 +23,10 @@ pub(crate) use matrix::Matrix;
 pub use metric::Metric;
 pub(crate) use metric::Scale;
 pub(crate) use norm::Norm;
+pub(crate) use pairs::PairSample;
 pub(crate) use points::Points;
 pub(crate) use sparse::SparseRows;
-pub(crate) use vectors::{NARROW, Storage, Vectors};
+pub(crate) use vectors::{NARROW, Storage, Vectors, normalise};
 
 /// Stands for "no item" wherever an index is expected.
 pub const NONE: u32 = u32::MAX;

@@ -3,6 +3,7 @@
 use fearless_simd::{f64x8, prelude::*};
 
 use super::Metric;
+use crate::arithmetic::power;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Norm {
@@ -66,59 +67,6 @@ impl Norm {
             Self::Largest if a < b => b,
             Self::Largest => a,
             _ => a + b,
-        }
-    }
-}
-
-/// `base.powf(p)` for `base >= 0`, to about 1e-13, in plain arithmetic that vectorises and is the same
-/// on every platform. Small whole powers are exact, so ties on a grid stay ties.
-#[inline(always)]
-fn power(base: f64, p: f64) -> f64 {
-    use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
-    /// Adding this rounds to a whole number, and leaves that number in the low bits.
-    const ROUND: f64 = 1.5 * (1u64 << 52) as f64;
-    if p == 3.0 {
-        return base * base * base;
-    }
-    if p == 4.0 {
-        return (base * base) * (base * base);
-    }
-    let exponent = (base.to_bits() as i64 - FRAC_1_SQRT_2.to_bits() as i64) >> 52;
-    let mantissa = f64::from_bits((base.to_bits() as i64 - (exponent << 52)) as u64);
-    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-    let mut series = 0.0;
-    for odd in [19.0, 17.0, 15.0, 13.0, 11.0, 9.0, 7.0, 5.0, 3.0, 1.0] {
-        series = series * (ratio * ratio) + 2.0 * LOG2_E / odd;
-    }
-    let log2 = p * (exponent as f64 + series * ratio);
-    let rounded = log2 + ROUND;
-    let rest = (log2 - (rounded - ROUND)) * LN_2;
-    let mut result = 1.0;
-    for order in [12.0, 11.0, 10.0, 9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0] {
-        result = 1.0 + result * (rest * (1.0 / order));
-    }
-    let result = f64::from_bits(result.to_bits().wrapping_add(rounded.to_bits() << 52));
-    if log2 < -1020.0 {
-        0.0
-    } else if log2 > 1020.0 {
-        f64::INFINITY
-    } else {
-        result
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::power;
-
-    #[test]
-    fn power_matches_the_standard_library() {
-        for p in [1.01, 1.5, 2.5, 3.0, 4.0, 7.0, 32.0] {
-            assert_eq!(power(0.0, p), 0.0);
-            for step in -500..500 {
-                let base = 1.037f64.powi(step);
-                assert!((power(base, p) / base.powf(p) - 1.0).abs() < 3e-13, "{base} ^ {p}");
-            }
         }
     }
 }

@@ -289,7 +289,7 @@ fn unit_factor(row: &[impl Real]) -> f64 {
 }
 
 /// Gives a row unit length. Dividing by its peak first makes parallel rows equal bit for bit.
-pub(super) fn normalise(row: &mut [f64]) {
+pub(crate) fn normalise(row: &mut [f64]) {
     let peak = peak(row);
     row.iter_mut().for_each(|value| *value /= peak);
     let length = row.iter().map(|value| value * value).sum::<f64>().sqrt();

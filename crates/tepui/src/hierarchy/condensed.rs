@@ -3,7 +3,7 @@
 use crate::data::NONE;
 
 /// A cluster of the hierarchy. Going down through the radii, it is born at `birth` and ends at `death`.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Node {
     /// The parent's number, which is above this node's. [`NONE`] for the root.
     pub parent: u32,

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::{Affinity, Partition};
+use super::Partition;
+use crate::neighbours::Affinity;
 use crate::parallel::{RUN, indices_where, tabulate};
 use crate::spanning::SpanningTree;
 use crate::union_find::UnionFind;

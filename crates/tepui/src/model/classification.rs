@@ -3,8 +3,7 @@
 use super::{Clustering, DensityGraph, Hierarchy};
 use crate::data::{ClassCounts, Labels, NONE, Points};
 use crate::label::classes::{BLEND_NEIGHBOURS, ClassTable, doubt, normalise};
-use crate::label::{Affinity, PLAIN_STEEPNESS};
-use crate::neighbours::{Nearest, Queries};
+use crate::neighbours::{Affinity, Nearest, PLAIN_STEEPNESS, Queries};
 use crate::parallel::{indices_where, tabulate};
 use crate::{Data, Monitor, Result, memory};
 
@@ -150,7 +149,8 @@ impl Classification {
         table.update(|row, target| match beliefs[row] {
             Belief::Given(class) => target[class as usize] = 1.0,
             Belief::Spread(shares) if shares.iter().any(|&share| share > 0.0) => {
-                target.copy_from_slice(shares)
+                target.copy_from_slice(shares);
+                normalise(target);
             }
             Belief::Spread(_) => target.fill(1.0 / width as f32),
         });

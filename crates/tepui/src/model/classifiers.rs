@@ -7,7 +7,8 @@ use super::{Classification, Clustering, CoreDistance, DensityGraph, GraphParams,
 use crate::data::{ClassCounts, Labels, check_labels};
 use crate::error::{choices, refuse, require};
 use crate::label::classes::{self, BASELINE_NEIGHBOURS, BLEND_NEIGHBOURS, ClassTable, MutualGraph, Purity};
-use crate::label::{Affinity, Cluster, PLAIN_NEIGHBOURS, Partition};
+use crate::label::{Cluster, Partition};
+use crate::neighbours::{Affinity, PLAIN_NEIGHBOURS};
 use crate::transform::{LabelWeights, check_weighting};
 use crate::{Data, Metric, Monitor, Result};
 

@@ -2,7 +2,8 @@
 
 use super::Hierarchy;
 use crate::data::{ClassCounts, Constraints, NONE};
-use crate::label::{self, Affinity, Cluster, PLAIN_NEIGHBOURS, Partition, Placement};
+use crate::label::{self, Cluster, Partition, Placement};
+use crate::neighbours::{Affinity, PLAIN_NEIGHBOURS};
 use crate::{Monitor, Result};
 
 /// A flat clustering of the rows. Clusters are numbered from the largest down, and noise is -1.

@@ -4,7 +4,8 @@ use super::graph::check_cluster_size;
 use super::{Clustering, CoreDistance, DensityGraph, GraphParams, Guidance, Hierarchy, auto};
 use crate::compare::quality_neighbours;
 use crate::error::require;
-use crate::label::{PLAIN_NEIGHBOURS, Partition};
+use crate::label::Partition;
+use crate::neighbours::PLAIN_NEIGHBOURS;
 use crate::select::Selection;
 use crate::{Data, Error, Metric, Monitor, Result};
 

@@ -75,6 +75,7 @@ pub(super) struct Level {
 impl DensityGraph {
     /// Finds the neighbours of every row, and the spanning tree at the maximum `min_samples`.
     pub fn fit(data: &Data, params: &GraphParams, monitor: &Monitor) -> Result<Self> {
+        require!(params.max_min_samples >= 1, "max_min_samples", "must be at least 1, got 0");
         let graph = Self::prepare(data, params, 0, monitor)?;
         graph.level(params.max_min_samples, monitor)?;
         Ok(graph)

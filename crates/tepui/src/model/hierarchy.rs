@@ -4,8 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::graph::Level;
 use super::{Clustering, DensityGraph, Guidance};
-use crate::compare::PairSample;
-use crate::data::{NONE, Points};
+use crate::data::{NONE, PairSample, Points};
 use crate::error::{refuse, require};
 use crate::hierarchy::{CondensedRow, CondensedTree, Merge, Ordering, condensed_rows, linkage, row_edges};
 use crate::label::{Partition, Placement, place, spread_along};

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use super::graph::{Level, check_cluster_size};
 use super::{Clustering, DensityGraph, Guidance, Hierarchy};
-use crate::compare::{PairSample, adjusted_rand_index, quality, quality_neighbours, representatives};
+use crate::compare::{adjusted_rand_index, quality, quality_neighbours, representatives};
+use crate::data::PairSample;
 use crate::error::require;
 use crate::label::Partition;
 use crate::neighbours::NeighbourLists;
@@ -69,6 +70,11 @@ impl Sweep {
     }
 }
 
+/// What clusterings of the same rows are ranked by.
+pub(super) fn merit(guided: Option<f64>, quality: f64) -> f64 {
+    guided.unwrap_or(0.0) + UNGUIDED_SHARE * quality
+}
+
 /// Selects and rates the clusters of any hierarchy of one graph.
 pub(super) struct Judge<'a> {
     selection: &'a Selection,
@@ -100,7 +106,7 @@ impl<'a> Judge<'a> {
         let quality = quality(&partition, &self.lists, hierarchy.graph.space().masses());
         // A wanted count comes before any score, none of which varies by as much as 4.
         let miss = self.selection.n_clusters.map_or(0, |count| count.abs_diff(partition.clusters.len()));
-        let merit = guided.unwrap_or(0.0) + UNGUIDED_SHARE * quality - 4.0 * miss as f64;
+        let merit = merit(guided, quality) - 4.0 * miss as f64;
         let rank = (merit, hierarchy.min_samples, hierarchy.min_cluster_size);
         Verdict { partition, score: guided.unwrap_or(quality), rank }
     }

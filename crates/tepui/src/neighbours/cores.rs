@@ -1,7 +1,7 @@
 //! Core distances: how far each item must reach to gather enough mass.
 
-use super::{Collector, NeighbourLists, Queries, Space};
-use crate::data::{NONE, Scale};
+use super::{Kernel, NeighbourLists, Queries, Space, Summand};
+use crate::data::Scale;
 use crate::parallel::{indices_where, tabulate};
 use crate::{Monitor, Result};
 
@@ -103,66 +103,45 @@ impl Space {
         let own = |id: u32| if let Queries::Items = queries { self.masses[id as usize] } else { 0.0 };
         let (total, dim) = (self.masses.iter().sum::<f64>(), self.n_columns as f64);
         monitor.begin("core distances", 2 * ids.len())?;
-        let mut nearest = vec![(f64::INFINITY, NONE); queries.points(&self.points).len()];
-        for (&id, found) in ids.iter().zip(self.nearest(queries, ids, 1, monitor)?) {
-            nearest[id as usize] = found.first().copied().unwrap_or((f64::INFINITY, NONE));
-        }
-        let start = |id: u32| {
-            let (reduced, item) = nearest[id as usize];
-            let radius = if reaches(own(id), 2) { 0.0 } else { scale.expand(reduced) };
-            // All that lies farther adds less than the last bit of the sum, so many dimensions need few pairs.
-            let nearest_share = self.masses.get(item as usize).map_or(1.0, |mass| mass / total);
-            let reach = radius * (1e17 / nearest_share).powf(1.0 / dim);
-            let limit = if radius > 0.0 && radius.is_finite() { scale.cover(reach) } else { 0.0 };
-            InverseDistances { space: self, scale, radius, limit, per_mass: FIXED_ONE / total, sum: 0 }
+        let nearest = self.closest(queries, ids, |_, _| true, monitor)?;
+        // All that lies further adds nothing to the sum, so many dimensions need few pairs.
+        let reach = libm::pow(self.negligible_term(), -1.0 / dim);
+        let summand = |(&id, &(reduced, _)): (&u32, &(f64, u32))| {
+            let own = if reaches(own(id), 2) { 0.0 } else { scale.squared(reduced) };
+            let limit = if own > 0.0 && own.is_finite() { scale.cover(own.sqrt() * reach) } else { -1.0 };
+            Summand { id, own, limit }
         };
-        let finish = |id: u32, terms: InverseDistances| match terms.radius {
-            0.0 | f64::INFINITY => terms.radius,
-            radius => {
-                let mean = terms.sum as f64 / terms.per_mass / (total - own(id));
-                scale.reduce(radius * libm::pow(mean, -1.0 / dim))
+        let summands: Vec<Summand> = ids.iter().zip(&nearest).map(summand).collect();
+        let sums = self.kernel_sums(queries, &summands, &InversePower(self.n_columns), scale, monitor)?;
+        let core = |at: usize| match summands[at].own {
+            radius @ (0.0 | f64::INFINITY) => radius,
+            squared => {
+                let mean = sums[at].max(self.masses[nearest[at].1 as usize]) / (total - own(ids[at]));
+                scale.reduce(squared.sqrt() * libm::pow(mean, -1.0 / dim))
             }
         };
-        self.search(queries, ids, monitor, start, finish)
+        Ok((0..ids.len()).map(core).collect())
     }
 }
 
-/// Terms are summed in fixed point, where their order cannot matter.
-const FIXED_ONE: f64 = (1u128 << 120) as f64;
+/// `(r/d)^dim`, by squaring: the standard library leaves the rounding of `powi` open.
+struct InversePower(usize);
 
-struct InverseDistances<'a> {
-    space: &'a Space,
-    scale: Scale,
-    radius: f64,
-    limit: f64,
-    per_mass: f64,
-    sum: u128,
-}
-
-impl Collector for InverseDistances<'_> {
-    fn limit(&self) -> f64 {
-        self.limit
+impl Kernel for InversePower {
+    #[inline(always)]
+    fn term(&self, nearest: f64, squared: f64) -> f64 {
+        let mut base = nearest / squared;
+        let (mut power, mut exponent) = (if self.0 % 2 == 1 { base.sqrt() } else { 1.0 }, self.0 / 2);
+        // Small powers take a fixed number of steps, which lets eight lanes go at once.
+        for bit in 0..5 {
+            power *= if exponent >> bit & 1 == 1 { base } else { 1.0 };
+            base *= base;
+        }
+        exponent >>= 5;
+        while exponent > 0 {
+            power *= if exponent % 2 == 1 { base } else { 1.0 };
+            (base, exponent) = (base * base, exponent / 2);
+        }
+        power
     }
-
-    #[inline]
-    fn offer(&mut self, item: u32, reduced: f64) {
-        let term = whole_power(self.radius / self.scale.expand(reduced), self.space.n_columns);
-        let fixed = term * self.space.masses[item as usize] * self.per_mass;
-        // Two conversions that the processor has, instead of one that it lacks.
-        let high = (fixed / (1u64 << 60) as f64) as i64;
-        let low = (fixed - high as f64 * (1u64 << 60) as f64) as i64;
-        self.sum += ((high as u128) << 60) + low as u128;
-    }
-}
-
-/// `powi`, whose rounding the standard library leaves open.
-#[inline]
-fn whole_power(mut base: f64, mut exponent: usize) -> f64 {
-    let mut power = 1.0;
-    while exponent > 0 {
-        power *= if exponent % 2 == 1 { base } else { 1.0 };
-        base *= base;
-        exponent /= 2;
-    }
-    power
 }

@@ -3,6 +3,7 @@
 //! Everything in here works in reduced distances (see `Scale`), and breaks ties by item number, which
 //! follows from content. So no result depends on row order or on the engine that found it.
 
+mod affinity;
 mod cores;
 mod engine;
 pub(crate) mod kd;
@@ -11,8 +12,10 @@ mod rows;
 mod search;
 mod space;
 mod stretch;
+mod sums;
 pub(crate) mod tiles;
 
+pub(crate) use affinity::{Affinity, PLAIN_NEIGHBOURS, PLAIN_STEEPNESS};
 pub(crate) use cores::reaches;
 pub(crate) use engine::Engine;
 pub use engine::EngineChoice;
@@ -21,3 +24,4 @@ pub(crate) use rows::Rows;
 pub(crate) use search::{Collector, Nearest, Queries};
 pub use space::Space;
 pub(crate) use stretch::Stretch;
+pub(crate) use sums::{Kernel, Summand};

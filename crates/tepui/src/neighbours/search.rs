@@ -79,29 +79,64 @@ impl Collector for Nearest {
     }
 }
 
-/// Collects the one nearest item, without allocating.
-struct Closest(f64, u32);
+/// Collects the nearest item that `accepts` lets count, without allocating.
+struct Closest<F> {
+    accepts: F,
+    best: (f64, u32),
+}
 
-impl Collector for Closest {
+impl<F: Fn(u32) -> bool> Collector for Closest<F> {
     fn limit(&self) -> f64 {
-        self.0
+        self.best.0
     }
 
     fn offer(&mut self, item: u32, reduced: f64) {
-        if (reduced, item) < (self.0, self.1) && reduced.is_finite() {
-            *self = Self(reduced, item);
+        if (reduced, item) < self.best && reduced.is_finite() && (self.accepts)(item) {
+            self.best = (reduced, item);
         }
     }
 }
 
+/// Collects the largest finite distance.
+struct Farthest(f64);
+
+impl Collector for Farthest {
+    fn limit(&self) -> f64 {
+        f64::MAX
+    }
+
+    fn offer(&mut self, _: u32, reduced: f64) {
+        self.0 = self.0.max(reduced);
+    }
+}
+
 impl Space {
+    /// For each query, the nearest item that `accepts(query, item)`, as (reduced distance, item); `NONE` if
+    /// none is at a finite distance.
+    pub(crate) fn closest(
+        &self,
+        queries: Queries,
+        ids: &[u32],
+        accepts: impl Fn(u32, u32) -> bool + Sync,
+        monitor: &Monitor,
+    ) -> Result<Vec<(f64, u32)>> {
+        let accepts = &accepts;
+        let start = |id| Closest { accepts: move |item| accepts(id, item), best: (f64::INFINITY, NONE) };
+        self.search(queries, ids, monitor, start, |_, closest| closest.best)
+    }
+
+    /// The largest finite reduced distance of each of the given items.
+    pub(crate) fn farthest(&self, items: &[u32], monitor: &Monitor) -> Result<Vec<f64>> {
+        self.search(Queries::Items, items, monitor, |_| Farthest(0.0), |_, farthest| farthest.0)
+    }
+
     /// For each item, the nearest of `targets`; `NONE` if none is at a finite distance. A target's is itself.
     pub(crate) fn nearest_among(&self, targets: &[u32], monitor: &Monitor) -> Result<Vec<u32>> {
         let (subset, originals) = self.subset(targets, 1);
         let items: Vec<u32> = (0..self.len() as u32).collect();
-        let original = |_, closest: Closest| originals.get(closest.1 as usize).copied().unwrap_or(NONE);
-        let start = |_| Closest(f64::INFINITY, NONE);
-        let mut nearest = subset.search(Queries::New(&self.points), &items, monitor, start, original)?;
+        let found = subset.closest(Queries::New(&self.points), &items, |_, _| true, monitor)?;
+        let mut nearest: Vec<u32> =
+            found.iter().map(|found| originals.get(found.1 as usize).copied().unwrap_or(NONE)).collect();
         targets.iter().for_each(|&target| nearest[target as usize] = target);
         Ok(nearest)
     }

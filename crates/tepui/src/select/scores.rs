@@ -2,7 +2,7 @@
 
 use super::{Criterion, Scores};
 use crate::data::{ClassCounts, NONE};
-use crate::hierarchy::{Ancestors, CondensedTree};
+use crate::hierarchy::{Ancestors, CondensedTree, Node};
 
 /// What is known about the items.
 #[derive(Debug, Clone, Default)]
@@ -42,6 +42,17 @@ impl Known {
             self.add_labels(tree, &node_of, criterion, per_label, &mut scores);
         }
         scores
+    }
+
+    /// The same score for any flat labels of the items, if anything is known: they are a tree of one level.
+    pub fn flat_score(&self, labels: &[i32]) -> Option<f64> {
+        let root = labels.iter().max().map_or(0, |&last| (last + 1) as u32);
+        let parents: Vec<u32> = (0..=root).map(|node| if node < root { root } else { NONE }).collect();
+        let node = |&parent: &u32| Node { parent, ..Node::default() };
+        let tree = CondensedTree { nodes: parents.iter().map(node).collect(), exits: Vec::new() };
+        let node_of = |item: u32| u32::try_from(labels[item as usize]).unwrap_or(root);
+        (!self.is_empty())
+            .then(|| self.scores(&tree, node_of, Criterion::BCubed).total(&tree, &Vec::from_iter(0..root)))
     }
 
     fn add_labels(

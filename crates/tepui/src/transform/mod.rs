@@ -1,6 +1,12 @@
 //! One space from another.
 
+mod projection;
 mod rivals;
+mod scatter;
+mod smoothing;
 mod weighting;
 
+pub(crate) use projection::Rotation;
+pub(crate) use scatter::terms as scatter_terms;
+pub(crate) use smoothing::{COMPARED, MAX_COMPONENTS, lay_out, place_among};
 pub(crate) use weighting::{LabelWeights, check_weighting};

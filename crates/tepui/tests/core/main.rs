@@ -4,9 +4,12 @@ mod classes;
 mod engines;
 mod generate;
 mod naive;
+mod peaks;
+mod projection;
 mod reference;
 mod saving;
 mod selection;
+mod smoothing;
 mod sweeps;
 
 use std::collections::HashMap;

@@ -7,8 +7,7 @@
 use super::smoother::{Smoother, Steps};
 use super::{ClassTable, Purity, doubt, normalise};
 use crate::data::{ClassCounts, NONE};
-use crate::label::Affinity;
-use crate::neighbours::{NeighbourLists, Space};
+use crate::neighbours::{Affinity, NeighbourLists, Space};
 use crate::parallel::tabulate;
 use crate::spanning::SpanningTree;
 use crate::{Monitor, Result};

@@ -6,8 +6,7 @@
 use super::ClassTable;
 use super::smoother::{Smoother, Steps};
 use crate::data::ClassCounts;
-use crate::label::Affinity;
-use crate::neighbours::{NeighbourLists, Space};
+use crate::neighbours::{Affinity, NeighbourLists, Space};
 use crate::parallel::tabulate;
 use crate::{Monitor, Result};
 

@@ -8,7 +8,7 @@ use std::ops::{Add, Mul, Sub};
 
 use rayon::prelude::*;
 
-use crate::label::Affinity;
+use crate::neighbours::Affinity;
 use crate::parallel::{RUN, tabulate};
 use crate::simd::{prefetch, vectorized};
 use crate::{Monitor, Result};

@@ -1,25 +1,28 @@
 //! Fitted objects to and from a [`Record`].
 
 mod graph;
+mod peaks;
 mod points;
 mod record;
 mod results;
 
 pub use record::{Field, Record};
 
-use super::{Classification, Clustering, DensityGraph, Hierarchy, Sweep};
+use super::{Classification, Clustering, DensityGraph, Hierarchy, Peaks, Projection, Smoothing, Sweep};
 use crate::{Monitor, Result};
 
-/// Anything fitted. Each but a sweep holds its graph, and so the rows.
+/// Anything fitted. Each but a sweep and a projection holds its graph, and so the rows.
 #[derive(Debug, Clone)]
 #[expect(missing_docs, reason = "each variant is named for what it holds")]
-
 pub enum Model {
     Graph(DensityGraph),
     Hierarchy(Hierarchy),
     Clustering(Clustering),
     Classification(Classification),
     Sweep(Sweep),
+    Peaks(Peaks),
+    Projection(Projection),
+    Smoothing(Smoothing),
 }
 
 impl Model {
@@ -31,6 +34,9 @@ impl Model {
             Self::Clustering(_) => "clustering",
             Self::Classification(_) => "classification",
             Self::Sweep(_) => "sweep",
+            Self::Smoothing(_) => "smoothing",
+            Self::Peaks(_) => "peaks",
+            Self::Projection(_) => "projection",
         }
     }
 
@@ -44,6 +50,9 @@ impl Model {
             Self::Clustering(clustering) => clustering.save(&mut record),
             Self::Classification(classification) => classification.save(&mut record),
             Self::Sweep(sweep) => sweep.save(&mut record),
+            Self::Smoothing(smoothing) => smoothing.save(&mut record),
+            Self::Peaks(peaks) => peaks.save(&mut record),
+            Self::Projection(projection) => projection.save(&mut record),
         }
         record
     }
@@ -51,12 +60,16 @@ impl Model {
     /// Rebuilds a model, and refuses a record whose fields do not fit together.
     pub fn from_record(mut record: Record, monitor: &Monitor) -> Result<Self> {
         let (kind, record) = (record.take_text("kind")?, &mut record);
-        if kind == "sweep" {
-            return Sweep::load(record).map(Self::Sweep);
+        match kind.as_str() {
+            "sweep" => return Sweep::load(record).map(Self::Sweep),
+            "projection" => return Projection::load(record).map(Self::Projection),
+            _ => {}
         }
         let graph = DensityGraph::load(record, monitor)?;
         Ok(match kind.as_str() {
             "graph" => Self::Graph(graph),
+            "smoothing" => Self::Smoothing(Smoothing::load(record, graph)?),
+            "peaks" => Self::Peaks(Peaks::load(record, &graph, monitor)?),
             "hierarchy" => Self::Hierarchy(Hierarchy::load(record, &graph, monitor)?),
             "clustering" => {
                 let hierarchy = Hierarchy::load(record, &graph, monitor)?;

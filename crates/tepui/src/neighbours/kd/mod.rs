@@ -6,6 +6,7 @@
 mod build;
 mod exits;
 mod nearest;
+mod sums;
 mod walk;
 
 pub(crate) use exits::ExitSearch;

@@ -1,0 +1,91 @@
+//! Saving density peaks and the transformers.
+
+use std::sync::Arc;
+
+use super::Record;
+use super::record::damaged;
+use crate::data::NONE;
+use crate::label::peaks::{Density, Uphill};
+use crate::transform::Rotation;
+use crate::{DensityGraph, Monitor, Peaks, Projection, Result, Smoothing};
+
+impl Peaks {
+    pub(super) fn save<'a>(&'a self, record: &mut Record<'a>) {
+        self.graph.save(record);
+        record.put_text(
+            "kernel",
+            match self.density {
+                Density::Gaussian(_) => "gaussian",
+                Density::Count(_) => "cutoff",
+                Density::Nearest(_) => "knn",
+            },
+        );
+        record.put_all("cutoff", self.cutoff());
+        record.put("items.densities", &self.uphill.densities);
+        record.put("items.deltas", &self.uphill.deltas);
+        record.put("items.parents", &self.uphill.parents);
+        record.put("centres", &self.centres);
+        record.put("halo_levels", &self.halo_levels);
+    }
+
+    pub(super) fn load(record: &mut Record, graph: &DensityGraph, monitor: &Monitor) -> Result<Self> {
+        let (n, cutoff) = (
+            graph.space().len(),
+            record.take("cutoff", |all: &[f64]| all.iter().all(|x| x.is_normal() && *x > 0.0))?,
+        );
+        let density = match (record.take_text("kernel")?.as_str(), &cutoff[..]) {
+            ("gaussian", &[cutoff]) => Density::Gaussian(cutoff),
+            ("cutoff", &[cutoff]) => Density::Count(cutoff),
+            ("knn", _) => Density::Nearest(graph.params().max_min_samples),
+            _ => return Err(damaged("kernel")),
+        };
+        let densities = record.take_each("items.densities", n, |density: &f64| *density >= 0.0)?;
+        let deltas = record.take_each("items.deltas", n, |delta: &f64| *delta >= 0.0)?;
+        let leads_uphill = |(item, &parent): (usize, &u32)| {
+            parent == NONE
+                || densities
+                    .get(parent as usize)
+                    .is_some_and(|&above| (above, item) > (densities[item], parent as usize))
+        };
+        let parents = record.take("items.parents", |parents: &[u32]| {
+            parents.len() == n && parents.iter().enumerate().all(leads_uphill)
+        })?;
+        let centres =
+            record.take("centres", |centres: &[u32]| centres.iter().all(|&centre| (centre as usize) < n))?;
+        let halo_levels = record.take_each("halo_levels", centres.len(), |_: &f64| true)?;
+        Ok(Self {
+            halo_levels,
+            ..Self::around(graph, density, centres, Arc::new(Uphill { densities, parents, deltas }), monitor)?
+        })
+    }
+}
+
+impl Projection {
+    pub(super) fn save<'a>(&'a self, record: &mut Record<'a>) {
+        record.put_text("metric", if self.unit_rows { "cosine" } else { "euclidean" });
+        record.put_sizes("columns", [self.rotation.dim]);
+        record.put("reflectors", &self.rotation.reflectors);
+        record.put_sizes("kept", [self.rotation.kept.start, self.rotation.kept.end]);
+    }
+
+    pub(super) fn load(record: &mut Record) -> Result<Self> {
+        let (dim, unit_rows) = (record.take_size("columns", 1)?, record.take_text("metric")? == "cosine");
+        let reflectors = record
+            .take("reflectors", |all: &[f64]| all.len().is_multiple_of(dim) && all.len() / dim <= dim)?;
+        let kept = record
+            .take_sizes("kept", |ends| matches!(*ends, [start, end] if start < end && end <= dim as u64))?;
+        Ok(Self { rotation: Rotation { dim, reflectors, kept: kept[0]..kept[1] }, unit_rows })
+    }
+}
+
+impl Smoothing {
+    pub(super) fn save<'a>(&'a self, record: &mut Record<'a>) {
+        self.graph.save(record);
+        record.put("items.positions", &self.positions);
+    }
+
+    pub(super) fn load(record: &mut Record, graph: DensityGraph) -> Result<Self> {
+        let fits = |all: &[f32]| !all.is_empty() && all.len().is_multiple_of(graph.space().len());
+        Ok(Self { positions: record.take("items.positions", fits)?, graph })
+    }
+}

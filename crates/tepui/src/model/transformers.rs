@@ -1,0 +1,152 @@
+//! The constraint projection, and SSDPC, which follows it with density peaks.
+
+use rayon::prelude::*;
+
+use super::{DensityPeaks, Guidance, Peaks};
+use crate::data::normalise;
+use crate::error::{refuse, require};
+use crate::transform::{Rotation, scatter_terms};
+use crate::{Data, Metric, Monitor, Result, memory};
+
+/// Rows in a new space, meant for Euclidean distance. A row that could not be used is all NaN.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Transformed {
+    /// The rows, one after the other.
+    pub values: Vec<f64>,
+    /// The number of values in each.
+    pub n_columns: usize,
+}
+
+impl Transformed {
+    /// These rows as the input of an estimator, with the weights of the `original` rows.
+    pub fn data<'a>(&'a self, original: &Data<'a>) -> Result<Data<'a>> {
+        let data = Data::dense(&self.values[..], self.n_columns)?;
+        original.weights.map_or(Ok(data.clone()), |weights| data.weighted(weights))
+    }
+}
+
+pub(super) fn check_transform(metric: Metric, n_components: Option<usize>) -> Result<()> {
+    let needs = "must be euclidean or cosine for a transformer, which needs vectors";
+    require!(
+        matches!(metric.checked()?, Metric::Euclidean | Metric::Cosine),
+        "metric",
+        "{needs}, got {}",
+        metric.name()
+    );
+    require!(n_components != Some(0), "n_components", "must be at least 1, got 0");
+    Ok(())
+}
+
+/// Drops the directions along which must-link pairs lie further apart, in proportion, than cannot-link ones.
+///
+/// Its eigenvectors come from faer, whose last bits depend on the processor.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct ConstraintProjection {
+    /// Keeps only this many of the best directions.
+    pub n_components: Option<usize>,
+    /// Under cosine, rows get unit length first.
+    pub metric: Metric,
+}
+
+/// A fitted [`ConstraintProjection`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Projection {
+    pub(super) rotation: Rotation,
+    pub(super) unit_rows: bool,
+}
+
+/// Reads a row, and tells whether it can be used.
+fn read_row(data: &Data, row: usize, unit: bool, target: &mut [f64]) -> bool {
+    data.read_row(row, target);
+    if unit {
+        normalise(target);
+    }
+    target.iter().all(|value| value.is_finite())
+}
+
+impl ConstraintProjection {
+    /// Learns the directions. It needs both kinds of pair, given or implied by labels.
+    pub fn fit(&self, data: &Data, guidance: Guidance) -> Result<Projection> {
+        check_transform(self.metric, self.n_components)?;
+        guidance.check(data.n_rows())?;
+        let (dim, unit_rows, pairs) = (
+            data.n_columns(),
+            self.metric == Metric::Cosine,
+            guidance.constraints.cloned().unwrap_or_default(),
+        );
+        let labelled = guidance.labels.map_or(0, |labels| labels.iter().filter(|&&class| class >= 0).count());
+        let vectors = (labelled + 2 * (pairs.must_link.len() + pairs.cannot_link.len())).min(data.n_rows())
+            + pairs.cannot_link.len();
+        memory::reserve(40.0 * vectors as f64 * dim as f64, "use fewer labels, pairs or features")?;
+        let read = |row: usize| {
+            let (mut values, weight) = (vec![0.0; dim], data.weights.map_or(1.0, |weights| weights[row]));
+            (weight > 0.0 && read_row(data, row, unit_rows, &mut values)).then_some((values, weight))
+        };
+        let terms = scatter_terms(data.n_rows(), guidance.labels, &pairs, read)?;
+        Ok(Projection { rotation: Rotation::new(&terms, dim, self.n_components)?, unit_rows })
+    }
+}
+
+impl Projection {
+    /// The number of columns that it takes.
+    pub fn n_columns(&self) -> usize {
+        self.rotation.dim
+    }
+
+    /// The number of columns that it gives, best first.
+    pub fn n_components(&self) -> usize {
+        self.rotation.kept.len()
+    }
+
+    /// Projects the rows.
+    pub fn transform(&self, data: &Data, monitor: &Monitor) -> Result<Transformed> {
+        /// This many rows share each reading of the reflections.
+        const BATCH: usize = 16;
+        let (dim, n_columns) = (self.n_columns(), self.n_components());
+        if data.n_columns() != dim {
+            refuse!("the new rows have {} columns, but the fitted rows have {dim}", data.n_columns());
+        }
+        memory::reserve(8.0 * data.n_rows() as f64 * n_columns as f64, "set n_components")?;
+        let mut values = vec![0.0; data.n_rows() * n_columns];
+        monitor.begin("projecting", data.n_rows())?;
+        values.par_chunks_mut(BATCH * n_columns).enumerate().try_for_each(|(batch, targets)| {
+            let mut rows = vec![0.0; targets.len() / n_columns * dim];
+            for (row, values) in (batch * BATCH..).zip(rows.chunks_exact_mut(dim)) {
+                if !read_row(data, row, self.unit_rows, values) {
+                    values.fill(f64::NAN);
+                }
+            }
+            self.rotation.apply(&mut rows);
+            for (target, row) in targets.chunks_exact_mut(n_columns).zip(rows.chunks_exact(dim)) {
+                target.copy_from_slice(&row[self.rotation.kept.clone()]);
+            }
+            monitor.advance(rows.len() / dim)
+        })?;
+        Ok(Transformed { values, n_columns })
+    }
+}
+
+/// Semi-supervised density peaks: the constraint projection, then density peaks in its space.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Ssdpc {
+    /// The clustering. Its metric is that of the rows as given, Euclidean or cosine.
+    pub peaks: DensityPeaks,
+    /// Keeps only this many of the best directions.
+    pub n_components: Option<usize>,
+}
+
+impl Ssdpc {
+    /// Clusters the rows. New rows go through the projection, and then to [`Peaks::predict`].
+    pub fn fit(&self, data: &Data, guidance: Guidance, monitor: &Monitor) -> Result<(Projection, Peaks)> {
+        self.peaks.check()?;
+        let projection = ConstraintProjection { n_components: self.n_components, metric: self.peaks.metric }
+            .fit(data, guidance)?;
+        let projected = projection.transform(data, monitor)?;
+        let peaks = DensityPeaks { metric: Metric::Euclidean, ..self.peaks }.fit(
+            &projected.data(data)?,
+            guidance,
+            monitor,
+        )?;
+        Ok((projection, peaks))
+    }
+}
