@@ -15,7 +15,7 @@ from .timing import Contender, Timing, measure
 #: What rounding may explain. Peers that expand |a - b|^2 lose half of their digits on close rows.
 _DOUBLE_TOLERANCE, _SINGLE_TOLERANCE = 1e-6, 1e-3
 #: A peer gets this much past the best so far, since its first run may not be its best.
-_GRACE_FACTOR, _GRACE_SECONDS = 1.1, 0.05
+_GRACE_FACTOR, _GRACE_SECONDS = 1.1, 0.2
 
 
 @dataclass(frozen=True)
@@ -132,12 +132,15 @@ def _cells(result: Result) -> dict[str, str]:
         "Target": verdict(f"{result.target:g}x", met) if result.target else "",
         "MB": " / ".join(f"{value:.0f}" for value in memory) if ours.megabytes is not None else "",
         "Cores": " / ".join(f"{value:.1f}" for value in cores) if ours.cores is not None else "",
-        "Check": f"{'' if check.agrees else '**differs** '}{check.deviation:.0e} {check.name}"
-        if check
-        else "",
+        "Check": _agreement(check) if check else "",
         "Others": ", ".join(f"{o.name} {_time(o)}{' (differs)' * (o.agrees is False)}" for o in others),
     }
 
 
 def _time(timing: Timing) -> str:
     return "failed" if timing.error else "> " * timing.stopped + duration(timing.seconds)
+
+
+def _agreement(check: Timing) -> str:
+    difference = f"{check.deviation:.0e} from" if check.deviation else "equals"
+    return f"{'' if check.agrees else '**differs** '}{difference} {check.name}"

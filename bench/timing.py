@@ -1,9 +1,11 @@
 """Time one contender on one data set."""
 
-import resource
+import ctypes
+import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from .data import Array, Data
@@ -61,6 +63,7 @@ def measure(contender: Contender, data: Data, limit: float | None) -> tuple[Timi
 def _runs(contender: Contender, data: Data) -> Iterator[Any]:
     contender.prepare(data.small())()
     run = contender.prepare(data)
+    _reset_peak()
     before = _peak_megabytes()
     yield "started"
     result, first = _timed(run)
@@ -82,5 +85,12 @@ def _timed(run: Run) -> tuple[Any, tuple[float, float]]:
     return result, (time.perf_counter() - wall, time.process_time() - busy)
 
 
+def _reset_peak() -> None:
+    """Forget earlier peaks, and give back freed memory, which a run would otherwise reuse unseen."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+
+
 def _peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6

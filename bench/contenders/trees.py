@@ -80,7 +80,10 @@ def fast_plscan(k: int = MIN_SAMPLES) -> Contender:
         from fast_plscan import PLSCAN
 
         X = (sparse.csr_array(data.X) if sparse.issparse(data.X) else data.X).astype(np.float32, copy=False)
-        settings: dict[str, Any] = {"min_cluster_size": max(k, MIN_CLUSTER_SIZE), "metric_kws": _power(data) or None}
+        settings: dict[str, Any] = {
+            "min_cluster_size": max(k, MIN_CLUSTER_SIZE),
+            "metric_kws": _power(data) or None,
+        }
         return lambda: PLSCAN(min_samples=k - 1, metric=data.metric, **settings).fit(X)
 
     return Contender("fast_plscan", prepare, lambda m: np.sort(m.minimum_spanning_tree_[:, 2]), True)
