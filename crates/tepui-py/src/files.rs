@@ -67,6 +67,7 @@ fn unpack(py: Python, file: ModelFile) -> PyResult<(Py<PyAny>, String)> {
         Model::Clustering(clustering) => Clustering(clustering).into_py_any(py),
         Model::Classification(classification) => Classification(classification).into_py_any(py),
         Model::Sweep(sweep) => Sweep(sweep).into_py_any(py),
+        other => Err(value_error(format!("Python cannot read a model of the kind {}", other.kind()))),
     };
     Ok((fitted?, serde_json::to_string(&file.info).map_err(value_error)?))
 }

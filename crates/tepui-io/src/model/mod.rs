@@ -97,7 +97,9 @@ impl ModelFile {
             Model::Hierarchy(hierarchy) => Some(hierarchy.graph()),
             Model::Clustering(clustering) => Some(clustering.hierarchy().graph()),
             Model::Classification(classification) => Some(classification.graph()),
-            Model::Sweep(_) => None,
+            Model::Peaks(peaks) => Some(peaks.graph()),
+            Model::Smoothing(smoothing) => Some(smoothing.graph()),
+            Model::Sweep(_) | Model::Projection(_) => None,
         }
     }
 }
