@@ -15,7 +15,16 @@ impl Partition {
         let within = |distance: f64| distance <= radius && distance.is_finite();
         let mut pieces = UnionFind::new(space.len());
         tree.edges().take_while(|edge| within(edge.2)).for_each(|(a, b, _)| _ = pieces.unite(a, b));
-        let (piece_of, count) = pieces.numbering_where(|item| within(tree.core_distance(item as usize)));
+        let pieces = pieces.numbering_where(|item| within(tree.core_distance(item as usize)));
+        Self::of_pieces(pieces, space, radius, min_size)
+    }
+
+    pub fn of_pieces(
+        (piece_of, count): (Vec<u32>, usize),
+        space: &Space,
+        radius: f64,
+        min_size: usize,
+    ) -> Self {
         let groups = vec![Cluster { reach: radius, heart: radius, ..Cluster::default() }; count];
         Self::number(piece_of, groups, space.masses(), |size| min_size <= 1 || reaches(size, min_size))
     }
@@ -23,18 +32,18 @@ impl Partition {
     /// Adds to a cut each item within its radius of a member, beside the one that reaches it most cheaply.
     pub fn with_border(
         self,
-        tree: &SpanningTree,
+        cores: &[f64],
         space: &Space,
         lists: &NeighbourLists,
         monitor: &Monitor,
     ) -> Result<Self> {
         let Some(radius) = self.clusters.first().map(|cluster| cluster.reach) else { return Ok(self) };
-        let within = |reduced: f64| tree.scale.expand(reduced) <= radius;
+        let limit = space.scale.last_below(radius.next_up());
+        let within = |reduced: f64| reduced <= limit;
         let cheapest = |near: &mut dyn Iterator<Item = (f64, u32)>| {
             let members =
                 near.take_while(|near| within(near.0)).filter(|near| self.labels[near.1 as usize] >= 0);
-            let host =
-                members.min_by_key(|&(distance, other)| distance.max(tree.cores[other as usize]).to_bits());
+            let host = members.min_by_key(|&(distance, other)| distance.max(cores[other as usize]).to_bits());
             host.map_or(NONE, |host| self.labels[host.1 as usize] as u32)
         };
         let listed =

@@ -231,8 +231,8 @@ impl Ssdbscan {
         let graph = DensityGraph::prepare(data, &params, assigning(self.assign_noise), monitor)?;
         let (counts, masses) = (graph.known_classes(labels)?, graph.space().masses());
         let hierarchy = graph.hierarchy(self.min_samples, self.min_samples.max(2), monitor)?;
-        let purity = Purity::new(&hierarchy.tree, &counts, masses);
-        let widest = hierarchy.tree.heaviest();
+        let purity = Purity::new(hierarchy.tree(), &counts, masses);
+        let widest = hierarchy.tree().heaviest();
         let cluster = |ends_at: f64| Cluster {
             reach: ends_at.next_down().clamp(0.0, widest),
             heart: ends_at,
@@ -306,9 +306,9 @@ impl Hissclu {
         let classifier =
             Classifier { min_samples, weighting: Weighting::Pairwise, rho, xi, ..Classifier::default() };
         let (table, hierarchy) = graph.expand(&classifier, &counts, monitor)?;
-        let widest = hierarchy.tree.heaviest();
+        let widest = hierarchy.tree().heaviest();
         let partition =
-            Partition::cut(&hierarchy.tree, graph.space(), cut * widest, hierarchy.min_cluster_size);
+            Partition::cut(hierarchy.tree(), graph.space(), cut * widest, hierarchy.min_cluster_size);
         let groups = Clustering::new(&hierarchy, partition, assign_noise, &counts, monitor)?;
         Classification::new(&graph, labels, counts, table, Rule::Tree(hierarchy), Some(groups), monitor)
     }

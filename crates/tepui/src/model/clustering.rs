@@ -32,7 +32,7 @@ impl Clustering {
             let lists = hierarchy.graph.lists(PLAIN_NEIGHBOURS, monitor)?;
             monitor.begin("assigning noise", 1)?;
             let graph = Affinity::plain(hierarchy.graph.space(), &lists);
-            assigned = Some(label::assign_noise(&partition, &graph, &hierarchy.tree, monitor)?);
+            assigned = Some(label::assign_noise(&partition, &graph, hierarchy.tree(), monitor)?);
         }
         partition.note_classes(counts, assigned.as_deref());
         let (hierarchy, violated) = (hierarchy.clone(), Constraints::default());
@@ -127,7 +127,7 @@ impl Clustering {
         move |at| match (at.host, condensed) {
             (NONE, _) => f64::INFINITY,
             (host, Some(tree)) => at.radius().max(tree.exits[host as usize].radius),
-            (host, None) => at.radius().max(self.hierarchy.tree.core_distance(host as usize)),
+            (host, None) => at.radius().max(self.hierarchy.core_distance(host)),
         }
     }
 

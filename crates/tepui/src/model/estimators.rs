@@ -5,8 +5,9 @@ use super::{Clustering, CoreDistance, DensityGraph, GraphParams, Guidance, Hiera
 use crate::compare::quality_neighbours;
 use crate::error::require;
 use crate::label::Partition;
-use crate::neighbours::PLAIN_NEIGHBOURS;
+use crate::neighbours::{Engine, PLAIN_NEIGHBOURS};
 use crate::select::Selection;
+use crate::spanning::pieces_within;
 use crate::{Data, Error, Metric, Monitor, Result};
 
 /// A number of rows, given or left to the data.
@@ -117,12 +118,23 @@ impl Dbscan {
         require!(self.eps > 0.0, "eps", "must be above 0, got {}", self.eps);
         let params = graph_params(self.metric, self.min_samples);
         let graph = DensityGraph::prepare(data, &params, assigning(self.assign_noise), monitor)?;
-        let hierarchy = graph.hierarchy(self.min_samples, self.min_samples.max(2), monitor)?;
+        let (space, lists, size) = (graph.space(), graph.lists(0, monitor)?, self.min_samples.max(2));
+        let (hierarchy, mut partition) = if let Engine::Kd(tree) = &*space.engine {
+            let cores = space.core_distances(&lists, self.min_samples, monitor)?.0;
+            let limit = space.scale.last_below(self.eps.next_up());
+            let pieces = pieces_within(space, tree, &lists, &cores, limit, monitor)?;
+            let hierarchy =
+                Hierarchy::of_cores(&graph, (cores.into(), space.scale), self.min_samples, size, monitor)?;
+            (hierarchy, Partition::of_pieces(pieces, space, self.eps, 1))
+        } else {
+            // With tiles, the whole tree costs no more than its pieces.
+            let hierarchy = graph.hierarchy(self.min_samples, size, monitor)?;
+            let partition = Partition::cut(hierarchy.tree(), space, self.eps, 1);
+            (hierarchy, partition)
+        };
         monitor.begin("clusters", 1)?;
-        let mut partition = Partition::cut(&hierarchy.tree, graph.space(), self.eps, 1);
         if self.border {
-            partition =
-                partition.with_border(&hierarchy.tree, graph.space(), &*graph.lists(0, monitor)?, monitor)?;
+            partition = partition.with_border(&hierarchy.cores.0, space, &lists, monitor)?;
         }
         let clustering =
             Clustering::new(&hierarchy, partition, self.assign_noise, &Default::default(), monitor)?;

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::graph::Level;
 use super::{Clustering, DensityGraph, Guidance};
-use crate::data::{NONE, PairSample, Points};
+use crate::data::{NONE, PairSample, Points, Scale};
 use crate::error::{refuse, require};
 use crate::hierarchy::{CondensedRow, CondensedTree, Merge, Ordering, condensed_rows, linkage, row_edges};
 use crate::label::{Partition, Placement, place, spread_along};
@@ -20,12 +20,14 @@ const HAI_PAIRS: usize = 1 << 20;
 #[derive(Debug, Clone)]
 pub struct Hierarchy {
     pub(super) graph: DensityGraph,
-    pub(super) tree: Arc<SpanningTree>,
+    /// The reduced core distances, and their scale.
+    pub(super) cores: (Arc<Vec<f64>>, Scale),
     pub(super) min_samples: usize,
     pub(super) min_cluster_size: usize,
     /// Where each row of weight 0 joins the tree.
     pub(super) guests: Arc<[Placement]>,
-    /// A cut needs no condensed tree, so it is built on first use.
+    /// DBSCAN needs neither tree and a cut only the first, so each is built on first use.
+    tree: Arc<OnceLock<Arc<SpanningTree>>>,
     condensed: Arc<OnceLock<CondensedTree>>,
 }
 
@@ -36,10 +38,21 @@ impl Hierarchy {
         min_cluster_size: usize,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let (tree, min_samples) = (level.tree.clone(), level.min_samples);
-        let (guests, condensed) = Default::default();
+        let cores = (level.tree.cores.clone(), level.tree.scale);
+        let hierarchy = Self::of_cores(graph, cores, level.min_samples, min_cluster_size, monitor)?;
+        Ok(Self { tree: Arc::new(level.tree.clone().into()), ..hierarchy })
+    }
+
+    pub(super) fn of_cores(
+        graph: &DensityGraph,
+        cores: (Arc<Vec<f64>>, Scale),
+        min_samples: usize,
+        min_cluster_size: usize,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let (guests, tree, condensed) = Default::default();
         let mut hierarchy =
-            Self { graph: graph.clone(), tree, min_samples, min_cluster_size, guests, condensed };
+            Self { graph: graph.clone(), cores, tree, min_samples, min_cluster_size, guests, condensed };
         let points = &graph.rows().guest_points;
         hierarchy.guests =
             hierarchy.place(points, &(0..points.len() as u32).collect::<Vec<_>>(), monitor)?.into();
@@ -63,16 +76,22 @@ impl Hierarchy {
 
     /// The spanning tree of the items.
     pub fn tree(&self) -> &SpanningTree {
-        &self.tree
+        on_first_use::<Arc<_>>(&self.tree, || {
+            let level = self.graph.level(self.min_samples, &Monitor::default());
+            level.expect("the graph serves this min_samples, and nobody can cancel").tree
+        })
     }
 
     /// The condensed tree of the items.
     pub fn condensed(&self) -> &CondensedTree {
-        // Built outside the cell: a thread that waits inside it could be handed a task that enters it too.
-        self.condensed.get().unwrap_or_else(|| {
-            let built = CondensedTree::new(&self.tree, self.graph.space().masses(), self.min_cluster_size);
-            self.condensed.get_or_init(|| built)
+        on_first_use(&self.condensed, || {
+            CondensedTree::new(self.tree(), self.graph.space().masses(), self.min_cluster_size)
         })
+    }
+
+    #[inline]
+    pub(super) fn core_distance(&self, item: u32) -> f64 {
+        self.cores.1.expand(self.cores.0[item as usize])
     }
 
     /// Selects flat clusters: by stability, or by agreement with whatever labels and pairs are given.
@@ -107,7 +126,7 @@ impl Hierarchy {
             // No row will stay noise, so each known row counts in the leaf that it would be assigned to.
             let leaf = |node: u32| if tree.nodes[node as usize].is_leaf { node as i32 } else { -1 };
             let leaves =
-                spread_along(&self.tree, tabulate(tree.exits.len(), |item| leaf(tree.exits[item].node)));
+                spread_along(self.tree(), tabulate(tree.exits.len(), |item| leaf(tree.exits[item].node)));
             let node_of =
                 |item: u32| u32::try_from(leaves[item as usize]).unwrap_or(tree.exits[item as usize].node);
             known.scores(tree, node_of, selection.criterion)
@@ -124,14 +143,14 @@ impl Hierarchy {
     /// The clusters at one radius (DBSCAN*), leaving those below `min_cluster_size` as noise.
     pub fn cut(&self, eps: f64, assign_noise: bool, monitor: &Monitor) -> Result<Clustering> {
         require!(eps >= 0.0, "eps", "must be at least 0, got {eps}");
-        let partition = Partition::cut(&self.tree, self.graph.space(), eps, self.min_cluster_size);
+        let partition = Partition::cut(self.tree(), self.graph.space(), eps, self.min_cluster_size);
         Clustering::new(self, partition, assign_noise, &Default::default(), monitor)
     }
 
     /// The core distance of each row; NaN for a row with a missing value.
     pub fn core_distances(&self) -> Vec<f64> {
         let core = |at: Placement| {
-            if at == Placement::on(at.host) { self.tree.core_distance(at.host as usize) } else { at.core }
+            if at == Placement::on(at.host) { self.core_distance(at.host) } else { at.core }
         };
         self.by_row(core, f64::NAN)
     }
@@ -144,12 +163,12 @@ impl Hierarchy {
 
     /// The minimum spanning tree of the rows that take part, as (row, row, weight), lightest first.
     pub fn spanning_tree(&self) -> Vec<(usize, usize, f64)> {
-        row_edges(&self.tree, self.graph.rows())
+        row_edges(self.tree(), self.graph.rows())
     }
 
     /// The dendrogram of all rows, in SciPy's layout. Tied merges appear one after the other.
     pub fn linkage(&self) -> Vec<Merge> {
-        linkage(&self.tree, self.graph.rows())
+        linkage(self.tree(), self.graph.rows())
     }
 
     /// The condensed tree of the rows that take part, in the layout of the `hdbscan` package.
@@ -164,7 +183,7 @@ impl Hierarchy {
 
     /// The OPTICS ordering and reachability plot, under mutual reachability.
     pub fn ordering(&self) -> Ordering {
-        Ordering::new(&self.tree, self.graph.rows())
+        Ordering::new(self.tree(), self.graph.rows())
     }
 
     /// The hierarchy agreement index with another hierarchy of the same rows: 1 if they are equal.
@@ -177,7 +196,7 @@ impl Hierarchy {
                 other_rows.len()
             );
         }
-        let (masses, first_rows) = (self.graph.space().masses(), rows.first_rows(self.tree.n_items()));
+        let (masses, first_rows) = (self.graph.space().masses(), rows.first_rows(self.tree().n_items()));
         let pairs = PairSample::new(masses, HAI_PAIRS);
         let theirs = pairs
             .profile(other.condensed(), |item| other_rows.item_of_row[first_rows[item as usize] as usize]);
@@ -190,7 +209,7 @@ impl Hierarchy {
         }
         monitor.begin("placing new rows", 2 * ids.len())?;
         let cores = self.graph.new_cores(points, ids, self.min_samples, monitor)?;
-        place(self.graph.space(), &self.tree, points, ids, &cores, monitor)
+        place(self.graph.space(), (&self.cores.0, self.cores.1), points, ids, &cores, monitor)
     }
 
     /// A value for each fitted row from its place in the tree, so that fitted and new rows share one rule.
@@ -211,4 +230,12 @@ impl Hierarchy {
 #[inline]
 pub(super) fn glosh(tree: &CondensedTree, at: Placement) -> f64 {
     if at.host == NONE { 1.0 } else { tree.glosh_beside(at.host as usize, at.radius()) }
+}
+
+/// Builds outside the cell: a thread that waits inside it could be handed a task that enters it too.
+fn on_first_use<T>(cell: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let built = build();
+        cell.get_or_init(|| built)
+    })
 }

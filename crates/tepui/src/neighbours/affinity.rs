@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::data::ClassCounts;
+use crate::data::{ClassCounts, NONE};
 use crate::neighbours::{NeighbourLists, Space};
 use crate::parallel::{RUN, runs, tabulate};
 
@@ -128,16 +128,24 @@ impl Affinity {
         &self.arcs[self.starts[item]..self.starts[item + 1]]
     }
 
-    /// Whether a path leads from each item to a labelled one.
-    pub fn connected_to(&self, counts: &ClassCounts) -> Vec<bool> {
-        let mut reached = vec![false; self.len()];
-        let mut pending: Vec<u32> = counts.entries.iter().map(|entry| entry.0).collect();
-        pending.iter().for_each(|&item| reached[item as usize] = true);
-        while let Some(item) = pending.pop() {
-            let others = self.of(item as usize).iter().map(|arc| arc.0);
-            pending.extend(others.filter(|&other| !std::mem::replace(&mut reached[other as usize], true)));
+    /// The fewest edges from each item to a labelled one; `NONE` if no path leads there.
+    pub fn hops_from(&self, counts: &ClassCounts) -> Vec<u32> {
+        let mut hops = vec![NONE; self.len()];
+        let mut level: Vec<u32> = counts.entries.iter().map(|entry| entry.0).collect();
+        level.iter().for_each(|&item| hops[item as usize] = 0);
+        while !level.is_empty() {
+            // In order, so that the rows are read as they lie in memory.
+            level.sort_unstable();
+            for item in std::mem::take(&mut level) {
+                for &(other, _) in self.of(item as usize) {
+                    if hops[other as usize] == NONE {
+                        hops[other as usize] = hops[item as usize] + 1;
+                        level.push(other);
+                    }
+                }
+            }
         }
-        reached
+        hops
     }
 
     pub fn degree(&self, item: usize) -> f64 {

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::{Engine, Space, tiles};
 use crate::data::{NONE, Points};
+use crate::parallel::{RUN, runs};
 use crate::{Monitor, Result};
 
 /// Where the queries of a search come from.
@@ -97,19 +98,6 @@ impl<F: Fn(u32) -> bool> Collector for Closest<F> {
     }
 }
 
-/// Collects the largest finite distance.
-struct Farthest(f64);
-
-impl Collector for Farthest {
-    fn limit(&self) -> f64 {
-        f64::MAX
-    }
-
-    fn offer(&mut self, _: u32, reduced: f64) {
-        self.0 = self.0.max(reduced);
-    }
-}
-
 impl Space {
     /// For each query, the nearest item that `accepts(query, item)`, as (reduced distance, item); `NONE` if
     /// none is at a finite distance.
@@ -120,14 +108,38 @@ impl Space {
         accepts: impl Fn(u32, u32) -> bool + Sync,
         monitor: &Monitor,
     ) -> Result<Vec<(f64, u32)>> {
+        self.closest_from(queries, ids, |_| (f64::INFINITY, NONE), accepts, monitor)
+    }
+
+    /// The same, given an accepted item for each query to beat.
+    pub(crate) fn closest_from(
+        &self,
+        queries: Queries,
+        ids: &[u32],
+        known: impl Fn(u32) -> (f64, u32) + Sync,
+        accepts: impl Fn(u32, u32) -> bool + Sync,
+        monitor: &Monitor,
+    ) -> Result<Vec<(f64, u32)>> {
         let accepts = &accepts;
-        let start = |id| Closest { accepts: move |item| accepts(id, item), best: (f64::INFINITY, NONE) };
+        let start = |id| Closest { accepts: move |item| accepts(id, item), best: known(id) };
         self.search(queries, ids, monitor, start, |_, closest| closest.best)
     }
 
     /// The largest finite reduced distance of each of the given items.
     pub(crate) fn farthest(&self, items: &[u32], monitor: &Monitor) -> Result<Vec<f64>> {
-        self.search(Queries::Items, items, monitor, |_| Farthest(0.0), |_, farthest| farthest.0)
+        let largest = |distances: &mut dyn Iterator<Item = f64>| {
+            distances.filter(|distance| distance.is_finite()).fold(0.0, f64::max)
+        };
+        let of_item = |&item: &u32| {
+            let in_run = |others: std::ops::Range<usize>| {
+                largest(&mut others.map(|other| self.reduced(item, other as u32)))
+            };
+            monitor.check().map(|()| match &*self.points {
+                Points::Graph(graph) => largest(&mut graph.edges.row(item as usize).map(|edge| edge.1)),
+                _ => runs(self.len(), RUN).map(in_run).reduce(|| 0.0, f64::max),
+            })
+        };
+        items.iter().map(of_item).collect()
     }
 
     /// For each item, the nearest of `targets`; `NONE` if none is at a finite distance. A target's is itself.

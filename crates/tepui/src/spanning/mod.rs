@@ -4,8 +4,10 @@ mod basins;
 mod boruvka;
 mod edge;
 mod path_bounds;
+mod pieces;
 mod second_pass;
 mod tree;
 
 pub(crate) use edge::{Adjacent, Edge};
+pub(crate) use pieces::pieces_within;
 pub use tree::SpanningTree;

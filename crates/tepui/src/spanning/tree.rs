@@ -1,5 +1,7 @@
 //! The tree itself: from a search, or from the tree of a larger `min_samples`.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::basins::Basins;
@@ -20,7 +22,7 @@ pub struct SpanningTree {
     /// In edge order.
     pub(crate) edges: Vec<Edge>,
     /// Reduced, as the edges are.
-    pub(crate) cores: Vec<f64>,
+    pub(crate) cores: Arc<Vec<f64>>,
     pub(crate) scale: Scale,
 }
 
@@ -54,7 +56,7 @@ impl SpanningTree {
                 forest
             }
         };
-        Ok(Self { edges, cores, scale: space.scale })
+        Ok(Self { edges, cores: cores.into(), scale: space.scale })
     }
 
     /// The tree for smaller core distances, with no search (CORE-SG). The first `depth` of each list must
@@ -75,7 +77,7 @@ impl SpanningTree {
         let crosses = |edge: &&Edge| basins.basin_of[edge.a as usize] != basins.basin_of[edge.b as usize];
         let kept = self.edges.par_iter().with_min_len(RUN).filter(crosses);
         candidates.par_extend(kept.map(|edge| Edge::new(edge.a, edge.b, edge.distance, &cores)));
-        Ok(Self { edges: basins.joined_by(candidates), cores, scale: self.scale })
+        Ok(Self { edges: basins.joined_by(candidates), cores: cores.into(), scale: self.scale })
     }
 
     /// The same edges, each multiplied by `factor` of its ends. The result is no longer a minimum tree.
@@ -89,7 +91,7 @@ impl SpanningTree {
         sort(&mut edges);
         Self {
             edges,
-            cores: self.cores.iter().map(|&core| self.scale.expand(core)).collect(),
+            cores: Arc::new(self.cores.iter().map(|&core| self.scale.expand(core)).collect()),
             scale: Scale::Linear(1.0),
         }
     }

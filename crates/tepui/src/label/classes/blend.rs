@@ -4,7 +4,7 @@
 //! 2. The result is sharpened, joined by the nearest labelled item, balanced, and smoothed once more.
 //! 3. The spanning tree votes where it sets a class clearly apart, which follows thin shapes.
 
-use super::smoother::{Smoother, Steps};
+use super::smoother::{Float, Smoother, Steps};
 use super::{ClassTable, Purity, doubt, normalise};
 use crate::data::{ClassCounts, NONE};
 use crate::neighbours::{Affinity, NeighbourLists, Space};
@@ -22,6 +22,10 @@ const NEAREST_VOTE: f32 = 0.3;
 const TREE_VOTE: f64 = 3.0;
 /// A border with less than this mass behind it may be a stray label's, and its vote counts for less.
 const FULL_RIVAL: f64 = 15.0;
+/// A class is dropped where it has this share of what the nearest label should give there, which falls by
+/// at most about `PER_HOP` with each edge. A class then costs only its own region, however many there are.
+const NEGLIGIBLE: f32 = 1e-3;
+const PER_HOP: f32 = 0.2;
 const LANES: usize = 16;
 
 pub(super) fn graph(space: &Space, lists: &NeighbourLists) -> Affinity {
@@ -41,15 +45,15 @@ pub(crate) fn blend(
     let labelled = counts.majorities();
     let nearest = space.nearest_among(&labelled.iter().map(|entry| entry.0).collect::<Vec<_>>(), monitor)?;
     monitor.begin("weighing neighbours", 1)?;
-    let ((graph, reached), purity) = rayon::join(
+    let ((graph, hops), purity) = rayon::join(
         || {
             let graph = graph(space, lists);
-            let reached = graph.connected_to(counts);
-            (graph, reached)
+            let hops = graph.hops_from(counts);
+            (graph, hops)
         },
         || Purity::new(tree, counts, space.masses()),
     );
-    let smoother = Smoother::<f32>::new(&graph, |_| false);
+    let mut smoother = Smoother::<f32>::new(&graph, |_| false);
     monitor.begin("diffusing labels", 2 * width)?;
 
     let mut class_of = vec![NONE; n];
@@ -58,6 +62,11 @@ pub(crate) fn blend(
         let source = mass / counts.totals[class as usize] / smoother.degrees[item as usize].max(1e-6);
         table.values[item as usize * width + class as usize] = source as f32;
     }
+    let weakest = 1.0 / counts.totals.iter().copied().fold(1.0, f64::max) as f32;
+    let floors: Vec<f32> = std::iter::successors(Some(NEGLIGIBLE * weakest), |floor| Some(floor * PER_HOP))
+        .take_while(|&floor| floor > f32::TINY)
+        .collect();
+    smoother.floors = tabulate(n, |item| floors.get(hops[item] as usize).copied().unwrap_or(f32::TINY));
     smooth(&mut table, &smoother, WIDE, monitor)?;
     table.pin(counts);
     table.update(|item, row| {
@@ -75,7 +84,12 @@ pub(crate) fn blend(
     let sizes = table.column_sums(|item| smoother.degrees[item].max(1e-6) * space.masses()[item]);
     let least = sizes.iter().copied().filter(|&size| size > 0.0).fold(f64::INFINITY, f64::min);
     let balance: Vec<f32> = sizes.iter().map(|size| (least / size).min(1.0).sqrt() as f32).collect();
-    table.update(|_, row| row.iter_mut().zip(&balance).for_each(|(share, balance)| *share *= balance));
+    let floor = NEGLIGIBLE * balance.iter().copied().fold(1.0, f32::min);
+    let balanced = |(share, balance): (&mut f32, &f32)| {
+        *share = if *share > NEGLIGIBLE { *share * balance } else { 0.0 }
+    };
+    table.update(|_, row| row.iter_mut().zip(&balance).for_each(balanced));
+    smoother.floors.fill(floor.max(f32::TINY));
     smooth(&mut table, &smoother, SHORT, monitor)?;
 
     table.update(|item, row| {
@@ -86,7 +100,7 @@ pub(crate) fn blend(
             row[group.class as usize] += (TREE_VOTE * purity.margin(item) * rival) as f32;
             normalise(row);
         }
-        if !reached[item] {
+        if hops[item] == NONE {
             doubt(row, 0.01);
         }
     });

@@ -5,7 +5,7 @@
 
 use super::ClassTable;
 use super::smoother::{Smoother, Steps};
-use crate::data::ClassCounts;
+use crate::data::{ClassCounts, NONE};
 use crate::neighbours::{Affinity, NeighbourLists, Space};
 use crate::parallel::tabulate;
 use crate::{Monitor, Result};
@@ -148,9 +148,9 @@ pub(crate) fn rmgt(mutual: &MutualGraph, counts: &ClassCounts, monitor: &Monitor
         column.iter_mut().zip(&slack).for_each(|(value, [slack])| *value += slack / total_slack * shortfall);
     })?;
     // The balancing gives a class even to items that no label reaches, but it is no evidence.
-    let reached = mutual.graph.connected_to(counts);
+    let hops = mutual.graph.hops_from(counts);
     table.update(|item, row| {
-        if !reached[item] {
+        if hops[item] == NONE {
             super::doubt(row, 0.01)
         }
     });

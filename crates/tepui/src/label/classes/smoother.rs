@@ -5,15 +5,20 @@
 //! on conjugate gradients, but takes no dot products, so threads cannot change its result.
 
 use std::ops::{Add, Mul, Sub};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use crate::neighbours::Affinity;
-use crate::parallel::{RUN, tabulate};
+use crate::parallel::{RUN, runs, tabulate};
 use crate::simd::{prefetch, vectorized};
 use crate::{Monitor, Result};
 
 const ITEMS_PER_TASK: usize = 1024;
+/// An item sleeps until it or a neighbour has held a value, and is spreading once it has woken its neighbours.
+const ASLEEP: u8 = 0;
+const AWAKE: u8 = 1;
+const SPREADING: u8 = 2;
 const CACHE_LINE: usize = 64;
 /// Neighbours are scattered in memory, so they are asked for this many arcs early.
 const LOOK_AHEAD: usize = 48;
@@ -55,6 +60,8 @@ pub(super) struct Smoother<'a, T> {
     starts: &'a [usize],
     arcs: Vec<(u32, T)>,
     pub degrees: Vec<f64>,
+    /// For each item, the size below which a value is dropped. Where all are, a step costs next to nothing.
+    pub floors: Vec<T>,
 }
 
 impl<'a, T: Float> Smoother<'a, T> {
@@ -65,7 +72,7 @@ impl<'a, T: Float> Smoother<'a, T> {
             let scale = if held(item) { 0.0 } else { 1.0 / degrees[item] };
             move |weight| T::from(weight * scale)
         });
-        Self { starts: graph.starts(), arcs, degrees }
+        Self { starts: graph.starts(), arcs, floors: vec![T::TINY; degrees.len()], degrees }
     }
 
     /// Solves for `N` right-hand sides at once. What the last steps leave below 0 is set to 0.
@@ -86,6 +93,10 @@ impl<'a, T: Float> Smoother<'a, T> {
             .for_each(|(to, from)| *to = from.map(|value| value * T::from(rate)));
         // A step is bound by memory, and most items are no source.
         let sources = tabulate(b.len(), |item| b[item].iter().any(|&value| value != T::ZERO));
+        let states = tabulate(b.len(), |_| AtomicU8::new(ASLEEP));
+        runs(b.len(), RUN).for_each(|items| {
+            items.filter(|&item| sources[item]).for_each(|item| self.wake_around(item, &states))
+        });
         let least =
             if let Steps::Exactly(steps) = steps { steps } else { (28.0 / (2.0 * shift).sqrt()) as usize };
         let mut reached = 0;
@@ -101,7 +112,7 @@ impl<'a, T: Float> Smoother<'a, T> {
             }
             push = 1.0 / (1.0 - rate * rate * push / 4.0);
             previous.par_chunks_mut(ITEMS_PER_TASK).enumerate().for_each(|(task, values)| {
-                vectorized!(_ => self.step(task * ITEMS_PER_TASK, values, current, (b, &sources), T::from(rate), T::from(push)))
+                vectorized!(_ => self.step(task * ITEMS_PER_TASK, values, current, (b, &sources, &states), T::from(rate), T::from(push)))
             });
             std::mem::swap(&mut previous, &mut current);
             monitor.check()?;
@@ -115,12 +126,16 @@ impl<'a, T: Float> Smoother<'a, T> {
         first: usize,
         values: &mut [[T; N]],
         current: &[[T; N]],
-        (b, sources): (&[[T; N]], &[bool]),
+        (b, sources, states): (&[[T; N]], &[bool], &[AtomicU8]),
         rate: T,
         push: T,
     ) {
         for (item, values) in (first..).zip(values) {
-            let mut sums = [T::ZERO; N];
+            let state = states[item].load(Relaxed);
+            if state == ASLEEP {
+                continue;
+            }
+            let (mut sums, floor) = ([T::ZERO; N], self.floors[item]);
             for at in self.starts[item]..self.starts[item + 1] {
                 let (other, weight) = self.arcs[at];
                 prefetch(current, self.arcs.get(at + LOOK_AHEAD).map_or(0, |arc| arc.0 as usize));
@@ -132,9 +147,22 @@ impl<'a, T: Float> Smoother<'a, T> {
             let (source, mut updated) = (if sources[item] { b[item] } else { [T::ZERO; N] }, *values);
             for lane in 0..N {
                 let value = updated[lane] + push * (rate * (sums[lane] + source[lane]) - updated[lane]);
-                updated[lane] = if (value < T::TINY) & (T::ZERO - value < T::TINY) { T::ZERO } else { value };
+                updated[lane] = if (value < floor) & (T::ZERO - value < floor) { T::ZERO } else { value };
             }
             *values = updated;
+            if state == AWAKE && updated != [T::ZERO; N] {
+                self.wake_around(item, states);
+            }
+        }
+    }
+
+    /// Waking an item early changes nothing, since it computes the zeros that it holds. So threads may race.
+    fn wake_around(&self, item: usize, states: &[AtomicU8]) {
+        states[item].store(SPREADING, Relaxed);
+        for arc in &self.arcs[self.starts[item]..self.starts[item + 1]] {
+            if states[arc.0 as usize].load(Relaxed) == ASLEEP {
+                states[arc.0 as usize].store(AWAKE, Relaxed);
+            }
         }
     }
 }

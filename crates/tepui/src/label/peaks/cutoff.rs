@@ -9,7 +9,7 @@ use crate::data::PairSample;
 use crate::neighbours::{Collector, Queries, Space};
 use crate::{Monitor, Result};
 
-const SAMPLE: usize = 1 << 15;
+const SAMPLE: usize = 1 << 16;
 const MAX_BINS: usize = 1 << 17;
 
 /// The pairs whose reduced distances have bits from `low` to `high`. Masses are in fixed point, where the
@@ -45,8 +45,12 @@ impl Collector for Tally<'_> {
         let Some(above) = reduced.to_bits().checked_sub(low) else { return self.below += pairs };
         let [mass, lowest, highest] = &bins[(above >> shift) as usize];
         mass.fetch_add(pairs, Relaxed);
-        lowest.fetch_min(reduced.to_bits(), Relaxed);
-        highest.fetch_max(reduced.to_bits(), Relaxed);
+        if reduced.to_bits() < lowest.load(Relaxed) {
+            lowest.fetch_min(reduced.to_bits(), Relaxed);
+        }
+        if reduced.to_bits() > highest.load(Relaxed) {
+            highest.fetch_max(reduced.to_bits(), Relaxed);
+        }
     }
 }
 
@@ -64,7 +68,7 @@ pub(crate) fn cutoff_at(space: &Space, fraction: f64, monitor: &Monitor) -> Resu
     let items: Vec<u32> = (0..space.len() as u32).collect();
     loop {
         monitor.begin("cutoff", items.len())?;
-        let count = MAX_BINS.min(16 * items.len()).next_power_of_two();
+        let count = MAX_BINS.min(2 * items.len()).next_power_of_two();
         let shift = (u64::BITS - (high - low).leading_zeros()).saturating_sub(count.ilog2());
         let bins = (0..count).map(|_| [0, u64::MAX, 0].map(AtomicU64::new)).collect();
         let histogram = &Histogram { masses, unit, low, high, shift, bins };
@@ -104,7 +108,7 @@ pub(crate) fn rough_cutoff(space: &Space, fraction: f64) -> f64 {
 
 /// The bits of two reduced distances that almost surely have the wanted one between them.
 fn bracket(space: &Space, fraction: f64) -> [u64; 2] {
-    let mut sample: Vec<(u64, f64)> = PairSample::new(space.masses(), SAMPLE)
+    let mut sample: Vec<(u64, f64)> = PairSample::new(space.masses(), SAMPLE.min(4 * space.len()).max(64))
         .pairs()
         .iter()
         .map(|&(a, b, weight)| (space.reduced(a, b).to_bits(), weight))

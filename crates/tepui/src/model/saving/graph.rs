@@ -136,5 +136,5 @@ pub(super) fn load_tree(
     let mut sets = UnionFind::new(n);
     let spans =
         edges.is_sorted_by(Edge::precedes) && edges.iter().all(|edge| sets.unite(edge.a, edge.b).is_some());
-    if spans { Ok(Arc::new(SpanningTree { edges, cores, scale })) } else { Err(damaged(&name)) }
+    if spans { Ok(Arc::new(SpanningTree { edges, cores: cores.into(), scale })) } else { Err(damaged(&name)) }
 }

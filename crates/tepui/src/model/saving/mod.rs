@@ -14,6 +14,7 @@ use crate::{Monitor, Result};
 /// Anything fitted. Each but a sweep and a projection holds its graph, and so the rows.
 #[derive(Debug, Clone)]
 #[expect(missing_docs, reason = "each variant is named for what it holds")]
+#[allow(clippy::large_enum_variant, reason = "a model is made once, to be saved or loaded")]
 pub enum Model {
     Graph(DensityGraph),
     Hierarchy(Hierarchy),

@@ -1,7 +1,5 @@
 //! Saving what was derived from a graph. Labels are stored, not derived again, so they never change.
 
-use std::sync::Arc;
-
 use super::Record;
 use super::graph::{load_tree, save_tree};
 use super::record::damaged;
@@ -16,13 +14,15 @@ use crate::{
 
 impl Hierarchy {
     pub(super) fn save<'a>(&'a self, record: &mut Record<'a>) {
+        // First, since it may have to be built, which fills in the graph.
+        let tree = self.tree();
         self.graph.save(record);
         record.put_sizes("min_samples", [self.min_samples]);
         record.put_sizes("min_cluster_size", [self.min_cluster_size]);
-        if !self.graph.top_tree().is_some_and(|top| Arc::ptr_eq(&top, &self.tree)) {
-            save_tree(record, "tree", &self.tree);
+        if !self.graph.top_tree().is_some_and(|top| std::ptr::eq(&*top, tree)) {
+            save_tree(record, "tree", tree);
         }
-        if self.tree.scale != self.graph.space().scale {
+        if tree.scale != self.graph.space().scale {
             record.put_text("tree.units", "chords");
         }
     }
@@ -73,7 +73,7 @@ impl Clustering {
         let measures = record.take("clusters.measures", |all: &[f64]| {
             all.len().is_multiple_of(3) && all.iter().all(|x| !x.is_nan())
         })?;
-        let (count, n) = (measures.len() / 3, hierarchy.tree.n_items());
+        let (count, n) = (measures.len() / 3, hierarchy.tree().n_items());
         let is_node = |&node: &u64| node <= hierarchy.condensed().root() as u64;
         let nodes = record.take_sizes("clusters.nodes", |nodes| {
             [0, count].contains(&nodes.len()) && nodes.iter().all(is_node)
