@@ -40,3 +40,22 @@ pub(crate) fn gather<T: bytemuck::Pod + Send + Sync>(values: &[T], width: usize,
     });
     gathered
 }
+
+/// Hands out the compressed rows that `starts` marks, in parallel.
+pub(crate) fn for_each_row<T: Send>(
+    starts: &[usize],
+    mut values: &mut [T],
+    visit: impl Fn(usize, &mut [T]) + Sync,
+) {
+    let (n_items, mut tasks) = (starts.len() - 1, Vec::new());
+    for first in (0..n_items).step_by(RUN) {
+        let (items, own) = (first..n_items.min(first + RUN), std::mem::take(&mut values));
+        let (own, rest) = own.split_at_mut(starts[items.end] - starts[first]);
+        tasks.push((items, own));
+        values = rest;
+    }
+    tasks.into_par_iter().for_each(|(items, values)| {
+        let offset = starts[items.start];
+        items.for_each(|item| visit(item, &mut values[starts[item] - offset..starts[item + 1] - offset]));
+    });
+}

@@ -163,8 +163,9 @@ impl<'a> Data<'a> {
         }
         for (row, ends) in offsets.windows(2).enumerate() {
             let columns = &indices[ends[0]..ends[1]];
-            if !columns.is_sorted_by(|a, b| a < b) || columns.last().is_some_and(|&c| c as usize >= n_columns)
-            {
+            let ascending =
+                columns.iter().zip(columns.iter().skip(1)).fold(true, |all, (a, b)| all & (a < b));
+            if !ascending || columns.last().is_some_and(|&c| c as usize >= n_columns) {
                 refuse!(
                     "row {row} of the sparse matrix has columns that are unsorted, repeated or out of range"
                 );

@@ -18,6 +18,7 @@ use crate::simd::vectorized;
 /// summed left to right. Wider ones keep their precision and are summed in [`PARTS`] strands.
 pub(crate) const NARROW: usize = 32;
 const PARTS: usize = 16;
+const TABULATED: usize = 200;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Storage<'a> {
@@ -32,6 +33,8 @@ pub(crate) struct Vectors<'a> {
     pub norm: Norm,
     /// What gives each row unit length, for wide rows under cosine. Empty otherwise.
     pub factors: Vec<f64>,
+    /// All distances between the rows, if [`tabulate`](Self::tabulate) found them few enough. Empty otherwise.
+    pub table: Vec<f64>,
 }
 
 impl<'a> Vectors<'a> {
@@ -59,7 +62,7 @@ impl<'a> Vectors<'a> {
                 }
             }))),
         };
-        let mut vectors = Self { storage, dim, norm, factors: Vec::new() };
+        let mut vectors = Self { storage, dim, norm, factors: Vec::new(), table: Vec::new() };
         if directions && dim > NARROW {
             let factor = |row| with_values!(vectors.raw(row), row => vectorized!(_ => unit_factor(row)));
             vectors.factors = (0..data.n_rows()).into_par_iter().with_min_len(64).map(factor).collect();
@@ -93,7 +96,13 @@ impl<'a> Vectors<'a> {
             let [(up, out), (sin, cos)] = place(row).map(libm::sincos);
             target.copy_from_slice(&[out * cos, out * sin, up]);
         });
-        Ok(Self { storage: Storage::F64(values.into()), dim: 3, norm: Norm::Squares, factors: Vec::new() })
+        Ok(Self {
+            storage: Storage::F64(values.into()),
+            dim: 3,
+            norm: Norm::Squares,
+            factors: Vec::new(),
+            table: Vec::new(),
+        })
     }
 
     pub fn values(&self) -> Values<'_> {
@@ -190,7 +199,7 @@ impl<'a> Vectors<'a> {
             Storage::F64(values) => Storage::F64(gather(values, self.dim, rows).into()),
         };
         let factors = if self.factors.is_empty() { Vec::new() } else { gather(&self.factors, 1, rows) };
-        Vectors { storage, dim: self.dim, norm: self.norm, factors }
+        Vectors { storage, dim: self.dim, norm: self.norm, factors, table: Vec::new() }
     }
 
     /// The canonical reduced distance from row `a` to row `b` of `other`.
@@ -202,7 +211,28 @@ impl<'a> Vectors<'a> {
         narrow_distance(self.norm, &left[a * self.dim..][..self.dim], &right[b * self.dim..])
     }
 
+    /// For very few wide rows, taking every distance once costs less than preparing to avoid any.
+    pub fn tabulate(&mut self) {
+        let n = self.len();
+        if n > TABULATED || self.dim <= NARROW {
+            return;
+        }
+        // Eight rows stay in the cache while each earlier one passes by.
+        let mut table = vec![0.0; n * n];
+        let bands = table.par_chunks_mut(8 * n).enumerate().rev().with_min_len((1 << 14) / self.dim / 8);
+        bands.for_each(|(band, rows)| {
+            for b in 0..n.min(8 * band + 8) {
+                let later = (8 * band..).zip(rows.chunks_exact_mut(n)).filter(|row| row.0 > b);
+                later.for_each(|(a, row)| row[b] = self.between_wide(a, self, b));
+            }
+        });
+        self.table = table;
+    }
+
     fn between_wide(&self, a: usize, other: &Vectors, b: usize) -> f64 {
+        if !self.table.is_empty() && std::ptr::addr_eq(self, other) {
+            return self.table[a.max(b) * self.len() + a.min(b)];
+        }
         let (left, right) = ((self.raw(a), self.factor(a)), (other.raw(b), other.factor(b)));
         // Distances are symmetric bit for bit, so a mixed pair needs only one order.
         match (left.0, right.0) {
@@ -222,6 +252,9 @@ pub(super) fn narrow_distance(norm: Norm, left: &[f64], right: &[f64]) -> f64 {
 
 fn wide_distance(norm: Norm, left: (&[impl Real], f64), right: (&[impl Real], f64)) -> f64 {
     match norm {
+        Norm::Squares if (left.1, right.1) == (1.0, 1.0) => {
+            vectorized!(simd => strands(simd, Norm::Squares, (left.0, 1.0), (right.0, 1.0)))
+        }
         Norm::Squares => vectorized!(simd => strands(simd, Norm::Squares, left, right)),
         norm => vectorized!(simd => strands(simd, norm, left, right)),
     }

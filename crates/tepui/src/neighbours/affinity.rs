@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::data::{ClassCounts, NONE};
 use crate::neighbours::{NeighbourLists, Space};
-use crate::parallel::{RUN, runs, tabulate};
+use crate::parallel::{RUN, for_each_row, runs, tabulate};
 
 pub(crate) const PLAIN_NEIGHBOURS: usize = 10;
 pub(crate) const PLAIN_STEEPNESS: f64 = 4.0;
@@ -151,19 +151,4 @@ impl Affinity {
     pub fn degree(&self, item: usize) -> f64 {
         self.of(item).iter().map(|arc| arc.1).sum()
     }
-}
-
-/// Hands out the compressed rows that `starts` marks, in parallel.
-fn for_each_row<T: Send>(starts: &[usize], mut values: &mut [T], visit: impl Fn(usize, &mut [T]) + Sync) {
-    let (n_items, mut tasks) = (starts.len() - 1, Vec::new());
-    for first in (0..n_items).step_by(RUN) {
-        let (items, own) = (first..n_items.min(first + RUN), std::mem::take(&mut values));
-        let (own, rest) = own.split_at_mut(starts[items.end] - starts[first]);
-        tasks.push((items, own));
-        values = rest;
-    }
-    tasks.into_par_iter().for_each(|(items, values)| {
-        let offset = starts[items.start];
-        items.for_each(|item| visit(item, &mut values[starts[item] - offset..starts[item + 1] - offset]));
-    });
 }

@@ -36,6 +36,8 @@ pub(crate) enum Engine {
     Tiles(Box<dyn Sieve>),
     /// A sparse distance graph lists its own neighbours. Holds the item of each matrix column.
     Graph(Vec<u32>),
+    /// So few wide vectors that they hold all their distances.
+    Table,
 }
 
 impl Engine {
@@ -47,6 +49,7 @@ impl Engine {
     ) -> Self {
         let (dim, has_products) = match &**points {
             Points::Graph(_) => return Self::Graph(item_of_column(points)),
+            Points::Vectors(vectors) if !vectors.table.is_empty() => return Self::Table,
             Points::Vectors(vectors) => (vectors.dim, vectors.norm == Norm::Squares),
             _ => (0, false),
         };
@@ -78,6 +81,7 @@ impl Engine {
             Self::Kd(_) => "kd-tree",
             Self::Tiles(sieve) => sieve.name(),
             Self::Graph(_) => "sparse graph",
+            Self::Table => "distance table",
         }
     }
 }

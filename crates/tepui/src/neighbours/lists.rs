@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Engine, Queries, Space, kd, tiles};
-use crate::data::NONE;
+use crate::data::{NONE, Points};
 use crate::parallel::tabulate;
 use crate::{Monitor, Result};
 
@@ -42,6 +42,24 @@ impl NeighbourLists {
 }
 
 impl Space {
+    /// Visits all of an item's edges, for the engines that hold them ready.
+    #[inline]
+    pub(crate) fn each_given(&self, item: u32, mut visit: impl FnMut(u32, f64)) {
+        let (Engine::Graph(item_of_column), Points::Graph(graph)) = (&*self.engine, &*self.points) else {
+            return (0..self.len() as u32)
+                .filter(|&other| other != item)
+                .for_each(|other| visit(other, self.reduced(item, other)));
+        };
+        let whole = item_of_column.len() == self.len();
+        for (column, distance) in graph.edges.row(item as usize) {
+            let other =
+                if whole { column } else { item_of_column.get(column as usize).copied().unwrap_or(NONE) };
+            if (other as usize) < self.len() {
+                visit(other, self.stretched(item, other, distance));
+            }
+        }
+    }
+
     /// Finds each item's `width` nearest others, or all others if there are fewer.
     pub(crate) fn neighbour_lists(&self, width: usize, monitor: &Monitor) -> Result<NeighbourLists> {
         let width = width.min(self.len() - 1);
@@ -51,6 +69,22 @@ impl Space {
             _ if width == 0 => {}
             (Engine::Kd(tree), None) if width <= kd::MAX_LIST => {
                 tree.fill_lists(&self.points, &mut items, monitor)?
+            }
+            (Engine::Graph(_) | Engine::Table, _) => {
+                let fill = |near: &mut Vec<u128>, (item, list): (usize, &mut [u32])| {
+                    near.clear();
+                    self.each_given(item as u32, |other, reduced| {
+                        near.push(u128::from(reduced.to_bits()) << 32 | u128::from(other))
+                    });
+                    if near.len() > 4 * width {
+                        near.select_nth_unstable(width);
+                        near.truncate(width);
+                    }
+                    near.sort_unstable();
+                    list.fill(NONE);
+                    list.iter_mut().zip(near).for_each(|(slot, key)| *slot = *key as u32);
+                };
+                items.par_chunks_mut(width).with_min_len(256).enumerate().for_each_init(Vec::new, fill);
             }
             (Engine::Tiles(sieve), None) => tiles::fill_lists(self, &**sieve, &mut items, monitor)?,
             _ => {

@@ -108,21 +108,24 @@ impl Space {
         accepts: impl Fn(u32, u32) -> bool + Sync,
         monitor: &Monitor,
     ) -> Result<Vec<(f64, u32)>> {
-        self.closest_from(queries, ids, |_| (f64::INFINITY, NONE), accepts, monitor)
+        let accepts = &accepts;
+        let start = |id| Closest { accepts: move |item| accepts(id, item), best: (f64::INFINITY, NONE) };
+        self.search(queries, ids, monitor, start, |_, closest| closest.best)
     }
 
-    /// The same, given an accepted item for each query to beat.
-    pub(crate) fn closest_from(
+    /// For each of the ascending `items`, the nearest one that is higher, or as high with a lower number.
+    pub(crate) fn nearest_higher(
         &self,
-        queries: Queries,
-        ids: &[u32],
-        known: impl Fn(u32) -> (f64, u32) + Sync,
-        accepts: impl Fn(u32, u32) -> bool + Sync,
+        items: &[u32],
+        heights: &[f64],
         monitor: &Monitor,
-    ) -> Result<Vec<(f64, u32)>> {
-        let accepts = &accepts;
-        let start = |id| Closest { accepts: move |item| accepts(id, item), best: known(id) };
-        self.search(queries, ids, monitor, start, |_, closest| closest.best)
+    ) -> Result<Vec<u32>> {
+        if let (Engine::Kd(tree), None) = (&*self.engine, &self.stretch) {
+            return tree.nearest_higher(&self.points, items, heights, monitor);
+        }
+        let higher =
+            |item: u32, other: u32| (heights[other as usize], item) > (heights[item as usize], other);
+        Ok(self.closest(Queries::Items, items, higher, monitor)?.into_iter().map(|found| found.1).collect())
     }
 
     /// The largest finite reduced distance of each of the given items.

@@ -175,7 +175,11 @@ fn index(
         }
         None => (None, (0..rows.len() as u32).collect()),
     };
-    let own = Arc::new(points.select(&gather(rows, 1, &order)));
+    let mut own = points.select(&gather(rows, 1, &order));
+    if let (Points::Vectors(vectors), EngineChoice::Auto) = (&mut own, choice) {
+        vectors.tabulate();
+    }
+    let own = Arc::new(own);
     let engine = Engine::choose(&own, tree, k, choice);
     (own, Arc::new(engine), order)
 }

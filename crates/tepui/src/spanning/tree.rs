@@ -7,9 +7,9 @@ use rayon::prelude::*;
 use super::basins::Basins;
 use super::edge::sort;
 use super::{Edge, boruvka, second_pass};
-use crate::data::{NONE, Points, Scale};
+use crate::data::Scale;
 use crate::neighbours::{Engine, NeighbourLists, Space};
-use crate::parallel::RUN;
+use crate::parallel::{RUN, runs};
 use crate::union_find::UnionFind;
 use crate::{Monitor, Result};
 
@@ -36,21 +36,19 @@ impl SpanningTree {
     ) -> Result<Self> {
         monitor.begin("spanning tree", 1)?;
         let basins = Basins::find(space, lists, &cores);
-        let edges = match (&*space.engine, &*space.points) {
-            (Engine::Kd(tree), _) => {
+        let edges = match &*space.engine {
+            Engine::Kd(tree) => {
                 let mut edges = boruvka::complete(space, tree, lists, &cores, basins, monitor)?;
                 monitor.begin("sorting", 1)?;
                 sort(&mut edges);
                 edges
             }
-            (Engine::Tiles(sieve), _) => {
+            Engine::Tiles(sieve) => {
                 let crossings = basins.crossings(space, lists, lists.width(), &cores, monitor)?;
                 second_pass::complete(space, &**sieve, lists, &cores, basins.joined_by(crossings), monitor)?
             }
-            (Engine::Graph(item_of_column), points) => {
-                let mut candidates = given_edges(space, points, item_of_column, &cores);
-                candidates
-                    .retain(|edge| basins.basin_of[edge.a as usize] != basins.basin_of[edge.b as usize]);
+            Engine::Graph(_) | Engine::Table => {
+                let candidates = given_crossings(space, &basins.basin_of, &cores);
                 let mut forest = basins.joined_by(candidates);
                 bridge_pieces(&mut forest, &cores);
                 forest
@@ -118,19 +116,35 @@ impl SpanningTree {
     }
 }
 
-fn given_edges(space: &Space, points: &Points, item_of_column: &[u32], cores: &[f64]) -> Vec<Edge> {
-    let Points::Graph(graph) = points else { unreachable!("only a sparse distance graph has this engine") };
-    let from = |item: u32| {
-        graph.edges.row(item as usize).filter_map(move |(column, distance)| {
-            let other =
-                *item_of_column.get(column as usize).filter(|&&other| other != NONE && other > item)?;
-            Some(Edge::new(item, other, space.stretched(item, other, distance), cores))
-        })
+/// Each item's lightest given edge to each of the higher-numbered basins around it.
+fn given_crossings(space: &Space, basin_of: &[u32], cores: &[f64]) -> Vec<Edge> {
+    /// An item seldom touches more basins than this. If it does, a few edges too many are kept.
+    const RECENT: usize = 16;
+    let in_run = |items: std::ops::Range<usize>| {
+        let (mut crossings, mut lightest) = (Vec::new(), Vec::<(u32, Edge)>::new());
+        for item in items {
+            space.each_given(item as u32, |other, distance| {
+                let basin = basin_of[other as usize];
+                if basin > basin_of[item] {
+                    let edge = Edge::new(item as u32, other, distance, cores);
+                    match lightest.iter_mut().rev().take(RECENT).find(|known| known.0 == basin) {
+                        Some(known) if edge.precedes(&known.1) => known.1 = edge,
+                        Some(_) => {}
+                        None => lightest.push((basin, edge)),
+                    }
+                }
+            });
+            crossings.extend(lightest.drain(..).map(|known| known.1));
+        }
+        crossings
     };
-    (0..space.len() as u32).into_par_iter().flat_map_iter(from).collect()
+    runs(space.len(), RUN).map(in_run).collect::<Vec<_>>().concat()
 }
 
 fn bridge_pieces(forest: &mut Vec<Edge>, cores: &[f64]) {
+    if forest.len() + 1 == cores.len() {
+        return;
+    }
     let mut pieces = UnionFind::new(cores.len());
     forest.iter().for_each(|edge| _ = pieces.unite(edge.a, edge.b));
     let apart = (1..cores.len() as u32).filter(|&item| pieces.unite(0, item).is_some());

@@ -179,6 +179,20 @@ fn precomputed_distances_match_naive() {
         let graph = Data::sparse(&offsets, &columns, &values[..], table.len()).unwrap();
         let found = hierarchy(&graph, Metric::Precomputed, EngineChoice::Auto, sizes);
         assert_matches_naive(&found, &distances, &format!("sparse, seed {seed}"));
+
+        // The same edges, some given one way only and some too long one way.
+        let mut lopsided = matrix.clone();
+        for (a, b) in (0..table.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let at = pick(rng, &[a * table.len() + b, b * table.len() + a]);
+            lopsided.values[at] = pick(rng, &[f64::MAX, limit.max(matrix.values[at]), matrix.values[at]]);
+        }
+        let (offsets, columns, values) = lopsided.compressed(|distance| distance <= limit);
+        let graph = Data::sparse(&offsets, &columns, &values[..], table.len()).unwrap();
+        assert_eq!(
+            hierarchy(&graph, Metric::Precomputed, EngineChoice::Auto, sizes).tree(),
+            found.tree(),
+            "seed {seed}"
+        );
     }
 }
 

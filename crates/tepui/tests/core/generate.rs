@@ -151,8 +151,8 @@ pub const METRICS: [Metric; 10] = [
     Metric::Jaccard,
 ];
 
-pub const ENGINES: [EngineChoice; 4] =
-    [EngineChoice::KdTree, EngineChoice::Int8, EngineChoice::F32, EngineChoice::Direct];
+pub const ENGINES: [EngineChoice; 5] =
+    [EngineChoice::KdTree, EngineChoice::Int8, EngineChoice::F32, EngineChoice::Direct, EngineChoice::Auto];
 
 /// Labels about `share` of the rows, and at least one, with a class that mostly follows the first column.
 pub fn few_labels(table: &Table, share: f64, rng: &mut SmallRng) -> Vec<i32> {

@@ -29,17 +29,8 @@ impl Uphill {
         let mut parents = tabulate(space.len(), |item| listed(item).unwrap_or(NONE));
         let peaks = indices_where(space.len(), |item| parents[item] == NONE);
         monitor.begin("nearest denser rows", peaks.len())?;
-        // A neighbour on the next hill has a parent there, which is often denser and bounds the search.
-        let known = |peak: u32| {
-            let onward = lists.of(peak as usize).iter().map(|&other| parents[other as usize]);
-            let higher = onward.filter(|&other| other != NONE && denser(peak, other));
-            let nearest = higher.map(|other| (space.reduced(peak, other).to_bits(), other)).min();
-            nearest.map_or((f64::INFINITY, NONE), |(bits, other)| (f64::from_bits(bits), other))
-        };
-        for (&peak, found) in
-            peaks.iter().zip(space.closest_from(Queries::Items, &peaks, known, denser, monitor)?)
-        {
-            parents[peak as usize] = found.1;
+        for (&peak, parent) in peaks.iter().zip(space.nearest_higher(&peaks, &densities, monitor)?) {
+            parents[peak as usize] = parent;
         }
         let mut deltas = tabulate(space.len(), |item| space.distance(item as u32, parents[item]));
         let roots = indices_where(space.len(), |item| deltas[item].is_infinite());

@@ -74,7 +74,7 @@ pub(super) fn load(
         let rows = record.take_each(&name("rows"), len, |&row: &u32| (row as usize) < n_columns)?;
         match items {
             _ if record.has(&name("offsets")) => {
-                Points::Graph(Adjacency { edges: sparse(record, &|&d| d >= 0.0)?, rows })
+                Points::Graph(Adjacency { edges: sparse(record, &|&d| d >= 0.0)?.into(), rows })
             }
             Some(Points::Matrix(matrix)) => Points::Matrix(Matrix { rows, ..matrix.clone() }),
             _ => {
@@ -110,7 +110,7 @@ pub(super) fn load(
         let scaled = dim > NARROW && matches!(metric, Metric::Cosine | Metric::Correlation);
         let factors =
             record.take_each(&name("factors"), if scaled { len } else { 0 }, |x: &f64| x.is_finite())?;
-        Points::Vectors(Vectors { storage, dim, norm, factors })
+        Points::Vectors(Vectors { storage, dim, norm, factors, table: Vec::new() })
     };
     let same_form =
         items.is_none_or(|items| std::mem::discriminant(items) == std::mem::discriminant(&points));

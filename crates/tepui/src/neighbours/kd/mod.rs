@@ -5,6 +5,7 @@
 
 mod build;
 mod exits;
+mod higher;
 mod nearest;
 mod sums;
 mod walk;

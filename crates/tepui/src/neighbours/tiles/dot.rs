@@ -26,7 +26,7 @@ pub(super) struct DotSieve {
 
 impl DotSieve {
     pub fn new(vectors: &Vectors, precision: Precision) -> Self {
-        let frame = Frame::around(vectors, vectors.len(), |item| item, 63);
+        let frame = Frame::around(vectors, vectors.len(), |item| item, (vectors.len() / 32).clamp(9, 63));
         Self { codes: frame.code(vectors, vectors.len(), |item| item, precision), frame }
     }
 }
