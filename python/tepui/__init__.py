@@ -13,10 +13,14 @@ __all__ = [
     "HISSCLU",
     "OPTICS",
     "SSDBSCAN",
+    "SSDPC",
     "Classification",
     "Clustering",
+    "ConstraintProjection",
     "DensityClassifier",
     "DensityGraph",
+    "DensityPeaks",
+    "GraphSmoothing",
     "GuidedHDBSCAN",
     "Hierarchy",
     "Sweep",
@@ -38,20 +42,26 @@ if TYPE_CHECKING:
     from ._hierarchy import Hierarchy
     from ._loading import load
     from ._outliers import outlier_scores
+    from ._peaks import SSDPC, DensityPeaks
     from ._sweep import Sweep
+    from ._transformers import ConstraintProjection, GraphSmoothing
 else:
     _HOMES = {
         "Classification": "_classification",
         "Clustering": "_clustering",
+        "ConstraintProjection": "_transformers",
         "DBSCAN": "_dbscan",
         "DensityClassifier": "_classifiers",
         "DensityGraph": "_graph",
+        "DensityPeaks": "_peaks",
+        "GraphSmoothing": "_transformers",
         "GuidedHDBSCAN": "_guided",
         "HDBSCAN": "_hdbscan",
         "HISSCLU": "_classifiers",
         "Hierarchy": "_hierarchy",
         "OPTICS": "_dbscan",
         "SSDBSCAN": "_classifiers",
+        "SSDPC": "_peaks",
         "Sweep": "_sweep",
         "load": "_loading",
         "outlier_scores": "_outliers",

@@ -8,7 +8,9 @@ import numpy as np
 from . import _native
 from ._clustering import Clustering
 from ._labels import decode
+from ._messages import warn_of_missing
 from ._result import Result
+from ._table import unusable_rows
 from ._types import Classes, MatrixLike, Shares
 
 
@@ -80,7 +82,9 @@ class Classification(Result[_native.Classification]):
         ClassPrediction
             The arrays ``labels``, ``confidences`` and ``distributions``.
         """
-        codes, confidences, distributions = self._core.predict(self._context.job, self._context.read(X))
+        table, metric = self._context.read(X), self._core.graph.metric
+        codes, confidences, distributions = self._core.predict(self._context.job, table)
+        warn_of_missing(unusable_rows(table, metric, np.flatnonzero(codes < 0)), metric)
         return ClassPrediction(decode(codes, self._names), confidences, distributions)
 
     def __repr__(self) -> str:

@@ -10,7 +10,17 @@ from ._hierarchy import Hierarchy
 from ._types import Codes, Floats, Indices, LabelsLike, MatrixLike
 
 
-class Clusterer(ClusterMixin, Estimator[Clustering]):  # type: ignore[misc]
+class GuidableClusterMixin(ClusterMixin):  # type: ignore[misc]
+    """scikit-learn's mixin, which would drop ``y``."""
+
+    def fit_predict(self, X: MatrixLike, y: LabelsLike = None, **fit_params: Any) -> Codes:
+        """Pass everything on to ``fit``, and return ``labels_``."""
+        self.fit(X, y, **fit_params)
+        labels: Codes = self.labels_
+        return labels
+
+
+class Clusterer(GuidableClusterMixin, Estimator[Clustering]):
     """An estimator whose result is a `Clustering`."""
 
     _result_type = Clustering
@@ -54,11 +64,6 @@ class Clusterer(ClusterMixin, Estimator[Clustering]):  # type: ignore[misc]
     def medoid_indices_(self) -> Indices:
         """For each cluster, its most central row."""
         return self._fitted.medoid_indices
-
-    def fit_predict(self, X: MatrixLike, y: LabelsLike = None, **fit_params: Any) -> Codes:
-        """Pass everything on to ``fit``, and return ``labels_``."""
-        self.fit(X, y, **fit_params)
-        return self.labels_
 
     def predict(self, X: MatrixLike) -> Codes:
         """Return the cluster of each new row, or -1. For the fitted rows that is ``labels_``."""

@@ -106,9 +106,14 @@ class Clustering(Result[_native.Clustering]):
 
     @cached_property
     def centroids(self) -> Floats:
-        """Each cluster's mean row, weighted by strength. Under cosine it is the mean of unit rows."""
+        """Each cluster's mean row, weighted by strength. Under cosine it is the mean of unit rows.
+
+        After the command line's ``--project`` or ``--smooth`` it lies in their space.
+        """
         centroids, scaling = self._core.centroids(self._context.job), self._context.scaling
-        return centroids * scaling[1] + scaling[0] if scaling else centroids
+        return (
+            centroids * scaling[1] + scaling[0] if scaling and not self._context.transformers else centroids
+        )
 
     def predict(self, X: MatrixLike) -> Codes:
         """Return the cluster of each new row, or -1. See `place`."""

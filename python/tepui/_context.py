@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
+from . import _native
 from ._messages import Reporter
 from ._table import Table, as_matrix, as_table
 from ._types import Classes, Floats, MatrixLike
@@ -21,7 +22,7 @@ class Job(NamedTuple):
 
 @dataclass
 class Context:
-    """The settings, names and scaling that a result passes on to those derived from it."""
+    """The settings, names, scaling and transformers that a result passes on to those derived from it."""
 
     n_jobs: int | None = None
     verbose: bool | int = False
@@ -30,6 +31,8 @@ class Context:
     columns: list[str] | None = None
     #: The centres and scales with which the command line standardised the fitted rows.
     scaling: tuple[Floats, Floats] | None = None
+    #: What new rows pass through after the scaling.
+    transformers: list[_native.Transformer] = field(default_factory=list)
     #: The rest of a loaded file's description, which is written back on saving.
     carried: dict[str, Any] = field(default_factory=dict)
 
@@ -47,6 +50,8 @@ class Context:
             if sparse.issparse(matrix):
                 raise ValueError("this model standardises its rows, so new ones must be dense")
             matrix = (matrix - self.scaling[0]) / self.scaling[1]
+        for transformer in self.transformers:
+            matrix = transformer.transform(self.job, as_table(matrix))
         return as_table(matrix)
 
     def describe(self, estimator: str, params: dict[str, Any], **extra: Any) -> str:
@@ -62,13 +67,15 @@ class Context:
         return json.dumps(json.loads(json.dumps(info, default=_plain), parse_constant=str))
 
     @classmethod
-    def from_description(cls, info: dict[str, Any]) -> Self:
+    def from_description(cls, info: dict[str, Any], transformers: list[_native.Transformer]) -> Self:
         classes, scaling = info["classes"], info["scaling"]
         if classes is not None:
             dtype = object if any(isinstance(value, str) for value in classes) else None
             classes = np.array(classes, info["extra"].get("classes_dtype", dtype))
         scaling = scaling and (np.array(scaling["centres"]), np.array(scaling["scales"]))
-        return cls(classes=classes, columns=info["columns"], scaling=scaling, carried=info)
+        return cls(
+            classes=classes, columns=info["columns"], scaling=scaling, transformers=transformers, carried=info
+        )
 
 
 def _plain(value: object) -> Any:

@@ -9,7 +9,6 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
-from . import _native
 from ._context import Context
 from ._messages import say, warn_of_missing
 from ._result import Result
@@ -54,8 +53,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
             The file to write. It is replaced whole or not at all.
         """
         result = self._fitted
-        info = result._context.describe(*self._saved_as(), **self._extra())
-        _native.save(result._context.job, result._core, info, path)
+        result._save(path, result._context.describe(*self._saved_as(), **self._extra()))
 
     def _params(self, n_rows: int) -> dict[str, Any]:
         """Return the parameters for the core, which passes over those that it does not know."""
@@ -74,7 +72,8 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
     def _restore(cls, result: Fitted, params: dict[str, Any], extra: dict[str, Any]) -> Self:
         estimator = cls(**{name: params[name] for name in cls._get_param_names() if name in params})
         estimator._result = result
-        estimator.n_features_in_ = result._core.graph.n_columns
+        first = next(iter(result._context.transformers), result._core)
+        estimator.n_features_in_ = (first.graph or first).n_columns
         if result._context.columns:
             estimator.feature_names_in_ = np.array(result._context.columns, object)
         return estimator
@@ -95,7 +94,10 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         *known: object,
         classes: Classes | None = None,
     ) -> MatrixLike:
-        """Forget the last fit and call one of the core's ``fit`` functions. Return ``X`` as a matrix."""
+        """Forget the last fit and call one of the core's ``fit`` functions. Return ``X`` as a matrix.
+
+        The function returns a model, or a tuple of transformers and then the model.
+        """
         for name in [name for name in vars(self) if name == "_result" or name.endswith("_")]:
             delattr(self, name)
         matrix = as_matrix(X)
@@ -106,10 +108,13 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         columns = list(vars(self).get("feature_names_in_", ())) or None
         context, table = Context(self.n_jobs, self.verbose, classes, columns), as_table(matrix, sample_weight)
         core = fit(context.job, self._params(matrix.shape[0]), table, *known)
+        if isinstance(core, tuple):
+            *context.transformers, core = core
         self._result = self._result_type(core, context)  # type: ignore[assignment]
-        if self.verbose:
-            say(", ".join([f"{core.graph.n_rows:,} rows", f"engine: {core.graph.engine}", *self._summary()]))
-        warn_of_missing(core.graph.missing_rows(), self.metric)
+        if graph := core.graph:
+            if self.verbose:
+                say(", ".join([f"{graph.n_rows:,} rows", f"engine: {graph.engine}", *self._summary()]))
+            warn_of_missing(graph.missing_rows(), self.metric)
         return matrix
 
     def _summary(self) -> list[str]:

@@ -27,6 +27,16 @@ def read_guidance(
     return Known(codes, (_pairs(must_link, "must-link"), _pairs(cannot_link, "cannot-link"))), classes
 
 
+def require_guidance(
+    estimator: object, y: LabelsLike, must_link: ArrayLike | None, cannot_link: ArrayLike | None
+) -> Known:
+    """Return what is known, for an estimator that can do nothing without it."""
+    if y is None and must_link is None and cannot_link is None:
+        problem = f"{type(estimator).__name__} requires y to be passed, but the target y is None"
+        raise ValueError(f"{problem}; give labels, or must_link and cannot_link")
+    return read_guidance(y, must_link, cannot_link)[0]
+
+
 def _pairs(given: ArrayLike | None, kind: str) -> _Pairs:
     if given is None:
         return []

@@ -14,8 +14,10 @@ from ._graph import DensityGraph
 from ._guided import GuidedHDBSCAN
 from ._hdbscan import HDBSCAN
 from ._hierarchy import Hierarchy
+from ._peaks import SSDPC, DensityPeaks, Peaks
 from ._result import Result
 from ._sweep import Sweep
+from ._transformers import ConstraintProjection, GraphSmoothing
 from ._types import Path
 
 _RESULTS: dict[type, type[Result[Any]]] = {
@@ -24,10 +26,22 @@ _RESULTS: dict[type, type[Result[Any]]] = {
     _native.Clustering: Clustering,
     _native.Classification: Classification,
     _native.Sweep: Sweep,
+    _native.Peaks: Peaks,
+    _native.Transformer: Result,
 }
 _ESTIMATORS: dict[str, type[Estimator[Any]]] = {
     kind.__name__: kind
-    for kind in (DBSCAN, HDBSCAN, HISSCLU, OPTICS, SSDBSCAN, DensityClassifier, DensityGraph, GuidedHDBSCAN)
+    for kind in (
+        DBSCAN,
+        HDBSCAN,
+        HISSCLU,
+        OPTICS,
+        SSDBSCAN,
+        SSDPC,
+        DensityClassifier,
+        DensityPeaks,
+        GuidedHDBSCAN,
+    )
 }
 
 
@@ -42,20 +56,30 @@ def load(path: Path) -> Any:
     Returns
     -------
     estimator, Hierarchy, Clustering, Classification or Sweep
-        What was saved. If the command line scaled its columns, new rows are scaled in the same way.
+        What was saved. If the command line scaled, projected or smoothed its rows, new ones are
+        treated in the same way.
 
     Raises
     ------
     ValueError
         If the file is not a model, is damaged, or is from a newer version.
     """
-    core, description = _native.load(Job(), path)
+    transformers, core, description = _native.load(Job(), path)
     info = json.loads(description)
-    result = _RESULTS[type(core)](core, Context.from_description(info))
-    estimator = DensityGraph if isinstance(core, _native.Graph) else _ESTIMATORS.get(info["estimator"])
+    result = _RESULTS[type(core)](core, Context.from_description(info, transformers))
+    estimator = _estimator_of(core, info["estimator"])
     if estimator is None or estimator._result_type is not type(result):
         return result
     return estimator._restore(result, _with_infinities(info["params"]), info["extra"])
+
+
+def _estimator_of(core: "_native.Fitted", name: str) -> type[Estimator[Any]] | None:
+    """Return the class for a model. Some kinds have no other form, whatever their file calls them."""
+    if isinstance(core, _native.Graph):
+        return DensityGraph
+    if isinstance(core, _native.Transformer):
+        return GraphSmoothing if core.graph else ConstraintProjection
+    return _ESTIMATORS.get(name, DensityPeaks if isinstance(core, _native.Peaks) else None)
 
 
 def _with_infinities(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """What every fitted object has in common."""
 
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from . import _native
@@ -24,12 +25,16 @@ class Result(Generic[Core]):
         path : str or path
             The file to write. It is replaced whole or not at all.
         """
-        _native.save(self._context.job, self._core, self._context.describe(type(self).__name__, {}), path)
+        self._save(path, self._context.describe(type(self).__name__, {}))
+
+    def _save(self, path: Path, info: str) -> None:
+        _native.save(self._context.job, self._context.transformers, self._core, info, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        content = _native.to_bytes(Job(self._context.n_jobs), self._core, "{}")
-        return _unpickle, (type(self), content, self._context)
+        content = _native.to_bytes(Job(self._context.n_jobs), self._context.transformers, self._core, "{}")
+        return _unpickle, (type(self), content, replace(self._context, transformers=[]))
 
 
 def _unpickle(kind: type[Result[Any]], content: bytes, context: Context) -> Result[Any]:
-    return kind(_native.from_bytes(Job(context.n_jobs), content)[0], context)
+    transformers, core, _ = _native.from_bytes(Job(context.n_jobs), content)
+    return kind(core, replace(context, transformers=transformers))

@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-from ._types import Floats, MatrixLike
+from ._types import Floats, Indices, MatrixLike
 
 
 class Table(NamedTuple):
     """Flat views of a dense or sparse matrix."""
 
-    values: NDArray[np.floating[Any]]
+    values: NDArray[Any]
     n_columns: int
     #: Where each row starts and the column of each value, if the matrix is sparse.
     pattern: tuple[NDArray[np.uintp], NDArray[np.uint32]] | None
@@ -54,10 +54,10 @@ def _checked(X: MatrixLike) -> MatrixLike:
 
 
 def as_table(matrix: MatrixLike, sample_weight: ArrayLike | None = None) -> Table:
-    """View the result of `as_matrix`. Floats in row order are not copied."""
+    """View the result of `as_matrix`. Floats, bytes and booleans in row order are not copied."""
     weights = None if sample_weight is None else _weights(sample_weight, matrix.shape[0])
     if not sparse.issparse(matrix):
-        return Table(_floats(matrix), matrix.shape[1], None, weights)
+        return Table(_flat(matrix), matrix.shape[1], None, weights)
     if matrix.shape[1] >= 2**32:
         raise ValueError(f"X has {matrix.shape[1]} columns, and the limit is {2**32 - 1}")
     if not matrix.has_canonical_format:
@@ -65,12 +65,31 @@ def as_table(matrix: MatrixLike, sample_weight: ArrayLike | None = None) -> Tabl
         matrix.sum_duplicates()
     columns = np.ascontiguousarray(matrix.indices[: matrix.nnz], np.int32).view(np.uint32)
     pattern = (matrix.indptr.astype(np.uintp), columns)
-    return Table(_floats(matrix.data[: matrix.nnz]), matrix.shape[1], pattern, weights)
+    return Table(_flat(matrix.data[: matrix.nnz]), matrix.shape[1], pattern, weights)
 
 
-def _floats(values: NDArray[Any]) -> NDArray[np.floating[Any]]:
-    """Flatten into the narrower of the two types that loses nothing."""
-    dtype = np.float32 if np.can_cast(values.dtype, np.float32) else np.float64
+def unusable_rows(table: Table, metric: str, suspects: Indices) -> Indices:
+    """Return those of the rows without a label that have none because their values cannot be used."""
+    if not len(suspects) or metric == "precomputed":
+        return suspects[:0]
+    if table.pattern is None:
+        rows = table.values.reshape(-1, table.n_columns)[suspects]
+        low, high = rows.min(axis=1), rows.max(axis=1)
+    else:
+        offsets, columns = (part.astype(np.intp) for part in table.pattern)
+        rows = sparse.csr_matrix((table.values, columns, offsets), (len(offsets) - 1, table.n_columns))[
+            suspects
+        ]
+        low, high = rows.min(axis=1).toarray().ravel(), rows.max(axis=1).toarray().ravel()
+    no_direction = (low == high) & ((metric == "correlation") | ((metric == "cosine") & (low == 0)))
+    return suspects[no_direction | ~np.isfinite(low) | ~np.isfinite(high)]
+
+
+def _flat(values: NDArray[Any]) -> NDArray[Any]:
+    """Flatten into the narrowest of the core's types that loses nothing."""
+    if values.dtype == bool:
+        values = values.view(np.uint8)
+    dtype = next((kind for kind in (np.uint8, np.float32) if np.can_cast(values.dtype, kind)), np.float64)
     return np.require(values, dtype, ("C", "A")).reshape(-1)
 
 

@@ -43,7 +43,16 @@ class ClassifierOptions(TypedDict, total=False):
     xi: float
 
 
-def check_options(given: Selection | ClassifierOptions, known: type) -> None:
+class CenterOptions(TypedDict, total=False):
+    """How clusters are picked from a decision graph. `tepui.DensityPeaks` describes each option."""
+
+    n_clusters: int | None
+    min_density: float | None
+    min_delta: float | None
+    halo: bool
+
+
+def check_options(given: Selection | ClassifierOptions | CenterOptions, known: type) -> None:
     """Refuse a misspelt keyword, which the core would pass over."""
     for name in given.keys() - known.__annotations__:
         raise TypeError(f"unexpected keyword {name!r}; the options are {', '.join(known.__annotations__)}")

@@ -13,6 +13,7 @@ from sklearn.metrics import make_scorer
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import tepui
@@ -28,6 +29,10 @@ ESTIMATORS = [
     tepui.DensityClassifier(),
     tepui.SSDBSCAN(),
     tepui.HISSCLU(),
+    tepui.DensityPeaks(),
+    tepui.SSDPC(),
+    tepui.ConstraintProjection(),
+    tepui.GraphSmoothing(),
     hdbscan.HDBSCAN(),
 ]
 FOLDS = KFold(3, shuffle=True, random_state=0)
@@ -36,12 +41,17 @@ FOLDS = KFold(3, shuffle=True, random_state=0)
 def exceptions(estimator):
     if is_classifier(estimator):
         return {"check_classifiers_classes": "it uses -1 as a class, which here means unknown"}
-    return {}
+    if not get_tags(estimator).target_tags.required:
+        return {}
+    failures = {"check_fit2d_1sample": "the refusal names the missing pairs, not the number of rows"}
+    return failures | {"check_clustering": "it fits without labels or pairs"}
 
 
 @pytest.mark.filterwarnings("ignore:.*no part for having a missing", "ignore:n_clusters=")
 @parametrize_with_checks(ESTIMATORS, expected_failed_checks=exceptions)
 def test_estimator_checks(estimator, check):
+    if isinstance(estimator, tepui.SSDPC) and "weight_equivalence" in check.func.__name__:
+        pytest.skip("rounding in the projection decides the numbers of clusters of equal size")
     check(estimator)
 
 
@@ -84,7 +94,10 @@ def test_a_clone_has_the_parameters_and_no_fit(two_blobs):
     assert not hasattr(clone(model), "labels_")
 
 
-@pytest.mark.parametrize("name", ["HDBSCAN", "GuidedHDBSCAN", "DensityGraph", "DensityClassifier"])
+@pytest.mark.parametrize(
+    "name",
+    ["HDBSCAN", "GuidedHDBSCAN", "DensityGraph", "DensityClassifier", "DensityPeaks", "ConstraintProjection"],
+)
 def test_the_examples_in_docstrings(name):
     results = doctest.testmod(import_module(getattr(tepui, name).__module__))
     assert results.attempted

@@ -33,7 +33,7 @@ mod write;
 
 pub use error::{Error, Place, Result};
 pub use features::{Features, Matrix, Selection, SkipReason, Skipped};
-pub use model::{FORMAT_VERSION, ModelFile, ModelInfo, Scaling};
+pub use model::{FORMAT_VERSION, ModelFile, ModelInfo, Scaling, Transformer};
 pub use options::{DecimalMark, ReadOptions, Separator};
 pub use table::Table;
 pub use write::{NewColumn, Output, check_writable, write_atomically};

@@ -14,7 +14,9 @@ use crate::clustering::Clustering;
 use crate::graph::Graph;
 use crate::hierarchy::Hierarchy;
 use crate::job::Job;
+use crate::peaks::Peaks;
 use crate::sweep::Sweep;
+use crate::transformer::Transformer;
 
 #[derive(FromPyObject)]
 pub enum Fitted<'py> {
@@ -23,53 +25,65 @@ pub enum Fitted<'py> {
     Clustering(Bound<'py, Clustering>),
     Classification(Bound<'py, Classification>),
     Sweep(Bound<'py, Sweep>),
+    Peaks(Bound<'py, Peaks>),
+    Transformer(Bound<'py, Transformer>),
 }
 
+type Chain<'py> = Vec<Bound<'py, Transformer>>;
+/// The transformers, the model and its description.
+type Unpacked = (Vec<Transformer>, Py<PyAny>, String);
+
 impl Fitted<'_> {
-    fn file(&self, info: &str) -> PyResult<ModelFile> {
+    fn file(&self, chain: Chain, info: &str) -> PyResult<ModelFile> {
         let model = match self {
             Self::Graph(graph) => Model::Graph(graph.get().0.clone()),
             Self::Hierarchy(hierarchy) => Model::Hierarchy(hierarchy.get().0.clone()),
             Self::Clustering(clustering) => Model::Clustering(clustering.get().0.clone()),
             Self::Classification(classification) => Model::Classification(classification.get().0.clone()),
             Self::Sweep(sweep) => Model::Sweep(sweep.get().0.clone()),
+            Self::Peaks(peaks) => Model::Peaks(peaks.get().0.clone()),
+            Self::Transformer(transformer) => transformer.get().0.to_model(),
         };
-        Ok(ModelFile { model, info: serde_json::from_str(info).map_err(value_error)? })
+        let transformers = chain.iter().map(|transformer| transformer.get().0.clone()).collect();
+        Ok(ModelFile { transformers, model, info: serde_json::from_str(info).map_err(value_error)? })
     }
 }
 
 #[pyfunction]
-pub fn save(job: Job, fitted: Fitted, info: &str, path: PathBuf) -> PyResult<()> {
-    let file = fitted.file(info)?;
+pub fn save(job: Job, chain: Chain, fitted: Fitted, info: &str, path: PathBuf) -> PyResult<()> {
+    let file = fitted.file(chain, info)?;
     run(&job, |_| file.save(&path))
 }
 
 #[pyfunction]
-pub fn to_bytes<'py>(job: Job<'py>, fitted: Fitted, info: &str) -> PyResult<Bound<'py, PyBytes>> {
-    let file = fitted.file(info)?;
+pub fn to_bytes<'py>(job: Job<'py>, chain: Chain, fitted: Fitted, info: &str) -> PyResult<Bound<'py, PyBytes>> {
+    let file = fitted.file(chain, info)?;
     Ok(PyBytes::new(job.py(), &run(&job, |_| file.to_bytes())?))
 }
 
 #[pyfunction]
-pub fn load(job: Job, path: PathBuf) -> PyResult<(Py<PyAny>, String)> {
+pub fn load(job: Job, path: PathBuf) -> PyResult<Unpacked> {
     unpack(job.py(), run(&job, |monitor| ModelFile::load(&path, monitor))?)
 }
 
 #[pyfunction]
-pub fn from_bytes(job: Job, bytes: &[u8]) -> PyResult<(Py<PyAny>, String)> {
+pub fn from_bytes(job: Job, bytes: &[u8]) -> PyResult<Unpacked> {
     unpack(job.py(), run(&job, |monitor| ModelFile::from_bytes(bytes, monitor))?)
 }
 
-fn unpack(py: Python, file: ModelFile) -> PyResult<(Py<PyAny>, String)> {
+fn unpack(py: Python, file: ModelFile) -> PyResult<Unpacked> {
     let fitted = match file.model {
         Model::Graph(graph) => Graph(graph).into_py_any(py),
         Model::Hierarchy(hierarchy) => Hierarchy(hierarchy).into_py_any(py),
         Model::Clustering(clustering) => Clustering(clustering).into_py_any(py),
         Model::Classification(classification) => Classification(classification).into_py_any(py),
         Model::Sweep(sweep) => Sweep(sweep).into_py_any(py),
-        other => Err(value_error(format!("Python cannot read a model of the kind {}", other.kind()))),
+        Model::Peaks(peaks) => Peaks(peaks).into_py_any(py),
+        Model::Projection(own) => Transformer(tepui_io::Transformer::Projection(own)).into_py_any(py),
+        Model::Smoothing(own) => Transformer(tepui_io::Transformer::Smoothing(own)).into_py_any(py),
     };
-    Ok((fitted?, serde_json::to_string(&file.info).map_err(value_error)?))
+    let chain = file.transformers.into_iter().map(Transformer).collect();
+    Ok((chain, fitted?, serde_json::to_string(&file.info).map_err(value_error)?))
 }
 
 fn run<T: Send>(job: &Job, work: impl FnOnce(&Monitor) -> tepui_io::Result<T> + Send) -> PyResult<T> {

@@ -22,6 +22,7 @@ pub struct Table<'py> {
 enum Numbers<'py> {
     F64(PyReadonlyArray1<'py, f64>),
     F32(PyReadonlyArray1<'py, f32>),
+    U8(PyReadonlyArray1<'py, u8>),
 }
 
 impl Table<'_> {
@@ -30,6 +31,7 @@ impl Table<'_> {
         let (array, values) = match &self.values {
             Numbers::F64(array) => (array.as_any(), Values::F64(array.as_slice()?)),
             Numbers::F32(array) => (array.as_any(), Values::F32(array.as_slice()?)),
+            Numbers::U8(array) => (array.as_any(), Values::U8(array.as_slice()?)),
         };
         let n_columns = self.n_columns;
         let data = match &self.pattern {

@@ -12,7 +12,9 @@ mod input;
 mod job;
 mod metrics;
 mod params;
+mod peaks;
 mod sweep;
+mod transformer;
 
 #[pyo3::pymodule]
 mod _native {
@@ -28,7 +30,9 @@ mod _native {
         graph::{Graph, fit_graph},
         hierarchy::Hierarchy,
         metrics::{adjusted_rand_index, bcubed, dbcv, macro_f, micro_precision},
+        peaks::{Peaks, fit_peaks, fit_ssdpc},
         sweep::Sweep,
+        transformer::{Transformer, fit_projection, fit_smoothing},
     };
 
     #[pymodule_export]

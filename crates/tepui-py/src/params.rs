@@ -4,7 +4,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 use tepui::{
-    Classifier, CoreDistance, Criterion, Method, Metric, Selection, SelectionMethod, Size, Weighting,
+    Centres, Classifier, CoreDistance, Criterion, Cutoff, DensityKernel, DensityPeaks, Method, Metric, Selection, SelectionMethod, Size, Weighting,
 };
 
 use crate::job::exception;
@@ -67,6 +67,28 @@ impl Params<'_> {
         ))
     }
 
+    pub fn centres(&self) -> PyResult<Centres> {
+        let threshold = |name| self.get::<Option<f64>>(name).map(Option::flatten);
+        let count = self.get::<Option<usize>>("n_clusters")?.flatten();
+        match (count, threshold("min_density")?, threshold("min_delta")?) {
+            (count, None, None) => Ok(count.map_or(Centres::Auto, Centres::Count)),
+            (None, density, delta) => {
+                Ok(Centres::Thresholds { density: density.unwrap_or(0.0), delta: delta.unwrap_or(0.0) })
+            }
+            _ => Err(PyValueError::new_err("n_clusters does not go with min_density or min_delta")),
+        }
+    }
+
+    pub fn peaks(&self) -> PyResult<DensityPeaks> {
+        let mut peaks = read!(
+            self,
+            DensityPeaks { kernel, min_samples, halo, centres: self.centres()?, metric: self.metric()? }
+        );
+        let fraction = self.get("neighbor_fraction")?.map(Cutoff::Fraction);
+        peaks.cutoff = self.get::<Option<Cutoff>>("cutoff")?.flatten().or(fraction).unwrap_or(peaks.cutoff);
+        Ok(peaks)
+    }
+
     pub fn classifier(&self) -> PyResult<Classifier> {
         let weighting = self.get::<Option<Weighting>>("weighting")?.flatten().unwrap_or_default();
         let metric = self.metric()?;
@@ -119,7 +141,11 @@ parameter!(Size, "a positive whole number or \"auto\"", value => match value.ext
     Ok(word) => (word == "auto").then_some(Self::Auto),
     Err(_) => usize::parse(value).map(Self::Fixed),
 });
-parameter!(choices: CoreDistance, Criterion, Method, SelectionMethod, Weighting);
+parameter!(Cutoff, "a distance or \"auto\"", value => match value.extract::<String>() {
+    Ok(word) => (word == "auto").then_some(Self::Auto),
+    Err(_) => f64::parse(value).map(Self::Distance),
+});
+parameter!(choices: CoreDistance, Criterion, DensityKernel, Method, SelectionMethod, Weighting);
 
 impl<T: Parameter> Parameter for Option<T> {
     fn expected() -> String {

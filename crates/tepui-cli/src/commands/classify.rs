@@ -94,7 +94,7 @@ impl Options {
             "xi": xi,
         });
         let info = input.model_info("DensityClassifier", [params]);
-        destination.save(&ModelFile { model: Model::Classification(fitted), info }, &mut summary)?;
+        destination.save(&ModelFile { transformers: Vec::new(), model: Model::Classification(fitted), info }, &mut summary)?;
         destination.finish(&input.table, &added, summary)
     }
 }

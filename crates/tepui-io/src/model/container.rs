@@ -122,6 +122,6 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Record<'static>, ModelInfo)> {
     Ok((record, info))
 }
 
-fn damaged(cause: &str) -> Error {
+pub(super) fn damaged(cause: &str) -> Error {
     Error::DamagedModel { cause: cause.to_owned() }
 }

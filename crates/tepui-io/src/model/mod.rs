@@ -1,5 +1,6 @@
 //! A fitted model in one file, shared by Rust, Python and the command line.
 
+mod chain;
 mod container;
 mod info;
 mod scaling;
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tepui::{Model, Monitor};
 
+pub use chain::Transformer;
 pub use container::FORMAT_VERSION;
 pub use info::ModelInfo;
 pub use scaling::Scaling;
@@ -22,6 +24,8 @@ const SYNCED_BYTES: usize = 32 << 20;
 /// A model with what its users need to know about it. `docs/model-file.md` describes the format.
 #[derive(Clone, Debug)]
 pub struct ModelFile {
+    /// What new rows pass through, in order, after the scaling and before the model.
+    pub transformers: Vec<Transformer>,
     /// What was fitted.
     pub model: Model,
     /// How it was fitted, and the names of its columns and classes.
@@ -32,17 +36,41 @@ impl ModelFile {
     /// The content of the file. Equal models give equal bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        container::write(&self.model.to_record(), &self.info, |part| bytes.write_all(part))
+        self.write(|part| bytes.write_all(part))
             .map_err(|cause| Error::Write { path: "the model".into(), cause })?;
         Ok(bytes)
     }
 
     /// Reads the content of a file, and refuses one that is foreign, newer, cut short or damaged.
     pub fn from_bytes(bytes: &[u8], monitor: &Monitor) -> Result<Self> {
-        let (record, info) = container::read(bytes)?;
-        let file = Self { model: Model::from_record(record, monitor)?, info };
-        file.info.check(file.graph().map(|graph| graph.space().n_columns()))?;
+        let (mut record, info) = container::read(bytes)?;
+        let transformers = chain::split(&mut record, monitor)?;
+        let file = Self { transformers, model: Model::from_record(record, monitor)?, info };
+        let given = file.transformers.iter().map(Transformer::n_components);
+        if given.zip(file.widths().skip(1)).any(|(given, taken)| given != taken) {
+            return Err(container::damaged("its transformers do not fit together"));
+        }
+        file.info.check(file.n_columns())?;
         Ok(file)
+    }
+
+    fn write(&self, out: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+        let transformers: Vec<Model> = self.transformers.iter().map(Transformer::to_model).collect();
+        container::write(&chain::join(&transformers, &self.model), &self.info, out)
+    }
+
+    /// The number of columns that new rows have, if this kind of model takes any.
+    pub fn n_columns(&self) -> Option<usize> {
+        self.widths().next()
+    }
+
+    /// The number of columns that each transformer takes, and then the model.
+    fn widths(&self) -> impl Iterator<Item = usize> {
+        let last = match &self.model {
+            Model::Projection(projection) => Some(projection.n_columns()),
+            _ => self.graph().map(|graph| graph.space().n_columns()),
+        };
+        self.transformers.iter().map(Transformer::n_columns).chain(last)
     }
 
     /// Writes the file whole or not at all, and returns once it is on disk.
@@ -64,7 +92,7 @@ impl ModelFile {
                     _ => file.write_all(piece),
                 })
             };
-            container::write(&self.model.to_record(), &self.info, write)
+            self.write(write)
                 .and_then(|()| file.sync_all())
                 .map_err(failed)
         })?;

@@ -104,7 +104,7 @@ impl Options {
 
         let model = input
             .compute(|data, monitor| estimator.fit(data, input.guidance(constraints.as_ref()), monitor))?;
-        let file = ModelFile { model, info: estimator.info(&self.selecting, &input) };
+        let file = ModelFile { transformers: Vec::new(), model, info: estimator.info(&self.selecting, &input) };
         let mut added = Vec::new();
         summary.fact("method", method);
         if let Some(clustering) = file.clustering() {

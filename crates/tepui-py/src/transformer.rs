@@ -1,0 +1,62 @@
+//! The constraint projection and graph smoothing.
+
+use pyo3::prelude::*;
+use tepui::{ConstraintProjection, GraphSmoothing, Transformed};
+use tepui_io::Transformer::{Projection, Smoothing};
+
+use crate::arrays::{Matrix, matrix};
+use crate::graph::Graph;
+use crate::input::{Known, Table};
+use crate::job::Job;
+use crate::params::{Params, read};
+
+#[pyclass(frozen, module = "tepui._native")]
+pub struct Transformer(pub tepui_io::Transformer);
+
+#[pyfunction]
+pub fn fit_projection(job: Job, params: Params, table: Table, known: Known) -> PyResult<Transformer> {
+    let projection = read!(params, ConstraintProjection { n_components, metric: params.metric()? });
+    let (data, guidance) = (table.data()?, known.guidance()?);
+    Ok(Transformer(Projection(job.run(|_| projection.fit(&data, guidance))?)))
+}
+
+#[pyfunction]
+pub fn fit_smoothing(job: Job, params: Params, table: Table) -> PyResult<Transformer> {
+    let (smoothing, data) =
+        (read!(params, GraphSmoothing { n_components, metric: params.metric()? }), table.data()?);
+    Ok(Transformer(Smoothing(job.run(|monitor| smoothing.fit(&data, monitor))?)))
+}
+
+#[pymethods]
+impl Transformer {
+    /// A projection keeps no rows, and so has neither this nor `fitted`.
+    #[getter]
+    fn graph(&self) -> Option<Graph> {
+        if let Smoothing(own) = &self.0 { Some(Graph(own.graph().clone())) } else { None }
+    }
+
+    #[getter]
+    fn n_columns(&self) -> usize {
+        self.0.n_columns()
+    }
+
+    #[getter]
+    fn n_components(&self) -> usize {
+        self.0.n_components()
+    }
+
+    fn fitted<'py>(&self, job: Job<'py>) -> PyResult<Option<Matrix<'py, f64>>> {
+        let Smoothing(own) = &self.0 else { return Ok(None) };
+        rows(job.py(), job.run(|monitor| own.fitted(monitor))?).map(Some)
+    }
+
+    fn transform<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Matrix<'py, f64>> {
+        let data = table.data()?;
+        rows(job.py(), job.run(|monitor| self.0.transform(&data, monitor))?)
+    }
+}
+
+fn rows(py: Python<'_>, Transformed { values, n_columns }: Transformed) -> PyResult<Matrix<'_, f64>> {
+    let shape = [values.len() / n_columns, n_columns];
+    matrix(py, values, shape)
+}
