@@ -9,7 +9,7 @@ from scipy import sparse
 
 from . import _native
 from ._messages import Reporter
-from ._table import Table, as_matrix, as_table
+from ._table import Table, as_matrix, as_table, column_names
 from ._types import Classes, Floats, MatrixLike
 
 
@@ -40,11 +40,14 @@ class Context:
     def job(self) -> Job:
         return Job(self.n_jobs, Reporter() if self.verbose else None)
 
+    def check_columns(self, X: MatrixLike) -> None:
+        names = column_names(X)
+        if self.columns and names and names != self.columns:
+            raise ValueError(f"the columns must be {self.columns}, as they were in the fit, but are {names}")
+
     def read(self, X: MatrixLike) -> Table:
         """Bring new rows into the form of the fitted ones."""
-        names = list(getattr(X, "columns", ()))
-        if self.columns and names and isinstance(names[0], str) and names != self.columns:
-            raise ValueError(f"the columns must be {self.columns}, as they were in the fit, but are {names}")
+        self.check_columns(X)
         matrix = as_matrix(X)
         if self.scaling and matrix.shape[1] == len(self.scaling[0]):
             if sparse.issparse(matrix):

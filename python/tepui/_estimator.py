@@ -12,7 +12,7 @@ from sklearn.utils.validation import validate_data
 from ._context import Context
 from ._messages import say, warn_of_missing
 from ._result import Result
-from ._table import as_matrix, as_table
+from ._table import as_matrix, as_table, column_names
 from ._types import Classes, MatrixLike, Path
 
 Fitted = TypeVar("Fitted", bound=Result[Any])
@@ -105,7 +105,8 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
             self.n_features_in_ = matrix.shape[1]
         else:
             validate_data(self, X, skip_check_array=True)
-        columns = list(vars(self).get("feature_names_in_", ())) or None
+        if columns := column_names(X):
+            self.feature_names_in_ = np.array(columns, object)
         context, table = Context(self.n_jobs, self.verbose, classes, columns), as_table(matrix, sample_weight)
         core = fit(context.job, self._params(matrix.shape[0]), table, *known)
         if isinstance(core, tuple):
@@ -124,7 +125,9 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
     def _ask(self, X: MatrixLike) -> tuple[Fitted, MatrixLike]:
         """Check new rows against the fitted columns. Return the result to ask, and the rows as a matrix."""
         result, matrix = self._fitted, as_matrix(X)
-        if type(X) is not np.ndarray or matrix.shape[1] != self.n_features_in_ or result._context.columns:
+        if result._context.columns and column_names(X):
+            result._context.check_columns(X)
+        elif type(X) is not np.ndarray or matrix.shape[1] != self.n_features_in_ or result._context.columns:
             validate_data(self, X, reset=False, skip_check_array=True)
         return result, matrix
 

@@ -35,6 +35,12 @@ def as_matrix(X: MatrixLike) -> MatrixLike:
         raise
 
 
+def column_names(X: MatrixLike) -> list[str] | None:
+    """Return the names of a frame's columns, if all are text. Older scikit-learn misses those of polars."""
+    names = list(getattr(X, "columns", ()))
+    return names if names and all(isinstance(name, str) for name in names) else None
+
+
 def _blame_a_column(X: MatrixLike) -> None:
     """Name the column of a frame that is not numeric, which scikit-learn's message does not."""
     for name in getattr(X, "columns", ()) if getattr(X, "shape", (0,))[0] else ():
@@ -82,7 +88,7 @@ def unusable_rows(table: Table, metric: str, suspects: Indices) -> Indices:
         ]
         low, high = rows.min(axis=1).toarray().ravel(), rows.max(axis=1).toarray().ravel()
     no_direction = (low == high) & ((metric == "correlation") | ((metric == "cosine") & (low == 0)))
-    return suspects[no_direction | ~np.isfinite(low) | ~np.isfinite(high)]
+    return np.compress(no_direction | ~np.isfinite(low) | ~np.isfinite(high), suspects)
 
 
 def _flat(values: NDArray[Any]) -> NDArray[Any]:

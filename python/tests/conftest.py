@@ -37,3 +37,9 @@ def _close_figures():
     yield
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+
+
+@pytest.fixture
+def stripes():
+    """Two upright stripes of 30 rows, closer to each other than their rows are."""
+    return blobs([(0, 0), (1, 0)], deviation=0.01) * [1, 0] + np.tile(np.arange(30.0), 2)[:, None] * [0, 10]

@@ -1,6 +1,7 @@
 """The installed command, and the model files that it shares with Python."""
 
 import io
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -74,6 +75,28 @@ def test_its_classifiers_load_with_their_classes(rows, arguments, kind):
     assert type(model) is kind
     assert model.classes_.tolist() == ["ash", "elm", "oak"]
     assert [name or "" for name in model.predict(rows)] == output["predicted"].fillna("").tolist()
+
+
+@pytest.mark.parametrize(
+    ("options", "kind"),
+    [
+        ("--method peaks --min-delta 1 --halo", tepui.DensityPeaks),
+        ("--method ssdpc --labels kind --n-clusters 3 --metric cosine", tepui.SSDPC),
+        ("--smooth --metric cosine", tepui.HDBSCAN),
+        ("--project --smooth --labels kind", tepui.GuidedHDBSCAN),
+    ],
+)
+def test_its_transformers_are_applied_after_loading(rows, options, kind):
+    y = few(len(rows), {0: "oak", 1: "oak", 60: "ash"}, "")
+    rows.assign(kind=y).to_csv("rows.csv", index=False)
+    labels = command("cluster", "rows.csv", "--scale", "--save", "model.tepui", *options.split())["cluster"]
+    model = pickle.loads(pickle.dumps(tepui.load("model.tepui")))
+    assert (type(model), model.n_features_in_) == (kind, 2)
+    assert_array_equal(model.predict(rows), labels)
+    model.save("again.tepui")
+    assert_array_equal(command("predict", "again.tepui", "rows.csv")["cluster"], labels)
+    if isinstance(model, tepui.DensityPeaks):
+        assert_array_equal(model.fit_predict((rows - rows.mean()) / rows.std(ddof=0), y), labels)
 
 
 def test_it_predicts_with_models_from_python_and_finds_their_columns_by_name(rows):

@@ -52,6 +52,22 @@ def test_an_estimator_comes_back_whole(noisy, round_trip, model, names):
     assert_equal(copy.place(NEW), model.place(NEW))
 
 
+@pytest.mark.parametrize(
+    ("model", "method", "names"),
+    [
+        (tepui.DensityPeaks(5, cutoff=1.0, halo=True), "predict", "labels_ density_ delta_ centers_ cutoff_"),
+        (tepui.SSDPC(kernel="knn", metric="cosine"), "predict", "labels_ centers_ n_components_"),
+        (tepui.ConstraintProjection(), "transform", "n_components_"),
+        (tepui.GraphSmoothing(3), "transform", "n_components_"),
+    ],
+)
+def test_peaks_and_transformers_come_back_whole(noisy, round_trip, model, method, names):
+    copy = round_trip(model.fit(noisy, few(220, {0: "a", 1: "a", 60: "b"})))
+    assert_same(copy, model, "n_features_in_", *names.split())
+    assert copy.get_params() == model.get_params()
+    assert_array_equal(getattr(copy, method)(NEW), getattr(model, method)(NEW))
+
+
 def test_a_graph_and_its_results_come_back_whole(noisy, round_trip):
     graph = tepui.DensityGraph(10).fit(noisy)
     tree, sweep, classification = graph.hierarchy(4), graph.sweep([3, 8]), graph.classify(Y)
@@ -67,6 +83,7 @@ def test_a_graph_and_its_results_come_back_whole(noisy, round_trip):
     ("metric", "form"),
     [
         ("precomputed", lambda X: cdist(X, X)),
+        ("precomputed", lambda X: np.ceil(5 * cdist(X, X)).astype(np.uint8)),
         ("cosine", lambda X: sparse.csr_array(np.tile(X, 30))),
         ("jaccard", lambda X: X.repeat(20, axis=1) > np.tile(np.arange(-8, 12), 2)),
     ],

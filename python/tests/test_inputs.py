@@ -9,7 +9,7 @@ from scipy import sparse
 
 import tepui
 from helpers import assert_same_partition, few, groups
-from tepui import DBSCAN, HDBSCAN, DensityClassifier, GuidedHDBSCAN
+from tepui import DBSCAN, HDBSCAN, DensityClassifier, DensityPeaks, GuidedHDBSCAN
 
 
 def unsorted_with_repeats(X):
@@ -66,12 +66,22 @@ def test_missing_rows_take_no_part_and_give_one_warning(two_blobs, masked):
         assert_array_equal(model.predict(X), model.labels_)
 
 
+@pytest.mark.parametrize("kind", [DensityClassifier, DensityPeaks])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(("metric", "count"), [("euclidean", "1 row takes"), ("cosine", "2 rows take")])
+def test_missing_new_rows_give_one_warning(two_blobs, kind, form, metric, count):
+    model = kind(metric=metric).fit(form(two_blobs), groups(30, 30))
+    with pytest.warns(UserWarning, match=f"{count} no part.*the first is row 1") as warnings:
+        assert model.predict(form([[1, 1], [np.nan, 1], [0, 0]]))[1] == -1
+    assert len(warnings) == 1
+
+
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 def test_the_columns_of_a_frame_are_checked(two_blobs, frame):
     model = HDBSCAN().fit(frame({"x": two_blobs[:, 0], "y": two_blobs[:, 1]}))
     assert model.feature_names_in_.tolist() == ["x", "y"]
     for predict in (model.predict, model.clustering_.predict):
-        with pytest.raises(ValueError, match=r"same order|columns must be"):
+        with pytest.raises(ValueError, match="columns must be"):
             predict(frame({"y": [0.0], "x": [0.0]}))
 
 

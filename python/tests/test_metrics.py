@@ -37,8 +37,11 @@ def naive_interior(rows):
     )
     weights = np.maximum(distances, np.maximum.outer(cores, cores))
     piece, edges = np.arange(n), []
+    # Among tied edges, that from a row to the densest within its core distance comes first.
+    ties, densest = distances.copy(), np.where(distances <= cores[:, None], cores, np.inf).argmin(axis=1)
+    ties[np.arange(n), densest] = ties[densest, np.arange(n)] = 0
     for a, b in sorted(
-        zip(*np.triu_indices(n, 1), strict=True), key=lambda pair: (weights[pair], distances[pair])
+        zip(*np.triu_indices(n, 1), strict=True), key=lambda pair: (weights[pair], ties[pair])
     ):
         if piece[a] != piece[b]:
             piece[piece == piece[a]] = piece[b]

@@ -200,11 +200,12 @@ def test_a_chain_of_a_million_nested_clusters():
     assert np.isfinite(model.outlier_scores_).all()
 
 
-def test_a_count_that_a_tie_skips():
-    X = np.add.outer([0, 10, 20, 100], np.arange(5)).reshape(-1, 1)
+@pytest.mark.parametrize(("starts", "halves"), [([0, 10, 100, 110], (10, 10)), ([0, 10, 20, 100], (15, 5))])
+def test_a_count_that_a_tie_skips(starts, halves):
+    X = np.add.outer(starts, np.arange(5)).reshape(-1, 1)
     with pytest.warns(UserWarning, match="n_clusters=3 does not exist.*nearest count that does is [24]"):
         model = HDBSCAN(n_clusters=3).fit(X)
-    assert_same_partition(model.labels_, groups(15, 5) if model.n_clusters_ == 2 else groups(5, 5, 5, 5))
+    assert_same_partition(model.labels_, groups(*halves) if model.n_clusters_ == 2 else groups(5, 5, 5, 5))
 
 
 @pytest.mark.parametrize(
@@ -216,6 +217,12 @@ def test_a_group_that_no_label_reaches_is_unknown_or_unsure(model):
     model.fit(blobs([(0, 0), (10, 0), (5, 60)]), few(90, {0: 0, 30: 1}))
     assert_array_equal(model.transduction_[:60], TWO)
     assert np.all((model.transduction_[60:] == -1) | (model.confidences_[60:] < 0.65))
+
+
+def test_with_one_class_an_unreached_group_keeps_it_with_a_low_confidence():
+    model = DensityClassifier().fit(blobs([(0, 0), (5, 60)]), few(60, {0: 7}))
+    assert_array_equal(model.transduction_, 7)
+    assert model.confidences_[30:].max() < 0.65 < model.confidences_[:30].min()
 
 
 @pytest.mark.parametrize(

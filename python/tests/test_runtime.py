@@ -95,9 +95,10 @@ def test_floats_are_not_copied(rng, dtype, metric):
     assert numpy_peak(lambda: HDBSCAN(metric=metric).fit(X)) < X.nbytes / 10
 
 
-def test_fingerprints_do_not_become_float64(rng):
-    bits = rng.random((500, 1024)) < 0.1
-    assert numpy_peak(lambda: HDBSCAN(metric="jaccard").fit(bits)) < 5 * bits.size
+@pytest.mark.parametrize("dtype", [bool, np.uint8])
+def test_fingerprints_are_not_copied(rng, dtype):
+    bits = (rng.random((500, 1024)) < 0.1).astype(dtype)
+    assert numpy_peak(lambda: HDBSCAN(metric="jaccard").fit(bits)) < bits.size / 10
 
 
 def test_sparse_rows_are_never_made_dense(noisy):

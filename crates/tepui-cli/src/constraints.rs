@@ -1,6 +1,6 @@
 //! The file of must-link and cannot-link pairs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tepui::Constraints;
 use tepui_io::{ReadOptions, Table};
@@ -9,7 +9,13 @@ use crate::{Failure, Result};
 
 const LAYOUT: &str = "each line is two row numbers, counted from 0, and must-link or cannot-link";
 
-pub fn read(path: &Path) -> Result<Constraints> {
+/// Constraints, and the file to blame for them.
+pub struct Pairs {
+    pub constraints: Constraints,
+    pub path: PathBuf,
+}
+
+pub fn read(path: &Path) -> Result<Pairs> {
     let failed = Failure::of_file(path);
     let table = Table::read(path, &ReadOptions::default()).map_err(&failed)?;
     let [first, second, kind] = table.names() else {
@@ -35,5 +41,5 @@ pub fn read(path: &Path) -> Result<Constraints> {
         };
         pairs.push((number(first)?, number(second)?));
     }
-    Ok(constraints)
+    Ok(Pairs { constraints, path: path.to_owned() })
 }

@@ -14,6 +14,7 @@ mod results;
 mod selection;
 mod session;
 mod summary;
+mod transforms;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

@@ -1,7 +1,7 @@
 //! Clusters and classes, as columns and as lines of the summary.
 
 use serde_json::{Value, json};
-use tepui::{Cluster, Clustering, Prediction};
+use tepui::{Cluster, Clustering, Peaks, Prediction};
 use tepui_io::NewColumn;
 
 use crate::classes::Classes;
@@ -23,7 +23,30 @@ pub fn clusters(
     classes: &Classes,
     summary: &mut Summary,
 ) -> Vec<NewColumn> {
-    let sizes = tally(&rows.labels, clusters.len());
+    let missing = rows.outlier_scores.iter().filter(|score| score.is_nan()).count();
+    describe_clusters(&rows.labels, missing, clusters, classes, summary);
+    vec![
+        NewColumn::integers("cluster", rows.labels),
+        NewColumn::floats("probability", rows.probabilities),
+        NewColumn::floats("outlier_score", rows.outlier_scores),
+    ]
+}
+
+/// The same for density peaks, which give only labels. `missing` rows took no part.
+pub fn peaks(labels: Vec<i32>, missing: usize, peaks: &Peaks, summary: &mut Summary) -> NewColumn {
+    let clusters = vec![Cluster::default(); peaks.centres().len()];
+    describe_clusters(&labels, missing, &clusters, &Classes::default(), summary);
+    NewColumn::integers("cluster", labels)
+}
+
+fn describe_clusters(
+    labels: &[i32],
+    missing: usize,
+    clusters: &[Cluster],
+    classes: &Classes,
+    summary: &mut Summary,
+) {
+    let sizes = tally(labels, clusters.len());
     let guided = clusters.iter().any(|cluster| !cluster.classes.is_empty());
     summary.line("Clusters", clusters.len());
     let size = |label: usize| counted(sizes[label], "row");
@@ -48,16 +71,9 @@ pub fn clusters(
     };
     summary.fact("clusters", Value::from_iter(clusters.iter().enumerate().map(fact)));
 
-    // A row that took no part has no score, and is counted as missing instead.
-    let is_noise = |(label, score): &(&i32, &f64)| **label < 0 && !score.is_nan();
-    let noise = rows.labels.iter().zip(&rows.outlier_scores).filter(is_noise).count();
-    summary.line("Noise", share_of_rows(noise, rows.labels.len()));
+    let noise = (labels.len() - sizes.iter().sum::<usize>()).saturating_sub(missing);
+    summary.line("Noise", share_of_rows(noise, labels.len()));
     summary.fact("noise", noise);
-    vec![
-        NewColumn::integers("cluster", rows.labels),
-        NewColumn::floats("probability", rows.probabilities),
-        NewColumn::floats("outlier_score", rows.outlier_scores),
-    ]
 }
 
 /// Describes the rows' classes, and returns their columns.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use tepui::{Constraints, CoreDistance, Criterion, Metric, Selection, SelectionMethod};
+use tepui::{CoreDistance, Criterion, Metric, Selection, SelectionMethod};
 
 use crate::degrees::Distance;
 use crate::options::choice;
@@ -78,7 +78,7 @@ impl Selecting {
         self.labels.is_some() || self.constraints.is_some()
     }
 
-    pub fn read_constraints(&self) -> Result<Option<Constraints>> {
+    pub fn read_constraints(&self) -> Result<Option<constraints::Pairs>> {
         self.constraints.as_deref().map(constraints::read).transpose()
     }
 

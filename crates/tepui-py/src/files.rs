@@ -56,7 +56,12 @@ pub fn save(job: Job, chain: Chain, fitted: Fitted, info: &str, path: PathBuf) -
 }
 
 #[pyfunction]
-pub fn to_bytes<'py>(job: Job<'py>, chain: Chain, fitted: Fitted, info: &str) -> PyResult<Bound<'py, PyBytes>> {
+pub fn to_bytes<'py>(
+    job: Job<'py>,
+    chain: Chain,
+    fitted: Fitted,
+    info: &str,
+) -> PyResult<Bound<'py, PyBytes>> {
     let file = fitted.file(chain, info)?;
     Ok(PyBytes::new(job.py(), &run(&job, |_| file.to_bytes())?))
 }

@@ -4,7 +4,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 use tepui::{
-    Centres, Classifier, CoreDistance, Criterion, Cutoff, DensityKernel, DensityPeaks, Method, Metric, Selection, SelectionMethod, Size, Weighting,
+    Centres, Classifier, CoreDistance, Criterion, Cutoff, DensityKernel, DensityPeaks, Method, Metric,
+    Selection, SelectionMethod, Size, Weighting,
 };
 
 use crate::job::exception;

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use tepui::{Classifier, CoreDistance, DensityGraph, GraphParams, Method, Model, Weighting};
-use tepui_io::{ModelFile, NewColumn};
+use tepui_io::NewColumn;
 
 use crate::destination::Destination;
 use crate::input::Input;
 use crate::options::{Common, Geometry, Given, choice};
 use crate::summary::{SHOWN, Summary, counted, listed};
+use crate::transforms::Transforms;
 use crate::{Result, results};
 
 #[derive(Args)]
@@ -49,6 +50,8 @@ pub struct Options {
     #[command(flatten)]
     geometry: Geometry,
     #[command(flatten)]
+    transforms: Transforms,
+    #[command(flatten)]
     common: Common,
 }
 
@@ -58,11 +61,12 @@ impl Options {
     pub fn run(&self, given: Given) -> Result<()> {
         let Self { method, min_samples, core_distance, weighting, rho, xi, .. } = *self;
         given.check_method(method.name(), &[(&["min_samples", "rho", "xi"], &[Method::Expansion.name()])])?;
+        let metric = self.transforms.check(self.geometry.metric()?, self.labels.is_some())?;
         let destination = Destination::new(&self.common, self.save.as_deref(), None)?;
-        let (input, mut summary) =
+        let (mut input, mut summary) =
             Input::to_fit(&self.common, &self.geometry, self.labels.as_deref(), &destination)?;
         let labels = input.labels.clone().unwrap_or_else(|| vec![-1; input.table.row_count()]);
-        let metric = input.metric;
+        self.transforms.apply(&mut input, &mut summary)?;
 
         if let (Some(count), 0, None) = (self.suggest, input.classes.len(), &self.save) {
             let params = GraphParams { metric, ..GraphParams::default() };
@@ -93,8 +97,8 @@ impl Options {
             "rho": rho,
             "xi": xi,
         });
-        let info = input.model_info("DensityClassifier", [params]);
-        destination.save(&ModelFile { transformers: Vec::new(), model: Model::Classification(fitted), info }, &mut summary)?;
+        let file = input.model_file(Model::Classification(fitted), "DensityClassifier", [params]);
+        destination.save(&file, &mut summary)?;
         destination.finish(&input.table, &added, summary)
     }
 }

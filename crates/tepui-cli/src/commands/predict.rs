@@ -29,7 +29,7 @@ impl Options {
         let loaded = destination.session.watched(|monitor| Ok(ModelFile::load(&self.model, monitor)))?;
         let file = loaded.map_err(Failure::of_file(&self.model))?;
         let graph = match (&file.model, file.graph()) {
-            (Model::Clustering(_) | Model::Classification(_), Some(graph)) => graph,
+            (Model::Clustering(_) | Model::Classification(_) | Model::Peaks(_), Some(graph)) => graph,
             (other, _) => {
                 let problem = format!("this is a {}, which cannot predict", other.kind());
                 return Err(Failure::in_file(
@@ -38,7 +38,7 @@ impl Options {
                 ));
             }
         };
-        let (input, mut summary) = Input::to_predict(&self.common, &file.info, graph.space(), &destination)?;
+        let (input, mut summary) = Input::to_predict(&self.common, &file, graph.space(), &destination)?;
         summary
             .line("Model", format!("{}, fitted on {}", file.info.estimator, counted(graph.n_rows(), "row")));
         summary.fact("estimator", file.info.estimator.as_str());
@@ -49,6 +49,11 @@ impl Options {
             let scores = &rows.outlier_scores;
             input.describe_missing((0..scores.len()).filter(|&row| scores[row].is_nan()), &mut summary);
             added = results::clusters(rows, clustering.clusters(), &input.classes, &mut summary);
+        } else if let Model::Peaks(peaks) = &file.model {
+            let (labels, missing) =
+                (input.compute(|data, monitor| peaks.predict(data, monitor))?, input.incomplete_rows());
+            input.describe_missing(missing.iter().copied(), &mut summary);
+            added.push(results::peaks(labels, missing.len(), peaks, &mut summary));
         } else {
             input.describe_missing(input.incomplete_rows(), &mut summary);
         }

@@ -16,6 +16,7 @@ use crate::input::Input;
 use crate::options::{Common, Geometry};
 use crate::selection::Selecting;
 use crate::summary::{Summary, counted};
+use crate::transforms::Transforms;
 
 #[derive(Args)]
 #[command(mut_arg("output", |output| {
@@ -35,6 +36,8 @@ pub struct Options {
     selecting: Selecting,
     #[command(flatten)]
     geometry: Geometry,
+    #[command(flatten)]
+    transforms: Transforms,
     #[command(flatten)]
     common: Common,
 }
@@ -71,12 +74,14 @@ impl FromStr for Values {
 impl Options {
     pub fn run(&self) -> Result<()> {
         let Self { common, selecting, min_samples: Values(values), .. } = self;
-        let metric = self.geometry.metric()?;
+        let metric = self.transforms.check(self.geometry.metric()?, selecting.is_guided())?;
         let selection = selecting.selection(metric)?;
         let destination = Destination::new(common, None, selecting.constraints.as_deref())?;
-        let constraints = selecting.read_constraints()?;
-        let (input, mut summary) =
+        let pairs = selecting.read_constraints()?;
+        let (mut input, mut summary) =
             Input::to_fit(common, &self.geometry, selecting.labels.as_deref(), &destination)?;
+        input.pairs = pairs;
+        self.transforms.apply(&mut input, &mut summary)?;
 
         let graph_params = GraphParams {
             metric,
@@ -87,10 +92,10 @@ impl Options {
         let params =
             SweepParams { min_samples: values.clone(), min_cluster_size: self.min_cluster_size, selection };
         let graph = input.compute(|data, monitor| DensityGraph::fit(data, &graph_params, monitor))?;
-        let sweep = input
-            .compute(|_, monitor| graph.sweep(&params, input.guidance(constraints.as_ref()), monitor))?;
+        let sweep = input.compute(|_, monitor| graph.sweep(&params, input.guidance(), monitor))?;
         input.describe_missing_in(&graph, &mut summary);
         describe(&sweep, &mut summary);
+        self.transforms.advise(sweep.settings[sweep.best].noise, &input, &mut summary);
 
         let print_table = || {
             let is_taken = common.json || common.output.as_deref().is_some_and(is_standard);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tepui::{Metric, Space};
+use tepui::Metric;
 use tepui_io::{Error, Features, ModelInfo, Selection, SkipReason, Table};
 
 use crate::options::Common;
@@ -55,7 +55,7 @@ pub(super) fn of_model(
     table: &Table,
     common: &Common,
     info: &ModelInfo,
-    space: &Space,
+    (metric, n_columns): (Metric, usize),
     summary: &mut Summary,
 ) -> Result<Features> {
     const FIX: &str = "name the model's features, in order, with --columns";
@@ -68,13 +68,13 @@ pub(super) fn of_model(
             return Err(Failure::in_file(path, format!("{problem}; rename it, or {FIX}")));
         }
         None | Some(Err(Error::UnknownColumn { .. })) => {
-            choose(table, common, Vec::new(), space.metric(), space.n_columns(), summary)
+            choose(table, common, Vec::new(), metric, n_columns, summary)
         }
         Some(found) => found,
     };
     let features = features.map_err(Failure::of_file(path))?;
-    if features.names.len() != space.n_columns() {
-        let (needed, found) = (counted(space.n_columns(), "feature"), features.names.len());
+    if features.names.len() != n_columns {
+        let (needed, found) = (counted(n_columns, "feature"), features.names.len());
         let names = listed(&features.columns, SHOWN);
         return Err(Failure::in_file(
             path,

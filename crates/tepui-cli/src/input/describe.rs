@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use tepui::{Metric, Values};
-use tepui_io::{Features, Scaling, Table};
+use tepui_io::{Features, Scaling, Table, Transformer};
 
 use super::Input;
 use crate::classes::Classes;
@@ -40,6 +40,15 @@ pub(super) fn labels(classes: &Classes, rows: &[i32], summary: &mut Summary) {
     summary.fact("labelled", labelled);
 }
 
+pub(super) fn transformer(transformer: &Transformer, summary: &mut Summary) {
+    let (heading, fact) = match transformer {
+        Transformer::Projection(_) => ("Projected", "projected"),
+        Transformer::Smoothing(_) => ("Smoothed", "smoothed"),
+    };
+    summary.line(heading, format!("to {}, euclidean", counted(transformer.n_components(), "dimension")));
+    summary.fact(fact, transformer.n_components());
+}
+
 /// Points out columns whose units are likely to mislead.
 pub(super) fn units(input: &Input, summary: &mut Summary) {
     let width = input.names.len();
@@ -72,7 +81,7 @@ impl Input<'_> {
     pub fn describe_missing(&self, rows: impl IntoIterator<Item = usize>, summary: &mut Summary) {
         let rows: Vec<usize> = rows.into_iter().collect();
         summary.fact("missing", rows.len());
-        let also = match self.metric {
+        let also = match self.given_metric {
             Metric::Cosine => ", or only zeros",
             Metric::Correlation => ", or only equal values",
             _ => "",
@@ -101,9 +110,9 @@ impl Input<'_> {
                 .collect()
         }
         match self.values.values() {
-            Values::F32(values) => of(values, self.names.len()),
-            Values::F64(values) => of(values, self.names.len()),
-            Values::U8(values) => of(values, self.names.len()),
+            Values::F32(values) => of(values, self.n_columns),
+            Values::F64(values) => of(values, self.n_columns),
+            Values::U8(values) => of(values, self.n_columns),
         }
     }
 }

@@ -7,10 +7,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use tepui::{Data, Guidance, Metric, Monitor, SharedValues};
-use tepui_io::{Features, Matrix, ModelInfo, Scaling, Table};
+use tepui::{Data, Guidance, Metric, Model, Monitor, SharedValues, Transformed};
+use tepui_io::{Features, Matrix, ModelFile, ModelInfo, Scaling, Table, Transformer};
 
 use crate::classes::Classes;
+use crate::constraints::Pairs;
 use crate::destination::Destination;
 use crate::failure::with_options;
 use crate::options::{Common, Geometry};
@@ -20,16 +21,21 @@ use crate::{Failure, Result, degrees};
 
 pub struct Input<'a> {
     pub table: Table,
+    /// That of the rows as they now are, which is Euclidean after a transformer.
     pub metric: Metric,
+    pub n_columns: usize,
+    pub given_metric: Metric,
     pub classes: Classes,
     /// A class number for each row, if a column of labels was named.
     pub labels: Option<Vec<i32>>,
-    /// Scaled, and in radians under haversine.
+    pub pairs: Option<Pairs>,
+    /// Scaled, transformed, and in radians under haversine.
     values: Arc<dyn SharedValues>,
     names: Vec<String>,
     columns: Vec<String>,
     weights: Option<Vec<f64>>,
     scaling: Option<Scaling>,
+    transformers: Vec<Transformer>,
     path: &'a Path,
     session: Session,
 }
@@ -69,18 +75,24 @@ impl<'a> Input<'a> {
     /// Reads new rows, and prepares them as the model's own were.
     pub fn to_predict(
         common: &'a Common,
-        info: &ModelInfo,
+        ModelFile { transformers, info, .. }: &ModelFile,
         space: &tepui::Space,
         destination: &Destination,
     ) -> Result<(Self, Summary)> {
-        destination.session.unwatched(|| {
+        let (metric, n_columns) = match transformers.first() {
+            Some(first) => (first.metric(), first.n_columns()),
+            None => (space.metric(), space.n_columns()),
+        };
+        let (mut input, mut summary) = destination.session.unwatched(|| {
             let (table, mut summary) = (read(common, destination)?, Summary::default());
-            let features = columns::of_model(&table, common, info, space, &mut summary)?;
-            describe::table(&table, &features, space.metric(), info.scaling.is_some(), &mut summary);
+            let features = columns::of_model(&table, common, info, (metric, n_columns), &mut summary)?;
+            describe::table(&table, &features, metric, info.scaling.is_some(), &mut summary);
             let scale = info.scaling.clone().map(|saved| |_: &[f64], _| saved);
-            let input = Self::new(table, features, space.metric(), scale, common, destination)?;
+            let input = Self::new(table, features, metric, scale, common, destination)?;
             Ok((Self { classes: Classes(info.classes.clone()), ..input }, summary))
-        })
+        })?;
+        transformers.iter().try_for_each(|transformer| input.transform(transformer.clone(), &mut summary))?;
+        Ok((input, summary))
     }
 
     fn new(
@@ -113,11 +125,43 @@ impl<'a> Input<'a> {
             (Matrix::F32(values), None) => Arc::new(values),
             (Matrix::F64(values), None) => Arc::new(values),
         };
-        let (classes, labels, weights) = Default::default();
-        Ok(Self { table, metric, classes, labels, values, names, columns, weights, scaling, path, session })
+        let (classes, labels, pairs, weights, transformers) = Default::default();
+        Ok(Self {
+            table,
+            metric,
+            n_columns: names.len(),
+            given_metric: metric,
+            classes,
+            labels,
+            pairs,
+            values,
+            names,
+            columns,
+            weights,
+            scaling,
+            transformers,
+            path,
+            session,
+        })
     }
 
-    pub fn guidance<'g>(&'g self, constraints: Option<&'g tepui::Constraints>) -> Guidance<'g> {
+    /// Moves the rows through a transformer.
+    pub fn transform(&mut self, transformer: Transformer, summary: &mut Summary) -> Result<()> {
+        let rows = self.compute(|data, monitor| transformer.transform(data, monitor))?;
+        self.replace_rows(rows, transformer, summary);
+        Ok(())
+    }
+
+    /// Goes on with the rows that a transformer gave.
+    pub fn replace_rows(&mut self, rows: Transformed, transformer: Transformer, summary: &mut Summary) {
+        describe::transformer(&transformer, summary);
+        (self.values, self.n_columns, self.metric) =
+            (Arc::new(rows.values), rows.n_columns, Metric::Euclidean);
+        self.transformers.push(transformer);
+    }
+
+    pub fn guidance(&self) -> Guidance<'_> {
+        let constraints = self.pairs.as_ref().map(|pairs| &pairs.constraints);
         Guidance { labels: self.labels.as_deref(), constraints }
     }
 
@@ -129,17 +173,20 @@ impl<'a> Input<'a> {
         let result = self.session.watched(|monitor| {
             let data = match self.metric {
                 // The graph keeps a matrix of distances, and needs no copy of one that it can share.
-                Metric::Precomputed => Data::shared(self.values.clone(), self.names.len())?,
-                _ => Data::dense(self.values.values(), self.names.len())?,
+                Metric::Precomputed => Data::shared(self.values.clone(), self.n_columns)?,
+                _ => Data::dense(self.values.values(), self.n_columns)?,
             };
             match &self.weights {
                 Some(weights) => job(&data.weighted(weights)?, monitor),
                 None => job(&data, monitor),
             }
         });
-        result.map_err(|error| match error {
-            tepui::Error::Data(message) => {
-                Failure::in_file(self.path, with_options(&self.with_place(&message)))
+        result.map_err(|error| match (&error, &self.pairs) {
+            (tepui::Error::Data(message), Some(pairs)) if message.contains("-link pair") => {
+                Failure::in_file(&pairs.path, message)
+            }
+            (tepui::Error::Data(message), _) => {
+                Failure::in_file(self.path, with_options(&self.with_place(message)))
             }
             _ => error.into(),
         })
@@ -155,16 +202,21 @@ impl<'a> Input<'a> {
         placed.unwrap_or_else(|| message.to_owned())
     }
 
-    /// What a model fitted on these rows says about itself. Each of `params` is a JSON object.
-    pub fn model_info(&self, estimator: &str, params: impl IntoIterator<Item = Value>) -> ModelInfo {
+    /// The file for a model fitted on these rows. Each of `params` is a JSON object; later ones prevail.
+    pub fn model_file(
+        &self,
+        model: Model,
+        estimator: &str,
+        params: impl IntoIterator<Item = Value>,
+    ) -> ModelFile {
         let power = if let Metric::Minkowski(p) = self.metric {
             json!({"metric_params": {"p": p}})
         } else {
             json!({})
         };
-        let parts = params.into_iter().chain([json!({"metric": self.metric.name()}), power]);
+        let parts = [json!({"metric": self.metric.name()}), power].into_iter().chain(params);
         let are_named = self.table.has_header() && self.names == self.columns;
-        ModelInfo {
+        let info = ModelInfo {
             estimator: estimator.to_owned(),
             params: parts.filter_map(|part| part.as_object().cloned()).flatten().collect(),
             columns: are_named.then(|| self.names.clone()),
@@ -172,7 +224,8 @@ impl<'a> Input<'a> {
             classes: self.classes.0.clone(),
             scaling: self.scaling.clone(),
             ..ModelInfo::default()
-        }
+        };
+        ModelFile { transformers: self.transformers.clone(), model, info }
     }
 }
 

@@ -4,10 +4,12 @@ mod classify;
 mod cluster;
 mod geometry;
 mod models;
+mod peaks;
 #[cfg(unix)]
 mod process;
 mod published;
 mod refusals;
+mod transforms;
 
 use std::collections::HashMap;
 use std::fs;

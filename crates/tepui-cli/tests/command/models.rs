@@ -17,6 +17,9 @@ fn predicting_the_fitted_rows_repeats_the_fit() {
         ("cluster --method ssdbscan --labels kind", "predicted"),
         ("cluster --method hissclu --labels kind", "cluster"),
         ("classify --labels kind --scale", "predicted"),
+        ("cluster --method peaks --halo --n-clusters 3", "cluster"),
+        ("cluster --smooth --scale --metric cosine", "outlier_score"),
+        ("classify --labels kind --smooth", "predicted"),
     ] {
         let fitted = folder.run(&format!("{fit} in.csv --save model.tepui"));
         assert_eq!(folder.run("predict model.tepui in.csv").column(column), fitted.column(column), "{fit}");

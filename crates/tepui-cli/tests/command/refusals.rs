@@ -52,8 +52,8 @@ fn files_are_named_first_and_cells_by_their_place() {
 fn bad_constraints_name_the_pair_or_the_line() {
     let folder = Folder::with(LINE);
     for (pairs, message) in [
-        ("0,1,must-link\n1,0,cannot-link\n", "(1, 0) contradicts"),
-        ("0,9,must-link\n", "(0, 9) is out of range"),
+        ("0,1,must-link\n1,0,cannot-link\n", "pairs.csv: the cannot-link pair (1, 0) contradicts"),
+        ("0,9,must-link\n", "pairs.csv: the must-link pair (0, 9) is out of range"),
         ("0,1,must-link\n2,3,maybe\n", "pairs.csv: line 2: \"maybe\""),
         ("0,1,must-link\n2,1.5,must-link\n", "pairs.csv: line 2: \"1.5\" is not a row number"),
         ("0,1\n", "pairs.csv: expected 3 columns"),

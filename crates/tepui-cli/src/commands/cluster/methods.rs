@@ -2,14 +2,14 @@
 
 use serde_json::json;
 use tepui::{
-    Clustering, Data, Dbscan, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Optics, Size, Ssdbscan,
+    Clustering, Data, Dbscan, DensityPeaks, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Optics, Size,
+    Ssdbscan,
 };
-use tepui_io::ModelInfo;
+use tepui_io::ModelFile;
 
-use super::{Method, Options};
+use super::{Method, Options, peaks};
 use crate::input::Input;
 use crate::options::size_value;
-use crate::selection::Selecting;
 use crate::summary::Summary;
 use crate::{Failure, Result, degrees};
 
@@ -19,6 +19,8 @@ pub(super) enum Estimator {
     Optics(Optics),
     Ssdbscan(Ssdbscan),
     Hissclu(Hissclu),
+    /// SSDPC too, whose rows come projected.
+    Peaks(DensityPeaks),
 }
 
 impl Options {
@@ -51,6 +53,10 @@ impl Options {
                 let min_cluster_size = fixed(self.min_cluster_size, "--min-cluster-size")?;
                 Estimator::Optics(Optics { min_samples, eps, min_cluster_size, assign_noise, metric })
             }
+            Method::Peaks | Method::Ssdpc => {
+                let min_samples = fixed(self.min_samples, "--min-samples")?;
+                Estimator::Peaks(self.peaks.estimator(self.selecting.n_clusters, min_samples, metric)?)
+            }
             Method::Ssdbscan => {
                 let min_samples = samples_or(Ssdbscan::default().min_samples)?;
                 Estimator::Ssdbscan(Ssdbscan { min_samples, assign_noise, metric })
@@ -78,6 +84,7 @@ impl Estimator {
         let labels = guidance.labels.unwrap_or_default();
         match self {
             Self::Hdbscan(own) => own.fit(data, guidance, monitor).map(Model::Clustering),
+            Self::Peaks(own) => own.fit(data, guidance, monitor).map(Model::Peaks),
             Self::Dbscan(own) => own.fit(data, monitor).map(Model::Clustering),
             Self::Optics(own) => own.fit(data, monitor).map(Model::Clustering),
             Self::Ssdbscan(own) => own.fit(data, labels, monitor).map(Model::Classification),
@@ -85,8 +92,14 @@ impl Estimator {
         }
     }
 
-    pub fn info(&self, selecting: &Selecting, input: &Input) -> ModelInfo {
+    pub fn file(&self, model: Model, options: &Options, input: &Input) -> ModelFile {
+        let selecting = &options.selecting;
         let (name, params) = match *self {
+            Self::Peaks(own) if options.method == Method::Ssdpc => {
+                let projection = json!({"metric": input.given_metric.name(), "n_components": options.transforms.n_components});
+                return input.model_file(model, "SSDPC", [peaks::params(&own), projection]);
+            }
+            Self::Peaks(own) => return input.model_file(model, "DensityPeaks", [peaks::params(&own)]),
             Self::Hdbscan(Hdbscan { min_cluster_size, min_samples, selection, .. }) => {
                 let mut params = selecting.params(&selection);
                 params["min_cluster_size"] = size_value(min_cluster_size);
@@ -105,7 +118,7 @@ impl Estimator {
                 ("HISSCLU", json!({"min_samples": min_samples, "rho": rho, "xi": xi, "cut": cut}))
             }
         };
-        input.model_info(name, [params, json!({"assign_noise": selecting.assign_noise})])
+        input.model_file(model, name, [params, json!({"assign_noise": selecting.assign_noise})])
     }
 
     /// Says which values were used, as the options that would give them again.
@@ -116,7 +129,7 @@ impl Estimator {
             Self::Hdbscan(_) | Self::Optics(Optics { eps: None, .. }) => (Some(size), None),
             Self::Optics(own) => (own.min_cluster_size, own.eps),
             Self::Dbscan(own) => (None, Some(own.eps)),
-            Self::Ssdbscan(_) | Self::Hissclu(_) => (None, None),
+            Self::Ssdbscan(_) | Self::Hissclu(_) | Self::Peaks(_) => (None, None),
         };
         let mut line = format!("{method} --min-samples {samples}");
         summary.fact("min_samples", samples);

@@ -1,20 +1,24 @@
 //! `tepui cluster`.
 
 mod methods;
+mod peaks;
 
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use serde_json::json;
 use tepui::{Clustering, Constraints, Dbscan, Hissclu, Model, Size};
-use tepui_io::{ModelFile, NewColumn};
+use tepui_io::NewColumn;
 
+use self::methods::Estimator;
+use self::peaks::PeakOptions;
 use crate::degrees::{self, Distance};
 use crate::destination::Destination;
 use crate::input::Input;
 use crate::options::{Common, Geometry, Given};
 use crate::selection::Selecting;
 use crate::summary::{SHOWN, Summary, counted, listed};
+use crate::transforms::Transforms;
 use crate::{Failure, Result, results};
 
 #[derive(Args)]
@@ -51,7 +55,11 @@ pub struct Options {
     #[arg(long, value_name = "SHARE", help_heading = "Other methods", default_value_t = Hissclu::default().cut)]
     cut: f64,
     #[command(flatten)]
+    peaks: PeakOptions,
+    #[command(flatten)]
     geometry: Geometry,
+    #[command(flatten)]
+    transforms: Transforms,
     #[command(flatten)]
     common: Common,
 }
@@ -63,60 +71,82 @@ enum Method {
     Optics,
     Ssdbscan,
     Hissclu,
+    Peaks,
+    Ssdpc,
 }
 
 /// The options that only some methods take.
 const RULES: &[(&[&str], &[&str])] = &[
     (
         &[
-            "n_clusters",
             "cluster_selection_method",
             "cluster_selection_epsilon",
             "max_cluster_size",
             "allow_single_cluster",
             "core_distance",
-            "constraints",
             "criterion",
             "stability_weight",
         ],
         &["hdbscan"],
     ),
-    (&["labels"], &["hdbscan", "ssdbscan", "hissclu"]),
+    (&["n_clusters"], &["hdbscan", "peaks", "ssdpc"]),
+    (&["assign_noise"], &["hdbscan", "dbscan", "optics", "ssdbscan", "hissclu"]),
+    (&["project", "smooth"], &["hdbscan", "dbscan", "optics", "ssdbscan", "hissclu", "peaks"]),
+    (&["kernel", "cutoff", "neighbor_fraction", "min_density", "min_delta", "halo"], &["peaks", "ssdpc"]),
     (&["min_cluster_size"], &["hdbscan", "optics"]),
     (&["eps"], &["dbscan", "optics"]),
     (&["no_border"], &["dbscan"]),
     (&["rho", "xi", "cut"], &["hissclu"]),
 ];
 
+/// The methods that take labels and pairs, where no projection or automatic cutoff does.
+const GUIDANCE_RULES: &[(&[&str], &[&str])] =
+    &[(&["labels"], &["hdbscan", "ssdbscan", "hissclu", "ssdpc"]), (&["constraints"], &["hdbscan", "ssdpc"])];
+
 impl Options {
     pub fn run(&self, given: Given) -> Result<()> {
         let method = self.method.to_possible_value().unwrap_or_default();
         let (method, labels) = (method.get_name(), self.selecting.labels.as_deref());
         given.check_method(method, RULES)?;
+        let transforms = Transforms {
+            project: self.transforms.project || self.method == Method::Ssdpc,
+            ..self.transforms
+        };
+        if !transforms.project && !self.peaks.uses_guidance() {
+            given.check_method(method, GUIDANCE_RULES)?;
+        }
         if matches!(self.method, Method::Ssdbscan | Method::Hissclu) && labels.is_none() {
             return Err(Failure::usage(format!("--method {method} needs --labels COLUMN")));
         }
-        let estimator = self.estimator(self.geometry.metric()?)?;
+        let estimator =
+            self.estimator(transforms.check(self.geometry.metric()?, self.selecting.is_guided())?)?;
         let destination =
             Destination::new(&self.common, self.save.as_deref(), self.selecting.constraints.as_deref())?;
-        let constraints = self.selecting.read_constraints()?;
-        let (input, mut summary) = Input::to_fit(&self.common, &self.geometry, labels, &destination)?;
+        let pairs = self.selecting.read_constraints()?;
+        let (mut input, mut summary) = Input::to_fit(&self.common, &self.geometry, labels, &destination)?;
+        input.pairs = pairs;
+        transforms.apply(&mut input, &mut summary)?;
 
-        let model = input
-            .compute(|data, monitor| estimator.fit(data, input.guidance(constraints.as_ref()), monitor))?;
-        let file = ModelFile { transformers: Vec::new(), model, info: estimator.info(&self.selecting, &input) };
+        let model = input.compute(|data, monitor| estimator.fit(data, input.guidance(), monitor))?;
+        let file = estimator.file(model, self, &input);
         let mut added = Vec::new();
         summary.fact("method", method);
         if let Some(clustering) = file.clustering() {
             input.describe_missing_in(clustering.hierarchy().graph(), &mut summary);
             estimator.describe(method, clustering, &mut summary);
             let rows = destination.session.unwatched(|| Ok(results::fitted(clustering)))?;
+            let noise = rows.labels.iter().filter(|&&label| label < 0).count();
+            transforms.advise(noise as f64 / rows.labels.len() as f64, &input, &mut summary);
             added = results::clusters(rows, clustering.clusters(), &input.classes, &mut summary);
-            self.describe_guidance(clustering, constraints.as_ref(), &mut summary);
+            self.describe_guidance(clustering, input.guidance().constraints, &mut summary);
             self.advise(clustering, &input, &mut summary);
             if self.method == Method::Optics {
                 added.extend(reachability_plot(clustering, &input));
             }
+        }
+        if let (Estimator::Peaks(own), Model::Peaks(fitted)) = (&estimator, &file.model) {
+            input.describe_missing_in(fitted.graph(), &mut summary);
+            added = peaks::report(method, own, fitted, &input, &mut summary);
         }
         if let Model::Classification(fitted) = &file.model {
             added.extend(results::classes(
@@ -135,7 +165,8 @@ impl Options {
             summary.line("Score", format!("{score:.3} of 1, for agreement with what is known"));
             summary.fact("score", score);
         }
-        let Some(given) = given else { return };
+        // Under another method the pairs have served only the projection.
+        let Some(given) = given.filter(|_| self.method == Method::Hdbscan) else { return };
         let Constraints { must_link, cannot_link } = clustering.violated();
         let (violated, all) =
             (must_link.len() + cannot_link.len(), given.must_link.len() + given.cannot_link.len());
