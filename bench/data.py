@@ -1,6 +1,8 @@
 """Generated rows, and the sets of the data folder."""
 
 import csv
+import subprocess
+import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -118,14 +120,32 @@ def unit_vectors(places: Data) -> Data:
     return Data(np.column_stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)]))
 
 
+def unscaled(folder: Path, name: str) -> Data:
+    """Return a set of the data folder in float64, and otherwise as it is."""
+    with np.load(folder / f"data/sets/{name}.npz") as arrays:
+        return Data(np.ascontiguousarray(arrays["X"], np.float64), arrays["y"])
+
+
 def stored(folder: Path, name: str) -> Data:
     """Return a set of the data folder in float64, with the metric and the scaling of its index."""
     with (folder / "data/index.tsv").open() as index:
         metrics = {row["file"]: row["metric"] for row in csv.DictReader(index, delimiter="\t")}
-    with np.load(folder / f"data/sets/{name}.npz") as arrays:
-        metric = metrics[f"sets/{name}.npz"]
-        data = Data(np.ascontiguousarray(arrays["X"], np.float64), arrays["y"], metric.split()[0])
+    data, metric = unscaled(folder, name), metrics[f"sets/{name}.npz"]
+    data = data.under(metric.split()[0])
     return data.standardised() if "z-score" in metric or "scaling" in metric else data
+
+
+def embedded(folder: Path, name: str, cache: Path) -> Data:
+    """Return the sentence embeddings of a file of texts, which the folder's embed.py makes the first time."""
+    if not (saved := cache / f"{name}.npz").exists():
+        script = (folder / "embed.py").resolve(strict=True)
+        texts = (folder / f"data/text/{name}.csv").resolve(strict=True)
+        unfinished = saved.with_suffix(".part.npz")
+        cache.mkdir(parents=True, exist_ok=True)
+        subprocess.run([sys.executable, script, texts, unfinished], check=True)
+        unfinished.rename(saved)
+    with np.load(saved) as arrays:
+        return Data(arrays["X"], arrays["y"], "cosine")
 
 
 def tf_idf(folder: Path, name: str, n: int) -> Data:

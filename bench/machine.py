@@ -8,13 +8,16 @@ import re
 from importlib.metadata import version
 from pathlib import Path
 
-_PACKAGES = "tepui quitefastmst hdbscan-rs fast-plscan hdbscan scikit-learn faiss-cpu dbscan graphlearning"
+_PACKAGES = (
+    "tepui quitefastmst hdbscan-rs fast-plscan hdbscan scikit-learn faiss-cpu dbscan graphlearning pydpc "
+    "umap-learn evoc"
+)
 
 
 def confine(threads: int) -> None:
     """Give this process and its children that many cores, and tell every thread pool."""
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
-    for pool in ("OMP", "OPENBLAS", "RAYON", "PARLAY"):
+    for pool in ("OMP", "OPENBLAS", "RAYON", "PARLAY", "NUMBA"):
         os.environ[f"{pool}_NUM_THREADS"] = str(threads)
 
 

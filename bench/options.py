@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SUITES = ("few", "many", "other", "grid", "inputs", "quality")
+SUITES = ("few", "many", "other", "grid", "inputs", "embeddings", "quality")
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,12 @@ def score_sets(
         if (data := load(set_name, partial(stored, options.data, set_name), table, options)) is not None:
             by_set[set_name] = isolated(partial(score, set_name, data))
             print(name, set_name, *(f"{value:.3f}" for value in by_set[set_name].values()), file=sys.stderr)
+    return tabulate(table, by_set), by_set
+
+
+def tabulate(table: Table, by_set: dict[str, Scores]) -> Table:
+    """Fill a table with each set's scores, and their mean."""
     for label, scores in [*by_set.items(), ("**Mean**", mean(by_set.values()))] if by_set else []:
         table.rows.append({"Set": label, **{method: f"{value:.3f}" for method, value in scores.items()}})
     table.figures = [{"set": set_name, **scores} for set_name, scores in by_set.items()]
-    return table, by_set
+    return table

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from ..contenders import classifiers, command, radius, reuse
+from ..contenders import classifiers, command, peaks, radius, reuse
 from ..contenders.trees import fit
 from ..data import Data, blobs, stored
 from ..options import Options
@@ -59,6 +59,14 @@ def _many_classes(options: Options) -> Table:
     return table
 
 
+def _peaks() -> list[Row]:
+    return [
+        Row("peaks, Gaussian, 10k x 2", lambda: blobs(10_000, 2), peaks.CHECKED_GAUSSIAN, [peaks.PYDPC], 100),
+        Row("peaks, Gaussian, 40k x 2", lambda: blobs(40_000, 2), peaks.GAUSSIAN),
+        Row("peaks, k-nearest, 1M x 2", lambda: blobs(1_000_000, 2), peaks.NEAREST, [peaks.HDBSCAN], 1),
+    ]
+
+
 def _commands(options: Options) -> list[Row]:
     sized, defaults = command.cluster(*command.SIZES), command.cluster()
     named = partial(stored, options.data)
@@ -85,4 +93,5 @@ def tables(options: Options) -> Iterator[Table]:
     """Yield the races."""
     yield race("other", _work(options), options)[0]
     yield _many_classes(options)
+    yield race("peaks", _peaks(), options)[0]
     yield race("command", _commands(options), options)[0]

@@ -17,6 +17,7 @@ from ..data import Array, Data
 from ..options import Options
 from ..report import Table, verdict
 from ..scores import Scores, mean, score_sets
+from . import peaks_quality
 
 CLASSIFIED = (
     "optdigits segment usps mnist_test10k coil20 ecoli banking77_minilm uv_mfeat_karhunen uv_semeion "
@@ -136,3 +137,4 @@ def tables(options: Options) -> Iterator[Table]:
     yield _judged(*score_sets("no-labels", CLUSTERED.split(), _unguided, options), "auto", 0.58)
     sets = [f"outlier_{name}" for name in WITH_OUTLIERS.split()]
     yield _judged(*score_sets("outliers", sets, _outliers, options), "tepui", 0.87)
+    yield from peaks_quality.tables(options)
