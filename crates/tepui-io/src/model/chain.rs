@@ -84,10 +84,12 @@ pub(super) fn split(record: &mut Record, monitor: &Monitor) -> Result<Vec<Transf
             return Ok(transformers);
         }
         let take = |name: &String| Some((name[prefix.len()..].to_owned(), record.0.remove(name)?));
-        transformers.push(match Model::from_record(Record(names.iter().filter_map(take).collect()), monitor)? {
-            Model::Projection(own) => Transformer::Projection(own),
-            Model::Smoothing(own) => Transformer::Smoothing(own),
-            other => return Err(damaged(&format!("one of its transformers is a {}", other.kind()))),
-        });
+        transformers.push(
+            match Model::from_record(Record(names.iter().filter_map(take).collect()), monitor)? {
+                Model::Projection(own) => Transformer::Projection(own),
+                Model::Smoothing(own) => Transformer::Smoothing(own),
+                other => return Err(damaged(&format!("one of its transformers is a {}", other.kind()))),
+            },
+        );
     }
 }

@@ -92,9 +92,7 @@ impl ModelFile {
                     _ => file.write_all(piece),
                 })
             };
-            self.write(write)
-                .and_then(|()| file.sync_all())
-                .map_err(failed)
+            self.write(write).and_then(|()| file.sync_all()).map_err(failed)
         })?;
         // The new name lasts once its folder is synced. Not every system can open a folder to do that.
         if let Some(folder) = std::fs::canonicalize(path).map_err(failed)?.parent() {

@@ -4,13 +4,17 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
-use tepui::{Classifier, Data, DensityGraph, GraphParams, Guidance, Model, Monitor, Selection, SweepParams};
-use tepui_io::{Error, FORMAT_VERSION, ModelFile, ModelInfo, Scaling};
+use tepui::{
+    Centres, Classifier, ConstraintProjection, Constraints, Cutoff, Data, DensityGraph, DensityKernel,
+    DensityPeaks, GraphParams, GraphSmoothing, Guidance, Model, Monitor, Selection, SweepParams,
+};
+use tepui_io::{Error, FORMAT_VERSION, ModelFile, ModelInfo, Scaling, Transformer};
 
 use crate::{assert_refused, strings};
 
 const VALUES: [f64; 9] = [0.0, 1.0, 2.0, 3.0, 8.0, 13.0, 14.0, 15.0, 16.0];
 const CLUSTERS: [i32; 9] = [0, 0, 0, 0, -1, 1, 1, 1, 1];
+const CLASSES: [i32; 9] = [0, 0, 0, 0, 0, 1, 1, 1, 1];
 const CORE_DISTANCES: [f64; 9] = [2.0, 1.0, 1.0, 2.0, 5.0, 2.0, 1.0, 1.0, 2.0];
 
 fn rows(values: &[f64]) -> Data<'_> {
@@ -28,28 +32,72 @@ fn info() -> ModelInfo {
     }
 }
 
-/// One of each kind.
-fn fitted() -> [ModelFile; 5] {
+/// One of each kind, and then a chain.
+fn fitted() -> [ModelFile; 9] {
     let (monitor, none) = (&Monitor::default(), Guidance::default());
     let params = GraphParams { max_min_samples: 4, ..GraphParams::default() };
     let graph = DensityGraph::fit(&rows(&VALUES), &params, monitor).unwrap();
     let hierarchy = graph.hierarchy(3, 3, monitor).unwrap();
     let labels = [0, -1, -1, -1, 0, -1, -1, -1, 1];
     let sweep = SweepParams { min_samples: vec![2, 3], min_cluster_size: Some(3), ..SweepParams::default() };
-    [
+    let data = rows(&VALUES);
+    let (kernel, cutoff) = (DensityKernel::Cutoff, Cutoff::Distance(1.5));
+    let peaks = DensityPeaks { centres: Centres::Count(2), kernel, cutoff, ..DensityPeaks::default() };
+    let pairs = Constraints { must_link: vec![(0, 1)], cannot_link: vec![(5, 6)] };
+    let projection =
+        ConstraintProjection::default().fit(&data, Guidance { constraints: Some(&pairs), ..none }).unwrap();
+    let smooth =
+        |data| GraphSmoothing { n_components: 2, ..GraphSmoothing::default() }.fit(data, monitor).unwrap();
+    let projected = projection.transform(&data, monitor).unwrap();
+    let projected = projected.data(&data).unwrap();
+    let smoothing = smooth(&projected);
+    let smoothed = smoothing.fitted(monitor).unwrap();
+    let last = Classifier::default().fit(&smoothed.data(&data).unwrap(), &CLASSES, monitor).unwrap();
+    let mut files = [
         Model::Clustering(hierarchy.clusters(&Selection::default(), none, monitor).unwrap()),
         Model::Classification(graph.classify(&Classifier::default(), &labels, monitor).unwrap()),
         Model::Sweep(graph.sweep(&sweep, none, monitor).unwrap()),
         Model::Hierarchy(hierarchy),
         Model::Graph(graph),
+        Model::Peaks(peaks.fit(&data, none, monitor).unwrap()),
+        Model::Projection(projection.clone()),
+        Model::Smoothing(smooth(&data)),
+        Model::Classification(last),
     ]
-    .map(|model| ModelFile { model, info: info() })
+    .map(|model| ModelFile { transformers: Vec::new(), model, info: info() });
+    files[8].transformers = vec![Transformer::Projection(projection), Transformer::Smoothing(smoothing)];
+    files
+}
+
+fn name_of(file: &ModelFile) -> &'static str {
+    if file.transformers.is_empty() { file.model.kind() } else { "chain" }
 }
 
 fn assert_right_answers(file: &ModelFile) {
     let (monitor, new) = (&Monitor::default(), rows(&[14.5, 0.5, 1e6]));
     assert_eq!(file.info, info());
     match &file.model {
+        Model::Classification(last) if !file.transformers.is_empty() => {
+            let [first, second] = &file.transformers[..] else { panic!("the chain has two transformers") };
+            let projected = first.transform(&rows(&[16.0, 1.0]), monitor).unwrap();
+            let smoothed = second.transform(&projected.data(&new).unwrap(), monitor).unwrap();
+            assert_eq!(last.predict(&smoothed.data(&new).unwrap(), monitor).unwrap().labels, [1, 0]);
+        }
+        Model::Peaks(peaks) => {
+            assert_eq!(peaks.densities(), [1.0, 2.0, 2.0, 1.0, 0.0, 1.0, 2.0, 2.0, 1.0]);
+            let labels = peaks.labels();
+            assert_eq!((&labels[..4], &labels[5..]), (&[labels[0]; 4][..], &[1 - labels[0]; 4][..]));
+            assert_eq!(peaks.predict(&new, monitor).unwrap()[..2], [labels[8], labels[0]]);
+        }
+        Model::Projection(projection) => {
+            let projected = projection.transform(&new, monitor).unwrap().values;
+            assert_eq!(Vec::from_iter(projected.into_iter().map(f64::abs)), [14.5, 0.5, 1e6]);
+        }
+        Model::Smoothing(smoothing) => {
+            let fitted = smoothing.fitted(monitor).unwrap();
+            assert_eq!(fitted.values.len(), 18);
+            assert_eq!(smoothing.transform(&rows(&VALUES), monitor).unwrap(), fitted);
+        }
         Model::Graph(graph) => {
             assert_eq!(graph.hierarchy(3, 3, monitor).unwrap().core_distances(), CORE_DISTANCES);
         }
@@ -64,7 +112,7 @@ fn assert_right_answers(file: &ModelFile) {
             assert_eq!((predicted.labels, predicted.probabilities), (vec![1, 0, -1], vec![1.0, 1.0, 0.0]));
         }
         Model::Classification(classification) => {
-            assert_eq!(classification.labels(), [0, 0, 0, 0, 0, 1, 1, 1, 1]);
+            assert_eq!(classification.labels(), CLASSES);
             assert_eq!(classification.predict(&new, monitor).unwrap().labels[..2], [1, 0]);
         }
         Model::Sweep(sweep) => {
@@ -89,7 +137,7 @@ fn sample_bytes() -> Vec<u8> {
 #[ignore = "writes the files of a new format version"]
 fn keep_files_of_this_version() {
     for file in fitted() {
-        let path = kept_file(FORMAT_VERSION, file.model.kind());
+        let path = kept_file(FORMAT_VERSION, name_of(&file));
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         if !path.exists() {
             file.save(&path).unwrap();
@@ -100,9 +148,11 @@ fn keep_files_of_this_version() {
 #[test]
 fn files_of_every_version_give_their_answers() {
     for version in 1..=FORMAT_VERSION {
-        for kind in ["graph", "hierarchy", "clustering", "classification", "sweep"] {
+        for kind in
+            "graph hierarchy clustering classification sweep peaks projection smoothing chain".split(' ')
+        {
             let file = ModelFile::load(&kept_file(version, kind), &Monitor::default()).unwrap();
-            assert_eq!(file.model.kind(), kind);
+            assert_eq!(name_of(&file), kind);
             assert_right_answers(&file);
         }
     }
@@ -153,6 +203,10 @@ fn foreign_newer_and_inconsistent_files_are_named_as_such() {
     let [mut file, ..] = fitted();
     file.info.columns = Some(strings(&["one", "too many"]));
     assert_refused(read(&file.to_bytes().unwrap()), &["damaged", "column names"]);
+
+    let [.., mut chain] = fitted();
+    chain.transformers.reverse();
+    assert_refused(read(&chain.to_bytes().unwrap()), &["damaged", "transformers do not fit"]);
 }
 
 #[test]
