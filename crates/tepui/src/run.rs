@@ -11,6 +11,7 @@ use crate::error::require;
 use crate::{Error, Result};
 
 const POLL: Duration = Duration::from_millis(50);
+const SPIN: Duration = Duration::from_micros(100);
 const MAX_THREADS: usize = 4096;
 
 /// Where a job stands.
@@ -126,6 +127,14 @@ impl Run {
         let (sender, receiver) = mpsc::channel();
         self.pool()?.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(job(monitor))));
+            // Going to sleep and being woken would double the time of a tiny job.
+            let started = Instant::now();
+            while started.elapsed() < SPIN {
+                match receiver.try_recv() {
+                    Ok(result) => return result,
+                    Err(_) => std::thread::yield_now(),
+                }
+            }
             loop {
                 match receiver.recv_timeout(POLL) {
                     Ok(result) => return monitor.check().and(result),

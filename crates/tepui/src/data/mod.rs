@@ -3,6 +3,7 @@
 mod adjacency;
 mod bits;
 mod collapse;
+mod distance;
 mod input;
 mod labels;
 mod matrix;

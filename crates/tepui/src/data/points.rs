@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use rayon::prelude::*;
 
 use super::collapse::mix;
+use super::distance::narrow_distance;
 use super::input::{Layout, Real, with_values};
-use super::vectors::narrow_distance;
 use super::{Adjacency, Bits, Data, Matrix, Metric, NARROW, Norm, Scale, SparseRows, Vectors};
 use crate::error::refuse;
 use crate::parallel::RUN;

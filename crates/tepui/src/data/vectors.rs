@@ -7,6 +7,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use rayon::prelude::*;
 
 use super::collapse::mix;
+use super::distance::{PARTS, narrow_distance, wide_distance};
 use super::input::{Layout, Real, with_values};
 use super::{Data, Metric, Norm, Values};
 use crate::Result;
@@ -17,7 +18,6 @@ use crate::simd::vectorized;
 /// Rows of at most this many coordinates are kept in f64 and in kd-tree order, and their terms are
 /// summed left to right. Wider ones keep their precision and are summed in [`PARTS`] strands.
 pub(crate) const NARROW: usize = 32;
-const PARTS: usize = 16;
 const TABULATED: usize = 200;
 
 #[derive(Debug, Clone)]
@@ -243,52 +243,6 @@ impl<'a> Vectors<'a> {
             _ => unreachable!("vectors are stored as floats"),
         }
     }
-}
-
-#[inline(always)]
-pub(super) fn narrow_distance(norm: Norm, left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).fold(0.0, |total, (x, y)| norm.add(total, x - y))
-}
-
-fn wide_distance(norm: Norm, left: (&[impl Real], f64), right: (&[impl Real], f64)) -> f64 {
-    match norm {
-        Norm::Squares if (left.1, right.1) == (1.0, 1.0) => {
-            vectorized!(simd => strands(simd, Norm::Squares, (left.0, 1.0), (right.0, 1.0)))
-        }
-        Norm::Squares => vectorized!(simd => strands(simd, Norm::Squares, left, right)),
-        norm => vectorized!(simd => strands(simd, norm, left, right)),
-    }
-}
-
-#[inline(always)]
-fn strands<S: fearless_simd::Simd>(
-    simd: S,
-    norm: Norm,
-    (left, left_factor): (&[impl Real], f64),
-    (right, right_factor): (&[impl Real], f64),
-) -> f64 {
-    use fearless_simd::{f64x8, prelude::*};
-    let ((left, left_tail), (right, right_tail)) = (left.as_chunks::<PARTS>(), right.as_chunks::<PARTS>());
-    let mut totals = [f64x8::splat(simd, 0.0); PARTS / 8];
-    for (left, right) in left.iter().zip(right) {
-        for (half, total) in totals.iter_mut().enumerate() {
-            let (mut x, mut y) = ([0.0; 8], [0.0; 8]);
-            for lane in 0..8 {
-                (x[lane], y[lane]) = (left[8 * half + lane].wide(), right[8 * half + lane].wide());
-            }
-            let difference =
-                f64x8::load_array(simd, x) * left_factor - f64x8::load_array(simd, y) * right_factor;
-            *total = norm.add_lanes(simd, *total, difference);
-        }
-    }
-    let mut total = 0.0;
-    for (&low, &high) in totals[0].iter().zip(totals[1].iter()) {
-        total = norm.join(total, norm.join(low, high));
-    }
-    for (x, y) in left_tail.iter().zip(right_tail) {
-        total = norm.add(total, x.wide() * left_factor - y.wide() * right_factor);
-    }
-    total
 }
 
 fn fill_rows(n_rows: usize, dim: usize, fill: impl Fn(usize, &mut [f64]) + Sync) -> Vec<f64> {

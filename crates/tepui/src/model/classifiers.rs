@@ -1,19 +1,18 @@
-//! The classifiers, and the two clusterers that grow their groups from labels.
+//! The classifiers.
 
 use super::classification::Rule;
-use super::estimators::{assigning, graph_params};
+use super::estimators::graph_params;
 use super::graph::Level;
-use super::{Classification, Clustering, CoreDistance, DensityGraph, GraphParams, Hierarchy};
+use super::{Classification, CoreDistance, DensityGraph, GraphParams, Hierarchy};
 use crate::data::{ClassCounts, Labels, check_labels};
 use crate::error::{choices, refuse, require};
 use crate::label::classes::{self, BASELINE_NEIGHBOURS, BLEND_NEIGHBOURS, ClassTable, MutualGraph, Purity};
-use crate::label::{Cluster, Partition};
 use crate::neighbours::{Affinity, PLAIN_NEIGHBOURS};
 use crate::transform::{LabelWeights, check_weighting};
 use crate::{Data, Metric, Monitor, Result};
 
 /// The paper's value for all of its methods.
-const MIN_SAMPLES: usize = 4;
+pub(super) const MIN_SAMPLES: usize = 4;
 /// The default classifier asks the tree about thin shapes, which a larger value would blur.
 const BLEND_MIN_SAMPLES: usize = 2;
 
@@ -157,7 +156,7 @@ impl DensityGraph {
         Ok(picks.into_iter().map(|item| first_rows[item as usize] as usize).collect())
     }
 
-    fn known_classes(&self, labels: &Labels) -> Result<ClassCounts> {
+    pub(super) fn known_classes(&self, labels: &Labels) -> Result<ClassCounts> {
         check_some_labels(labels, self.n_rows())?;
         let counts = self.rows().class_counts(labels)?;
         if counts.entries.is_empty() {
@@ -174,7 +173,7 @@ impl DensityGraph {
     }
 
     /// Expands the labels, and returns with their table the hierarchy that new rows are placed in.
-    fn expand(
+    pub(super) fn expand(
         &self,
         classifier: &Classifier,
         counts: &ClassCounts,
@@ -198,118 +197,10 @@ impl DensityGraph {
     }
 }
 
-fn check_some_labels(labels: &Labels, n_rows: usize) -> Result<()> {
+pub(super) fn check_some_labels(labels: &Labels, n_rows: usize) -> Result<()> {
     check_labels(labels, n_rows)?;
     if labels.iter().all(|&class| class < 0) {
         refuse!("no row is labelled; classification needs at least one known class");
     }
     Ok(())
-}
-
-/// SSDBSCAN++: each largest group whose labelled rows all have one class takes that class. The rest is noise.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Ssdbscan {
-    /// The rows, itself included, that a row's core distance reaches; 4 by default.
-    pub min_samples: usize,
-    /// Gives each noise row a group, and so a class, through the neighbour graph.
-    pub assign_noise: bool,
-    /// Euclidean by default.
-    pub metric: Metric,
-}
-
-impl Default for Ssdbscan {
-    fn default() -> Self {
-        Self { min_samples: MIN_SAMPLES, assign_noise: false, metric: Metric::default() }
-    }
-}
-
-impl Ssdbscan {
-    /// Finds the classes, and the [groups](Classification::groups); one class can own several.
-    pub fn fit(&self, data: &Data, labels: &Labels, monitor: &Monitor) -> Result<Classification> {
-        check_some_labels(labels, data.n_rows())?;
-        let params = graph_params(self.metric, self.min_samples);
-        let graph = DensityGraph::prepare(data, &params, assigning(self.assign_noise), monitor)?;
-        let (counts, masses) = (graph.known_classes(labels)?, graph.space().masses());
-        let hierarchy = graph.hierarchy(self.min_samples, self.min_samples.max(2), monitor)?;
-        let purity = Purity::new(hierarchy.tree(), &counts, masses);
-        let widest = hierarchy.tree().heaviest();
-        let cluster = |ends_at: f64| Cluster {
-            reach: ends_at.next_down().clamp(0.0, widest),
-            heart: ends_at,
-            ..Cluster::default()
-        };
-        let clusters = purity.groups.iter().map(|group| cluster(group.ends_at)).collect();
-        let partition = Partition::number(purity.group_of.clone(), clusters, masses, |_| true);
-        let mut class_of_group = vec![0; partition.clusters.len()];
-        for (&label, &group) in partition.labels.iter().zip(&purity.group_of).filter(|item| *item.0 >= 0) {
-            class_of_group[label as usize] = purity.groups[group as usize].class as usize;
-        }
-        let groups = Clustering::new(&hierarchy, partition, self.assign_noise, &counts, monitor)?;
-        let mut table = ClassTable::zeros(masses.len(), counts.classes.len())?;
-        table.update(|item, row| {
-            if let Ok(label) =
-                usize::try_from(groups.assigned.as_ref().unwrap_or(&groups.partition.labels)[item])
-            {
-                row[class_of_group[label]] = 1.0;
-                classes::doubt(row, purity.margin(item).max(1e-3) as f32);
-            }
-        });
-        table.pin(&counts);
-        Classification::new(&graph, labels, counts, table, Rule::Groups, Some(groups), monitor)
-    }
-}
-
-/// HISSCLU: label expansion under pairwise weighting, and its k-clustering.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Hissclu {
-    /// The rows, itself included, that a row's core distance reaches, and the fewest in a group; 4 by default.
-    pub min_samples: usize,
-    /// The largest weight; 10 by default.
-    pub rho: f64,
-    /// How sharply weights peak at a border; 5 by default.
-    pub xi: f64,
-    /// Groups are cut at this share of the largest reachability; 0.2 by default.
-    pub cut: f64,
-    /// Gives each noise row a group through the neighbour graph.
-    pub assign_noise: bool,
-    /// Euclidean by default.
-    pub metric: Metric,
-}
-
-impl Default for Hissclu {
-    fn default() -> Self {
-        Self {
-            min_samples: MIN_SAMPLES,
-            rho: 10.0,
-            xi: 5.0,
-            cut: 0.2,
-            assign_noise: false,
-            metric: Metric::default(),
-        }
-    }
-}
-
-impl Hissclu {
-    /// Finds the classes, and the [groups](Classification::groups) of the k-clustering.
-    pub fn fit(&self, data: &Data, labels: &Labels, monitor: &Monitor) -> Result<Classification> {
-        let Self { min_samples, rho, xi, cut, assign_noise, metric } = *self;
-        require!(cut > 0.0 && cut <= 1.0, "cut", "must be above 0 and at most 1, got {cut}");
-        check_weighting(rho, xi)?;
-        check_some_labels(labels, data.n_rows())?;
-        let graph = DensityGraph::prepare(
-            data,
-            &graph_params(metric, min_samples),
-            assigning(assign_noise),
-            monitor,
-        )?;
-        let counts = graph.known_classes(labels)?;
-        let classifier =
-            Classifier { min_samples, weighting: Weighting::Pairwise, rho, xi, ..Classifier::default() };
-        let (table, hierarchy) = graph.expand(&classifier, &counts, monitor)?;
-        let widest = hierarchy.tree().heaviest();
-        let partition =
-            Partition::cut(hierarchy.tree(), graph.space(), cut * widest, hierarchy.min_cluster_size);
-        let groups = Clustering::new(&hierarchy, partition, assign_noise, &counts, monitor)?;
-        Classification::new(&graph, labels, counts, table, Rule::Tree(hierarchy), Some(groups), monitor)
-    }
 }

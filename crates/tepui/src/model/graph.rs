@@ -6,6 +6,7 @@ use super::Hierarchy;
 use crate::data::Points;
 use crate::error::{choices, require};
 use crate::neighbours::{Engine, EngineChoice, NeighbourLists, Queries, Rows, Space};
+use crate::parallel::indices_where;
 use crate::run::lock;
 use crate::spanning::SpanningTree;
 use crate::{Data, Metric, Monitor, Result, memory};
@@ -126,6 +127,12 @@ impl DensityGraph {
     /// The rows that take no part because of a missing or infinite value, or for lack of a direction.
     pub fn missing_rows(&self) -> &[u32] {
         &self.0.rows.missing
+    }
+
+    /// The new rows that could not take part either, and so get no result.
+    pub fn unusable_rows(&self, data: &Data) -> Result<Vec<u32>> {
+        let usable = self.space().read(data)?.1;
+        Ok(indices_where(usable.len(), |row| !usable[row]))
     }
 
     /// The item of each row, or [`NONE`](crate::NONE) for a row that takes no part.

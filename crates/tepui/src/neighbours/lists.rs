@@ -17,9 +17,15 @@ const ENTRIES_AT_ONCE: usize = 1 << 22;
 pub struct NeighbourLists {
     pub(crate) width: usize,
     pub(crate) items: Vec<u32>,
+    /// Whether any list is padded with `NONE`. Asking each one would cost a cache miss.
+    ragged: bool,
 }
 
 impl NeighbourLists {
+    pub(crate) fn new(width: usize, items: Vec<u32>, points: &Points) -> Self {
+        Self { width, items, ragged: matches!(points, Points::Graph(_)) }
+    }
+
     /// The length of each list.
     pub fn width(&self) -> usize {
         self.width
@@ -29,7 +35,11 @@ impl NeighbourLists {
     #[inline]
     pub fn of(&self, item: usize) -> &[u32] {
         let list = &self.items[item * self.width..][..self.width];
-        if list.last() == Some(&NONE) { &list[..list.partition_point(|&other| other != NONE)] } else { list }
+        if self.ragged && list.last() == Some(&NONE) {
+            &list[..list.partition_point(|&other| other != NONE)]
+        } else {
+            list
+        }
     }
 
     /// For each item, a reduced distance that no item missing from its list is nearer than.
@@ -100,6 +110,6 @@ impl Space {
                 }
             }
         }
-        Ok(NeighbourLists { width, items })
+        Ok(NeighbourLists::new(width, items, &self.points))
     }
 }

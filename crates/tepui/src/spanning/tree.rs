@@ -34,6 +34,12 @@ impl SpanningTree {
         cores: Vec<f64>,
         monitor: &Monitor,
     ) -> Result<Self> {
+        if cores.iter().all(|core| core.is_infinite()) {
+            // With too little mass all weights tie, and nothing could be pruned. Distance then decides alone.
+            let plain = Self::search(space, lists, vec![0.0; cores.len()], monitor)?;
+            let edges = plain.edges.iter().map(|edge| Edge { weight: f64::INFINITY, ..*edge }).collect();
+            return Ok(Self { edges, cores: cores.into(), ..plain });
+        }
         monitor.begin("spanning tree", 1)?;
         let basins = Basins::find(space, lists, &cores);
         let edges = match &*space.engine {

@@ -218,6 +218,17 @@ fn whole_weights_equal_repeated_rows() {
 }
 
 #[test]
+fn weights_that_sum_to_one_leave_all_noise_without_a_quadratic_search() {
+    let (table, weights) = (Table::new(Kind::Blobs, 100_000, 2, &mut rng(0)), vec![1e-5; 100_000]);
+    let clustering = Hdbscan::default().fit(
+        &table.data().weighted(&weights).unwrap(),
+        Guidance::default(),
+        &Monitor::default(),
+    );
+    assert_eq!(clustering.unwrap().labels(), vec![-1; 100_000]);
+}
+
+#[test]
 fn small_weights_reach_beyond_the_lists() {
     let table = Table::new(Kind::Blobs, 300, 2, &mut rng(3));
     for engine in ENGINES {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::record::damaged;
 use super::{Record, points};
-use crate::data::{MAX_ROWS, NONE, Scale};
+use crate::data::{MAX_ROWS, NONE, Points, Scale};
 use crate::model::graph::{Cache, Level, Shared};
 use crate::neighbours::{NeighbourLists, Rows, Space};
 use crate::parallel::indices_where;
@@ -57,7 +57,8 @@ impl DensityGraph {
         let items = points::load(record, "items", n, form, None)?;
         let rows = load_rows(record, n, form, &items)?;
         let listed = |(at, &other): (usize, &u32), width: usize| {
-            (other as usize) < n && other as usize != at / width || other == NONE
+            (other as usize) < n && other as usize != at / width
+                || (other == NONE && matches!(items, Points::Graph(_)))
         };
         let neighbours = record.take("neighbours", |all: &[u32]| {
             let padded_last = |list: &[u32]| list.is_sorted_by_key(|&other| other == NONE);
@@ -67,7 +68,7 @@ impl DensityGraph {
                 && all.iter().enumerate().all(|entry| listed(entry, width))
                 && all.chunks(width.max(1)).all(padded_last)
         })?;
-        let lists = Arc::new(NeighbourLists { width: neighbours.len() / n, items: neighbours });
+        let lists = Arc::new(NeighbourLists::new(neighbours.len() / n, neighbours, &items));
         let shape = record.take("items.shape", |_: &[u32]| true)?;
         let space = Space::restore(items, masses, &shape, form, lists.width);
         let top = record.has("top.cores").then(|| -> Result<Level> {
@@ -86,12 +87,7 @@ impl DensityGraph {
     }
 }
 
-fn load_rows(
-    record: &mut Record,
-    n_items: usize,
-    form: (Metric, usize),
-    items: &crate::data::Points,
-) -> Result<Rows> {
+fn load_rows(record: &mut Record, n_items: usize, form: (Metric, usize), items: &Points) -> Result<Rows> {
     let item_of_row = record.take("rows.items", |items: &[u32]| {
         let mut used = vec![false; n_items];
         items

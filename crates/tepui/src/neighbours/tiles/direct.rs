@@ -5,21 +5,21 @@
 use std::sync::Arc;
 
 use fearless_simd::{f64x8, prelude::*, u64x8};
-use rustc_hash::FxHashMap;
 
+use super::sparse::{MergedColumns, SparseColumns};
 use super::{BLOCK, Hit, Panel, Sieve};
-use crate::data::{Bits, Matrix, Norm, Points, SparseRows, Vectors};
+use crate::data::{Bits, Matrix, Norm, Points, Vectors};
 use crate::neighbours::Queries;
 use crate::simd::{set_bits, vectorized};
 
 /// The share by which two sums of the same terms can differ, for up to millions of terms.
-const REORDERING: f64 = 1e-9;
+pub(super) const REORDERING: f64 = 1e-9;
 /// Columns are laid out in strips of this many, four vectors wide.
 const STRIP: usize = 32;
 /// Rows taken together, so that a strip is read from the cache once for all of them.
 const GROUP: usize = 4;
 
-type Estimates = [[f64; BLOCK]; GROUP];
+pub(super) type Estimates = [[f64; BLOCK]; GROUP];
 
 #[derive(Debug)]
 pub(crate) struct DirectSieve {
@@ -60,7 +60,7 @@ impl Sieve for DirectSieve {
     }
 }
 
-trait Columns {
+pub(super) trait Columns {
     /// Writes the estimates for up to [`GROUP`] rows.
     fn estimate(&self, rows: &[u32], estimates: &mut Estimates);
 
@@ -200,78 +200,6 @@ impl Columns for BitColumns<'_> {
                 }
             }
         })
-    }
-}
-
-/// An inverted index of the columns. A distance starts from what it would be if the two rows shared no
-/// feature, and is corrected for each one that they do share.
-struct SparseColumns<'a> {
-    items: &'a SparseRows,
-    /// For each feature, its range of `postings`, which are (column, value).
-    features: FxHashMap<u32, (u32, u32)>,
-    postings: Vec<(u32, f64)>,
-    /// Each column's distance from the origin, and the largest of those.
-    sizes: [f64; BLOCK],
-    largest: f64,
-}
-
-fn size_of_row(rows: &SparseRows, id: u32) -> f64 {
-    rows.row(id as usize).fold(0.0, |total, (_, value)| rows.norm.add(total, value))
-}
-
-impl<'a> SparseColumns<'a> {
-    fn new(items: &'a SparseRows, source: &SparseRows, ids: &[u32]) -> Self {
-        let entries_of =
-            |(column, &id): (u32, &u32)| source.row(id as usize).map(move |entry| (entry.0, column, entry.1));
-        let mut entries: Vec<(u32, u32, f64)> = (0..).zip(ids).flat_map(entries_of).collect();
-        entries.sort_unstable_by_key(|entry| entry.0);
-        let mut features = FxHashMap::default();
-        for (at, entry) in (0..).zip(&entries) {
-            features.entry(entry.0).or_insert((at, at)).1 = at + 1;
-        }
-        let sizes = std::array::from_fn(|column| ids.get(column).map_or(0.0, |&id| size_of_row(source, id)));
-        let postings = entries.into_iter().map(|entry| (entry.1, entry.2)).collect();
-        Self { items, features, postings, sizes, largest: sizes.iter().copied().fold(0.0, f64::max) }
-    }
-}
-
-impl Columns for SparseColumns<'_> {
-    fn estimate(&self, ids: &[u32], estimates: &mut Estimates) {
-        let norm = self.items.norm;
-        for (&id, estimates) in ids.iter().zip(estimates) {
-            let size = size_of_row(self.items, id);
-            *estimates = self.sizes.map(|column_size| column_size + size);
-            for (feature, x) in self.items.row(id as usize) {
-                let Some(&(start, end)) = self.features.get(&feature) else { continue };
-                for &(column, y) in &self.postings[start as usize..end as usize] {
-                    estimates[column as usize % BLOCK] += match norm {
-                        Norm::Squares => -2.0 * x * y,
-                        norm => norm.add(0.0, x - y) - norm.add(0.0, x) - norm.add(0.0, y),
-                    };
-                }
-            }
-        }
-    }
-
-    fn slack(&self, row: u32) -> f64 {
-        REORDERING * (size_of_row(self.items, row) + self.largest)
-    }
-}
-
-/// A largest difference cannot be corrected feature by feature, so these sparse rows are merged pair by pair.
-struct MergedColumns<'a> {
-    items: &'a SparseRows,
-    source: &'a SparseRows,
-    ids: &'a [u32],
-}
-
-impl Columns for MergedColumns<'_> {
-    fn estimate(&self, rows: &[u32], estimates: &mut Estimates) {
-        for (&row, estimates) in rows.iter().zip(estimates) {
-            for (estimate, &column) in estimates.iter_mut().zip(self.ids) {
-                *estimate = self.items.between(row as usize, self.source, column as usize);
-            }
-        }
     }
 }
 

@@ -11,6 +11,7 @@ mod dot;
 mod kernels;
 mod nearest;
 mod separation;
+mod sparse;
 mod tiered;
 
 pub(crate) use blocks::cut_blocks;

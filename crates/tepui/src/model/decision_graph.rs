@@ -1,0 +1,173 @@
+//! The decision graph of density peaks, and the clusters picked from it.
+
+use super::DensityGraph;
+use super::peaks::USUAL_FRACTION;
+use crate::data::{NONE, Points};
+use crate::label::Partition;
+use crate::label::peaks::{
+    Centres, Density, SADDLE_NEIGHBOURS, Uphill, follow, halo_levels, nearest_denser, prominent, rough_cutoff,
+};
+use crate::neighbours::Queries;
+use crate::parallel::indices_where;
+use crate::{Data, Monitor, Result};
+use std::sync::Arc;
+
+/// The decision graph, and the clusters of one choice of centres. Equal rows share all their values.
+#[derive(Debug, Clone)]
+pub struct Peaks {
+    pub(super) graph: DensityGraph,
+    pub(super) density: Density,
+    pub(super) uphill: Arc<Uphill>,
+    /// By label.
+    pub(super) centres: Vec<u32>,
+    pub(super) partition: Partition,
+    /// By label, the density below which a row is noise; 0 without the halo.
+    pub(super) halo_levels: Vec<f64>,
+    pub(super) guests: Vec<Climb>,
+    /// How far automatic centres stand out.
+    pub(super) gap: Option<f64>,
+}
+
+/// A row's density, and the item that it follows, at the distance `delta`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Climb {
+    density: f64,
+    delta: f64,
+    leader: u32,
+}
+
+impl Peaks {
+    pub(super) fn new(
+        graph: &DensityGraph,
+        density: Density,
+        uphill: Arc<Uphill>,
+        centres: Centres,
+        halo: bool,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        monitor.begin("clusters", 1)?;
+        let (centres, gap) = match centres.pick(&uphill) {
+            Some(centres) => (centres, None),
+            None => {
+                let radius = density.cutoff().unwrap_or_else(|| rough_cutoff(graph.space(), USUAL_FRACTION));
+                let (centres, gap) = prominent(&uphill, &*graph.lists(SADDLE_NEIGHBOURS, monitor)?, radius);
+                (centres, Some(gap))
+            }
+        };
+        let mut peaks = Self { gap, ..Self::around(graph, density, centres, uphill, monitor)? };
+        if halo {
+            peaks.halo_levels =
+                halo_levels(graph.space(), &peaks.uphill, density, &peaks.partition, monitor)?;
+        }
+        Ok(peaks)
+    }
+
+    pub(super) fn around(
+        graph: &DensityGraph,
+        density: Density,
+        mut centres: Vec<u32>,
+        uphill: Arc<Uphill>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let partition = follow(&uphill, &centres, graph.space().masses());
+        centres.sort_unstable_by_key(|&centre| partition.labels[centre as usize]);
+        let halo_levels = vec![0.0; centres.len()];
+        let mut peaks = Self {
+            graph: graph.clone(),
+            density,
+            uphill,
+            centres,
+            partition,
+            halo_levels,
+            guests: Vec::new(),
+            gap: None,
+        };
+        let guests = &graph.rows().guest_points;
+        peaks.guests = peaks.climb(guests, &(0..guests.len() as u32).collect::<Vec<_>>(), monitor)?;
+        Ok(peaks)
+    }
+
+    /// Other centres on the same decision graph. No density or delta is computed again.
+    pub fn with_centres(&self, centres: Centres, halo: bool, monitor: &Monitor) -> Result<Self> {
+        centres.check()?;
+        Self::new(&self.graph, self.density, self.uphill.clone(), centres, halo, monitor)
+    }
+
+    /// The graph that this came from.
+    pub fn graph(&self) -> &DensityGraph {
+        &self.graph
+    }
+
+    /// The cluster of each row, numbered from the largest down; -1 in the halo, if that was asked for.
+    pub fn labels(&self) -> Vec<i32> {
+        self.by_row(|climb| self.label(climb), -1)
+    }
+
+    /// The density of each row; NaN for a row with a missing value.
+    pub fn densities(&self) -> Vec<f64> {
+        self.by_row(|climb| climb.density, f64::NAN)
+    }
+
+    /// Each row's distance to the nearest denser one. The densest has its largest distance.
+    pub fn deltas(&self) -> Vec<f64> {
+        self.by_row(|climb| climb.delta, f64::NAN)
+    }
+
+    /// The row at the centre of each cluster.
+    pub fn centres(&self) -> Vec<usize> {
+        let first_rows = self.graph.rows().first_rows(self.graph.space().len());
+        self.centres.iter().map(|&centre| first_rows[centre as usize] as usize).collect()
+    }
+
+    /// The cutoff distance, unless the kernel is the k-nearest one.
+    pub fn cutoff(&self) -> Option<f64> {
+        self.density.cutoff()
+    }
+
+    /// A new row follows the nearest fitted row that is denser, or else the nearest of all.
+    pub fn predict(&self, data: &Data, monitor: &Monitor) -> Result<Vec<i32>> {
+        let (points, usable) = self.graph.space().read(data)?;
+        let (ids, mut labels) = (indices_where(usable.len(), |row| usable[row]), vec![-1; usable.len()]);
+        ids.iter()
+            .zip(self.climb(&points, &ids, monitor)?)
+            .for_each(|(&row, climb)| labels[row as usize] = self.label(climb));
+        Ok(labels)
+    }
+
+    fn of_item(&self, item: usize) -> Climb {
+        Climb { density: self.uphill.densities[item], delta: self.uphill.deltas[item], leader: item as u32 }
+    }
+
+    fn by_row<T: Copy + Send + Sync>(&self, value: impl Fn(Climb) -> T + Sync, missing: T) -> Vec<T> {
+        self.graph.rows().spread(|item| value(self.of_item(item)), |guest| value(self.guests[guest]), missing)
+    }
+
+    fn label(&self, climb: Climb) -> i32 {
+        let label = self.partition.labels.get(climb.leader as usize).copied().unwrap_or(-1);
+        if self.halo_levels.get(label as usize).is_some_and(|&level| climb.density >= level) {
+            label
+        } else {
+            -1
+        }
+    }
+
+    fn climb(&self, points: &Points, ids: &[u32], monitor: &Monitor) -> Result<Vec<Climb>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (space, queries) = (self.graph.space(), Queries::New(points));
+        let (distances, nearest): (Vec<f64>, Vec<u32>) =
+            space.closest(queries, ids, |_, _| true, monitor)?.into_iter().unzip();
+        let densities = self.density.of_new_rows(space, queries, ids, &distances, monitor)?;
+        let denser = nearest_denser(space, &self.uphill, queries, (ids, &densities), monitor)?;
+        let climb = |at: usize| match (space.scale.expand(distances[at]), denser[at]) {
+            (0.0, _) => self.of_item(nearest[at] as usize),
+            (delta, NONE) => Climb { density: densities[at], delta, leader: nearest[at] },
+            (_, leader) => {
+                let delta = space.scale.expand(points.between(ids[at], &space.points, leader));
+                Climb { density: densities[at], delta, leader }
+            }
+        };
+        Ok((0..ids.len()).map(climb).collect())
+    }
+}
