@@ -51,14 +51,26 @@ impl DensityGraph {
             Size::Auto => cluster_sizes(total),
         };
         let judge = Judge::new(self, selection, guidance, monitor)?;
-        let better = |a: (_, Hierarchy), b: (_, Hierarchy)| if b.0 > a.0 { b } else { a };
-        let winners = self.walk(&samples, monitor, |level, quiet| {
-            let rate = |size: usize| {
-                let hierarchy = Hierarchy::new(self, level, size, quiet)?;
-                quiet.check().map(|()| (judge.rate(&hierarchy).rank, hierarchy))
+        let verdicts = self.walk(&samples, monitor, |level, quiet| {
+            let rate = |&size: &usize| {
+                let verdict = judge.rate(&Hierarchy::new(self, level, size, quiet)?);
+                quiet.check().map(|()| (verdict.rank, verdict.partition.clusters.len() == 1))
             };
-            sizes[1..].iter().try_fold(rate(sizes[0])?, |best, &size| Ok(better(best, rate(size)?)))
+            sizes.iter().map(rate).collect::<Result<Vec<_>>>()
         })?;
-        Ok(winners.into_iter().reduce(better).expect("the ladder always has a rung").1)
+        // The score is 0 for one cluster, so any split of one group would beat it. The settings vote instead.
+        let mut verdicts = verdicts.concat();
+        let votes_for_one = verdicts.iter().filter(|verdict| verdict.1).count();
+        if selection.allow_single_cluster
+            && selection.n_clusters.is_none()
+            && judge.known.is_empty()
+            && 2 * votes_for_one > verdicts.len()
+        {
+            verdicts.retain(|verdict| verdict.1);
+        }
+        let ranks = verdicts.into_iter().map(|verdict| verdict.0);
+        let (_, samples, size) =
+            ranks.reduce(|a, b| if b > a { b } else { a }).expect("the ladder always has a rung");
+        self.hierarchy(samples, size, monitor)
     }
 }

@@ -65,6 +65,14 @@ impl Clustering {
         self.score
     }
 
+    /// Whether all the rows together are more stable than these clusters, so that
+    /// [`allow_single_cluster`](crate::Selection::allow_single_cluster) would make one of them.
+    pub fn looks_like_one_group(&self) -> bool {
+        let nodes = self.hierarchy.condensed().nodes();
+        let selected = self.clusters().iter().map(|cluster| Some(nodes[cluster.node?].stability));
+        selected.sum::<Option<f64>>().is_some_and(|total| total < nodes[nodes.len() - 1].stability)
+    }
+
     /// The given pairs that the clusters do not satisfy.
     pub fn violated(&self) -> &Constraints {
         &self.violated

@@ -61,7 +61,8 @@ impl Scores {
         selected.iter().for_each(|&node| covered[node as usize] = true);
         (0..tree.root()).rev().for_each(|node| covered[node] |= covered[tree.nodes[node].parent as usize]);
         let shed: f64 = self.shed.iter().zip(covered).filter(|node| !node.1).map(|node| node.0).sum();
-        shed + selected.iter().map(|&node| self.keep[node as usize]).sum::<f64>()
+        // Weights below 1 make fractions of pairs, which need not add up.
+        (shed + selected.iter().map(|&node| self.keep[node as usize]).sum::<f64>()).clamp(0.0, 1.0)
     }
 
     /// Blends in each node's stability, as a share of the best total that stability alone can reach.

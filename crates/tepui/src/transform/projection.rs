@@ -10,6 +10,8 @@ use crate::{Error, Result};
 
 /// Eigenvalues within this share of the largest magnitude count as 0, and their directions are kept.
 const ZERO: f64 = 1e-10;
+/// Both sums have trace 1. Where they cancel, the largest eigenvalue is itself mere rounding.
+const LEAST_SCALE: f64 = 1e-4;
 /// The eigenproblem is dense, and cannot be interrupted.
 const MAX_ORDER: usize = 4096;
 
@@ -29,7 +31,7 @@ impl Rotation {
     /// Keeps the directions whose eigenvalue is not negative, largest first, or the first `n_components`.
     pub fn new(terms: &Terms, dim: usize, n_components: Option<usize>) -> Result<Self> {
         let (values, vectors) = eigen(terms, dim)?;
-        let zero = ZERO * values.iter().fold(0.0, |largest, value| value.abs().max(largest));
+        let zero = ZERO * values.iter().fold(LEAST_SCALE, |largest, value| value.abs().max(largest));
         let negative: Vec<usize> = (0..values.len()).filter(|&at| values[at] < -zero).collect();
         let positive: Vec<usize> = (0..values.len()).rev().filter(|&at| values[at] > zero).collect();
         let count = n_components.unwrap_or(dim - negative.len());

@@ -124,10 +124,12 @@ fn combine(groups: &[Group], links: &BTreeSet<(usize, usize)>) -> Result<Terms> 
             "the projection needs must-link pairs as well as cannot-link ones, or two different rows of one class, but has none"
         );
     }
+    if apart == 0.0 {
+        refuse!("the projection needs a cannot-link pair of different rows, but all of them are equal");
+    }
     if !(apart + together).is_finite() {
         refuse!("the rows are too large to be squared; rescale them");
     }
-    let (vectors, weights) =
-        terms.into_iter().map(|(z, c, m)| (z, c / apart.max(f64::MIN_POSITIVE) - m / together)).unzip();
+    let (vectors, weights) = terms.into_iter().map(|(z, c, m)| (z, c / apart - m / together)).unzip();
     Ok(Terms { vectors, weights })
 }

@@ -197,3 +197,30 @@ fn dbcv_follows_its_definition() {
         assert_close(&[found.score], &[weighted], 1e-8, &format!("seed {seed}"));
     }
 }
+
+#[test]
+fn one_group_is_told_from_two() {
+    for (seed, n) in (0..12).zip([60, 300, 2000].into_iter().cycle()) {
+        let (rng, monitor) = (&mut rng(seed), &Monitor::default());
+        let mut values: Vec<f64> =
+            (0..2 * n).map(|_| (0..6).map(|_| rng.random_range(-0.5..0.5)).sum()).collect();
+        values[0] = 50.0;
+        let fit = |values: &[f64], allow_single_cluster| {
+            let selection = Selection { allow_single_cluster, ..Selection::default() };
+            let hdbscan = Hdbscan { min_cluster_size: tepui::Size::Auto, selection, ..Hdbscan::default() };
+            hdbscan.fit(&Data::dense(values, 2).unwrap(), Guidance::default(), monitor).unwrap()
+        };
+        assert!(fit(&values, false).looks_like_one_group(), "seed {seed}");
+        let labels = fit(&values, true).labels();
+        assert!(
+            labels[0] == -1 && 10 * labels.iter().filter(|&&label| label == 0).count() > 8 * n,
+            "seed {seed}"
+        );
+
+        values.iter_mut().step_by(4).for_each(|value| *value += 10.0);
+        assert!(
+            !fit(&values, false).looks_like_one_group() && fit(&values, true).clusters().len() == 2,
+            "seed {seed}"
+        );
+    }
+}

@@ -3,7 +3,9 @@
 use fearless_simd::prelude::*;
 
 use super::Precision;
-use crate::simd::{level, vectorized};
+#[cfg(target_arch = "x86_64")]
+use crate::simd::level;
+use crate::simd::vectorized;
 
 pub(super) const ROWS: usize = 6;
 pub(super) const COLUMNS: usize = 64;
@@ -21,6 +23,7 @@ pub(super) struct Products(pub [[f32; COLUMNS]; ROWS]);
 /// The words of six rows, and the sum of each one's codes.
 pub(super) struct Operands<'a> {
     pub words: [&'a [u32]; ROWS],
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only VNNI needs them"))]
     pub sums: [i32; ROWS],
 }
 
