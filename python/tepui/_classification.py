@@ -10,7 +10,6 @@ from ._clustering import Clustering
 from ._labels import decode
 from ._messages import warn_of_missing
 from ._result import Result
-from ._table import unusable_rows
 from ._types import Classes, MatrixLike, Shares
 
 
@@ -84,7 +83,8 @@ class Classification(Result[_native.Classification]):
         """
         table, metric = self._context.read(X), self._core.graph.metric
         codes, confidences, distributions = self._core.predict(self._context.job, table)
-        warn_of_missing(unusable_rows(table, metric, np.flatnonzero(codes < 0)), metric)
+        if (codes < 0).any():
+            warn_of_missing(self._core.graph.unusable_rows(self._context.job, table), metric)
         return ClassPrediction(decode(codes, self._names), confidences, distributions)
 
     def __repr__(self) -> str:

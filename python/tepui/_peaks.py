@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Literal, Self, Unpack
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
@@ -13,7 +12,6 @@ from ._estimator import Estimator, fitted
 from ._labels import Known, read_guidance, require_guidance
 from ._messages import warn, warn_of_missing
 from ._result import Result
-from ._table import unusable_rows
 from ._types import CenterOptions, Codes, Floats, Indices, LabelsLike, MatrixLike, check_options
 
 
@@ -144,9 +142,8 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         peaks, matrix = self._ask(X)
         table = peaks._context.read(matrix)
         labels = peaks._core.predict(peaks._context.job, table)
-        warn_of_missing(
-            unusable_rows(table, peaks._core.graph.metric, np.flatnonzero(labels < 0)), self.metric
-        )
+        if (labels < 0).any():
+            warn_of_missing(peaks._core.graph.unusable_rows(peaks._context.job, table), self.metric)
         return labels
 
     @fitted

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-from ._types import Floats, Indices, MatrixLike
+from ._types import Floats, MatrixLike
 
 
 class Table(NamedTuple):
@@ -72,23 +72,6 @@ def as_table(matrix: MatrixLike, sample_weight: ArrayLike | None = None) -> Tabl
     columns = np.ascontiguousarray(matrix.indices[: matrix.nnz], np.int32).view(np.uint32)
     pattern = (matrix.indptr.astype(np.uintp), columns)
     return Table(_flat(matrix.data[: matrix.nnz]), matrix.shape[1], pattern, weights)
-
-
-def unusable_rows(table: Table, metric: str, suspects: Indices) -> Indices:
-    """Return those of the rows without a label that have none because their values cannot be used."""
-    if not len(suspects) or metric == "precomputed":
-        return suspects[:0]
-    if table.pattern is None:
-        rows = table.values.reshape(-1, table.n_columns)[suspects]
-        low, high = rows.min(axis=1), rows.max(axis=1)
-    else:
-        offsets, columns = (part.astype(np.intp) for part in table.pattern)
-        rows = sparse.csr_matrix((table.values, columns, offsets), (len(offsets) - 1, table.n_columns))[
-            suspects
-        ]
-        low, high = rows.min(axis=1).toarray().ravel(), rows.max(axis=1).toarray().ravel()
-    no_direction = (low == high) & ((metric == "correlation") | ((metric == "cosine") & (low == 0)))
-    return np.compress(no_direction | ~np.isfinite(low) | ~np.isfinite(high), suspects)
 
 
 def _flat(values: NDArray[Any]) -> NDArray[Any]:

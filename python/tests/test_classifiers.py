@@ -21,7 +21,7 @@ def test_one_label_each_names_three_blobs(model):
     model.fit(blobs(centres), few(90, {0: 30, 30: 10, 60: 20}))
     assert_array_equal(model.transduction_, np.repeat([30, 10, 20], 30))
     assert_array_equal(model.classes_[model.label_distributions_.argmax(axis=1)], model.transduction_)
-    assert_allclose(model.confidences_, model.label_distributions_.max(axis=1), rtol=1e-6)
+    assert_array_equal(model.confidences_, model.label_distributions_.max(axis=1))
     assert_allclose(model.label_distributions_.sum(axis=1), 1, rtol=1e-5)
     assert model.predict(centres).tolist() == [30, 10, 20]
     assert model.predict_proba(centres).argmax(axis=1).tolist() == [2, 0, 1]

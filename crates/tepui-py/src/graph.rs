@@ -53,6 +53,11 @@ impl Graph {
         indices(py, self.0.missing_rows().iter().map(|&row| row as usize))
     }
 
+    fn unusable_rows<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Vector<'py, isize>> {
+        let data = table.data()?;
+        Ok(indices(job.py(), job.run(|_| self.0.unusable_rows(&data))?.into_iter().map(|row| row as usize)))
+    }
+
     fn hierarchy(&self, job: Job, params: Params) -> PyResult<Hierarchy> {
         let Hdbscan { min_samples, min_cluster_size: size, .. } =
             read!(params, Hdbscan { min_samples, min_cluster_size });

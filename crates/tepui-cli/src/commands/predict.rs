@@ -43,19 +43,15 @@ impl Options {
             .line("Model", format!("{}, fitted on {}", file.info.estimator, counted(graph.n_rows(), "row")));
         summary.fact("estimator", file.info.estimator.as_str());
 
+        let missing = input.compute(|data, _| graph.unusable_rows(data))?;
+        input.describe_missing(missing.iter().map(|&row| row as usize), &mut summary);
         let mut added = Vec::new();
         if let Some(clustering) = file.clustering() {
             let rows = input.compute(|data, monitor| clustering.predict(data, monitor))?;
-            let scores = &rows.outlier_scores;
-            input.describe_missing((0..scores.len()).filter(|&row| scores[row].is_nan()), &mut summary);
             added = results::clusters(rows, clustering.clusters(), &input.classes, &mut summary);
         } else if let Model::Peaks(peaks) = &file.model {
-            let (labels, missing) =
-                (input.compute(|data, monitor| peaks.predict(data, monitor))?, input.incomplete_rows());
-            input.describe_missing(missing.iter().copied(), &mut summary);
+            let labels = input.compute(|data, monitor| peaks.predict(data, monitor))?;
             added.push(results::peaks(labels, missing.len(), peaks, &mut summary));
-        } else {
-            input.describe_missing(input.incomplete_rows(), &mut summary);
         }
         if let Model::Classification(classification) = &file.model {
             let rows = input.compute(|data, monitor| classification.predict(data, monitor))?;

@@ -100,19 +100,4 @@ impl Input<'_> {
     pub fn describe_missing_in(&self, graph: &tepui::DensityGraph, summary: &mut Summary) {
         self.describe_missing(graph.missing_rows().iter().map(|&row| row as usize), summary);
     }
-
-    /// The rows with a missing or infinite value.
-    pub fn incomplete_rows(&self) -> Vec<usize> {
-        fn of<T: Copy + Into<f64>>(values: &[T], width: usize) -> Vec<usize> {
-            let rows = values.chunks_exact(width).enumerate();
-            rows.filter(|(_, row)| row.iter().any(|&value| !value.into().is_finite()))
-                .map(|row| row.0)
-                .collect()
-        }
-        match self.values.values() {
-            Values::F32(values) => of(values, self.n_columns),
-            Values::F64(values) => of(values, self.n_columns),
-            Values::U8(values) => of(values, self.n_columns),
-        }
-    }
 }

@@ -104,6 +104,8 @@ fn all_noise_suggests_a_single_cluster() {
     let folder = Folder::with(blobs(&[(0.0, "")]));
     folder.run("cluster in.csv --min-cluster-size 20").says(&["Clusters  0", "--allow-single-cluster"]);
     folder.run("cluster in.csv --min-cluster-size 20 --allow-single-cluster").says(&["Clusters  1"]);
+    folder.run("cluster in.csv").says(&["--allow-single-cluster"]);
+    folder.run("cluster in.csv --allow-single-cluster").says(&["Clusters  1"]);
     assert_eq!(Folder::with("x,y\n1.5,2\n").run("cluster in.csv").clusters(), ["-1"]);
 }
 

@@ -149,8 +149,8 @@ impl Classification {
         table.update(|row, target| match beliefs[row] {
             Belief::Given(class) => target[class as usize] = 1.0,
             Belief::Spread(shares) if shares.iter().any(|&share| share > 0.0) => {
-                target.copy_from_slice(shares);
-                normalise(target);
+                // With one class, the doubt shows in the confidence alone.
+                target.copy_from_slice(if width == 1 { &[1.0] } else { shares });
             }
             Belief::Spread(_) => target.fill(1.0 / width as f32),
         });

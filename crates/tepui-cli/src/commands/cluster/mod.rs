@@ -195,6 +195,13 @@ impl Options {
             summary.warn("no row has a label, so the labels guided nothing");
         }
         match self.method {
+            Method::Hdbscan
+                if found > 1 && self.selecting.n_clusters.is_none() && clustering.score().is_none() =>
+            {
+                if clustering.looks_like_one_group() {
+                    summary.note("these clusters are barely apart; if the rows may be one group, use --allow-single-cluster");
+                }
+            }
             _ if found > 0 => {}
             Method::Hdbscan if !self.selecting.allow_single_cluster => {
                 summary.note("every row is noise; if the rows may be one group, use --allow-single-cluster");
