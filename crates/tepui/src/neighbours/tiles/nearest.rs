@@ -53,7 +53,9 @@ impl Shortlist {
     #[inline]
     fn tighten(&mut self) {
         let last = self.uppers[self.uppers.len() - 1];
-        self.limit = f64::from_bits(u64::from(last) << 32 | u64::from(u32::MAX)).min(f64::INFINITY);
+        // Capped as bits: beyond infinity lie signalling NaNs, which `min` passes on under NEON.
+        self.limit =
+            f64::from_bits((u64::from(last) << 32 | u64::from(u32::MAX)).min(f64::INFINITY.to_bits()));
     }
 
     fn make_room(&mut self, space: &Space) {
