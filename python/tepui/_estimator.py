@@ -107,7 +107,8 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
             validate_data(self, X, skip_check_array=True)
         if columns := column_names(X):
             self.feature_names_in_ = np.array(columns, object)
-        context, table = Context(self.n_jobs, self.verbose, classes, columns), as_table(matrix, sample_weight)
+        context = Context(self.n_jobs, self.verbose, classes, columns)
+        table = as_table(matrix, sample_weight, distances=self.metric == "precomputed")
         core = fit(context.job, self._params(matrix.shape[0]), table, *known)
         if isinstance(core, tuple):
             *context.transformers, core = core

@@ -59,14 +59,15 @@ def _checked(X: MatrixLike) -> MatrixLike:
     return matrix
 
 
-def as_table(matrix: MatrixLike, sample_weight: ArrayLike | None = None) -> Table:
+def as_table(matrix: MatrixLike, sample_weight: ArrayLike | None = None, *, distances: bool = False) -> Table:
     """View the result of `as_matrix`. Floats, bytes and booleans in row order are not copied."""
     weights = None if sample_weight is None else _weights(sample_weight, matrix.shape[0])
     if not sparse.issparse(matrix):
         return Table(_flat(matrix), matrix.shape[1], None, weights)
     if matrix.shape[1] >= 2**32:
         raise ValueError(f"X has {matrix.shape[1]} columns, and the limit is {2**32 - 1}")
-    if not matrix.has_canonical_format:
+    # The core sorts a graph of distances itself, in parallel.
+    if not distances and not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()
     columns = np.ascontiguousarray(matrix.indices[: matrix.nnz], np.int32).view(np.uint32)

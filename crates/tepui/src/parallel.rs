@@ -41,21 +41,25 @@ pub(crate) fn gather<T: bytemuck::Pod + Send + Sync>(values: &[T], width: usize,
     gathered
 }
 
-/// Hands out the compressed rows that `starts` marks, in parallel.
+/// Cuts the compressed rows that `starts` marks into runs, each with its own values.
+pub(crate) fn row_runs<'a, T>(starts: &[usize], mut values: &'a mut [T]) -> Vec<(Range<usize>, &'a mut [T])> {
+    let run = |first: usize| {
+        let rows = first..(starts.len() - 1).min(first + RUN);
+        let (own, rest) = std::mem::take(&mut values).split_at_mut(starts[rows.end] - starts[first]);
+        values = rest;
+        (rows, own)
+    };
+    (0..starts.len() - 1).step_by(RUN).map(run).collect()
+}
+
+/// Visits each of those rows, in parallel.
 pub(crate) fn for_each_row<T: Send>(
     starts: &[usize],
-    mut values: &mut [T],
+    values: &mut [T],
     visit: impl Fn(usize, &mut [T]) + Sync,
 ) {
-    let (n_items, mut tasks) = (starts.len() - 1, Vec::new());
-    for first in (0..n_items).step_by(RUN) {
-        let (items, own) = (first..n_items.min(first + RUN), std::mem::take(&mut values));
-        let (own, rest) = own.split_at_mut(starts[items.end] - starts[first]);
-        tasks.push((items, own));
-        values = rest;
-    }
-    tasks.into_par_iter().for_each(|(items, values)| {
-        let offset = starts[items.start];
-        items.for_each(|item| visit(item, &mut values[starts[item] - offset..starts[item + 1] - offset]));
+    row_runs(starts, values).into_par_iter().for_each(|(rows, values)| {
+        let offset = starts[rows.start];
+        rows.for_each(|row| visit(row, &mut values[starts[row] - offset..starts[row + 1] - offset]));
     });
 }

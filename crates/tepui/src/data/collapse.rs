@@ -28,7 +28,8 @@ impl Items {
     pub fn collapse(points: &Points, rows: &[u32], weights: Option<&[f64]>) -> Self {
         let row_of = |key: u64| key as u32 as usize;
         let key = |&row: &u32| u64::from(points.hash(row as usize)) << 32 | u64::from(row);
-        let mut keys: Vec<u64> = rows.par_iter().with_min_len(RUN / 8).map(key).collect();
+        let mut keys: Vec<u64> =
+            rows.par_iter().with_min_len(if points.narrow().is_some() { RUN } else { 32 }).map(key).collect();
         keys.par_sort_unstable();
         // Equal rows are ordered too, so that their stand-in and the sum of their weights are canonical.
         let rank = |row: usize| match points {

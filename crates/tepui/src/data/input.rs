@@ -120,6 +120,14 @@ pub(super) struct Compressed<'a> {
 }
 
 impl Compressed<'_> {
+    pub fn check_ascending(self) -> Result<()> {
+        let ascends = |ends: &[usize]| self.indices[ends[0]..ends[1]].is_sorted_by(|a, b| a < b);
+        match self.offsets.windows(2).position(|ends| !ascends(ends)) {
+            Some(row) => refuse!("row {row} of the sparse matrix has columns that are unsorted or repeated"),
+            None => Ok(()),
+        }
+    }
+
     /// The stored (column, value) pairs of a row.
     pub fn row(self, row: usize) -> impl Iterator<Item = (u32, f64)> + Clone {
         (self.offsets[row]..self.offsets[row + 1]).map(move |at| (self.indices[at], self.values.at(at)))
@@ -150,7 +158,8 @@ impl<'a> Data<'a> {
         Self::new(Layout::Shared(owner), n_rows, n_columns)
     }
 
-    /// Compressed sparse rows: row `r` has the entries `offsets[r]..offsets[r + 1]`, in ascending columns.
+    /// Compressed sparse rows: row `r` has the entries `offsets[r]..offsets[r + 1]`. Their columns must
+    /// ascend, unless they are precomputed distances.
     pub fn sparse(
         offsets: &'a [usize],
         indices: &'a [u32],
@@ -161,15 +170,10 @@ impl<'a> Data<'a> {
         if !offsets.is_sorted() || offsets.last() != Some(&indices.len()) || indices.len() != values.len() {
             refuse!("the sparse matrix is malformed: its offsets, indices and values do not match");
         }
-        for (row, ends) in offsets.windows(2).enumerate() {
-            let columns = &indices[ends[0]..ends[1]];
-            let ascending =
-                columns.iter().zip(columns.iter().skip(1)).fold(true, |all, (a, b)| all & (a < b));
-            if !ascending || columns.last().is_some_and(|&c| c as usize >= n_columns) {
-                refuse!(
-                    "row {row} of the sparse matrix has columns that are unsorted, repeated or out of range"
-                );
-            }
+        if crate::simd::vectorized!(_ => indices.iter().fold(0, |most, &column| column.max(most))) as usize
+            >= n_columns.max(1)
+        {
+            refuse!("the sparse matrix is malformed: it has an entry beyond its {n_columns} columns");
         }
         Self::new(Layout::Sparse(Compressed { offsets, indices, values }), offsets.len() - 1, n_columns)
     }

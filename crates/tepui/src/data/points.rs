@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::collapse::mix;
 use super::distance::narrow_distance;
-use super::input::{Layout, Real, with_values};
+use super::input::{Compressed, Layout, Real, with_values};
 use super::{Adjacency, Bits, Data, Matrix, Metric, NARROW, Norm, Scale, SparseRows, Vectors};
 use crate::error::refuse;
 use crate::parallel::RUN;
@@ -41,6 +41,7 @@ impl<'a> Points<'a> {
             };
             return Ok((points, vec![true; n_rows]));
         }
+        sparse.map_or(Ok(()), Compressed::check_ascending)?;
         if uses_bits(data, metric, fitted)? {
             memory::reserve(n_rows as f64 * data.n_columns() as f64 / 4.0, "use fewer columns")?;
             let (bits, usable) = Bits::read(data, metric == Metric::Jaccard);

@@ -7,7 +7,7 @@ use super::input::Layout;
 use super::vectors::normalise;
 use super::{Data, Norm};
 
-/// Rows of (column, value) entries, in ascending columns.
+/// Rows of (column, value) entries. Distances between them need ascending columns.
 #[derive(Debug, Clone)]
 pub(crate) struct SparseRows {
     pub offsets: Vec<usize>,

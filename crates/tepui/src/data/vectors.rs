@@ -147,10 +147,8 @@ impl<'a> Vectors<'a> {
     }
 
     pub fn usable(&self) -> Vec<bool> {
-        tabulate(self.len(), |row| {
-            let finite = with_values!(self.raw(row), row => row.iter().fold(true, |all, x| all & x.wide().is_finite()));
-            finite && self.factor(row).is_finite()
-        })
+        (0..self.len()).into_par_iter().with_min_len((8 * RUN).div_ceil(self.dim)).map(|row| { let finite = with_values!(self.raw(row), row => row.iter().fold(true, |all, x| all & x.wide().is_finite()));
+            finite && self.factor(row).is_finite() }).collect()
     }
 
     /// What the rows are divided by before they are compared, so that parallel rows come out equal.

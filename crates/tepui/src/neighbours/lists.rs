@@ -86,7 +86,7 @@ impl Space {
                     self.each_given(item as u32, |other, reduced| {
                         near.push(u128::from(reduced.to_bits()) << 32 | u128::from(other))
                     });
-                    if near.len() > 4 * width {
+                    if near.len() > 4 * width && !near.is_sorted() {
                         near.select_nth_unstable(width);
                         near.truncate(width);
                     }

@@ -186,7 +186,13 @@ fn precomputed_distances_match_naive() {
             let at = pick(rng, &[a * table.len() + b, b * table.len() + a]);
             lopsided.values[at] = pick(rng, &[f64::MAX, limit.max(matrix.values[at]), matrix.values[at]]);
         }
+        // Each row is also given backwards, and then again.
         let (offsets, columns, values) = lopsided.compressed(|distance| distance <= limit);
+        let places: Vec<usize> =
+            offsets.windows(2).flat_map(|ends| (ends[0]..ends[1]).rev().chain(ends[0]..ends[1])).collect();
+        let offsets: Vec<usize> = offsets.iter().map(|offset| 2 * offset).collect();
+        let (columns, values): (Vec<u32>, Vec<f64>) =
+            places.iter().map(|&at| (columns[at], values[at])).unzip();
         let graph = Data::sparse(&offsets, &columns, &values[..], table.len()).unwrap();
         assert_eq!(
             hierarchy(&graph, Metric::Precomputed, EngineChoice::Auto, sizes).tree(),
