@@ -29,7 +29,7 @@ impl Adjacency {
         };
         let mut edges = collect(n_rows, given, BY_DISTANCE);
         // Negative numbers and NaN have the highest bits, and so come last in their rows.
-        if (0..n_rows).any(|row| {
+        if (0..n_rows).into_par_iter().with_min_len(RUN).any(|row| {
             edges.slices(row).1.last().is_some_and(|last| last.to_bits() > f64::INFINITY.to_bits())
         }) {
             (0..n_rows).try_for_each(|row| {
@@ -98,9 +98,7 @@ fn is_clean(edges: &SparseRows, square: bool) -> bool {
     let in_run = |rows: std::ops::Range<usize>| {
         let (mut columns, mut sum) = (Vec::new(), 0u64);
         for row in rows {
-            edges.slices(row).0.clone_into(&mut columns);
-            columns.sort_unstable();
-            columns.is_sorted_by(|a, b| a < b).then_some(())?;
+            all_differ(edges.slices(row).0, &mut columns).then_some(())?;
             sum = edges.row(row).fold(sum, |sum, entry| sum.wrapping_add(signed(row, entry)));
         }
         Some(sum)
@@ -109,6 +107,20 @@ fn is_clean(edges: &SparseRows, square: bool) -> bool {
         .map(in_run)
         .try_reduce(|| 0, |a, b| Some(a.wrapping_add(b)))
         .is_some_and(|sum| sum == 0 || !square)
+}
+
+fn all_differ(columns: &[u32], scratch: &mut Vec<u32>) -> bool {
+    // In a short row, columns that differ in their low bits settle it without a sort.
+    let mut seen = [0u64; 64];
+    let mut is_new = |column: u32| {
+        let (word, bit) = (&mut seen[column as usize / 64 % 64], 1 << (column % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
+    };
+    columns.iter().all(|&column| is_new(column)) || {
+        columns.clone_into(scratch);
+        scratch.sort_unstable();
+        scratch.is_sorted_by(|a, b| a < b)
+    }
 }
 
 /// Keeps the shortest entry of each pair, both ways in a square graph. `edges` are sorted by column.

@@ -132,11 +132,13 @@ fn given_crossings(space: &Space, basin_of: &[u32], cores: &[f64]) -> Vec<Edge> 
             space.each_given(item as u32, |other, distance| {
                 let basin = basin_of[other as usize];
                 if basin > basin_of[item] {
-                    let edge = Edge::new(item as u32, other, distance, cores);
+                    let edge = || Edge::new(item as u32, other, distance, cores);
                     match lightest.iter_mut().rev().take(RECENT).find(|known| known.0 == basin) {
-                        Some(known) if edge.precedes(&known.1) => known.1 = edge,
+                        Some(known) if distance <= known.1.weight && edge().precedes(&known.1) => {
+                            known.1 = edge()
+                        }
                         Some(_) => {}
-                        None => lightest.push((basin, edge)),
+                        None => lightest.push((basin, edge())),
                     }
                 }
             });
