@@ -11,6 +11,8 @@ use crate::data::{Norm, Points};
 
 /// What the tile engine spends on a row besides comparing it with the others.
 const TILE_OVERHEAD: f64 = 12_000.0;
+/// The cycles that int8's undecided pairs cost, for each neighbour and coordinate.
+const UNDECIDED: usize = 4;
 /// With fewer items than this, tiles cannot win back even the cost of a probe.
 const TOO_FEW_TO_PROBE: usize = 1024;
 
@@ -60,7 +62,13 @@ impl Engine {
         };
         let precisions = [Precision::Int8, Precision::F32].into_iter().filter(wanted);
         let usable = precisions.filter(|precision| has_products && precision.holds(dim));
-        let precision = usable.min_by(|a, b| a.cost(dim).total_cmp(&b.cost(dim)));
+        // Int8 leaves a few undecided pairs for each neighbour, and each costs a canonical distance. With long
+        // lists among few items, that outweighs its cheaper products.
+        let undecided = |precision: Precision| {
+            if precision == Precision::Int8 { (UNDECIDED * k * dim) as f64 } else { 0.0 }
+        };
+        let cost = |precision: &Precision| points.len() as f64 * precision.cost(dim) + undecided(*precision);
+        let precision = usable.min_by(|a, b| cost(a).total_cmp(&cost(b)));
         let pair_cost = precision.map_or(0.3 + dim as f64 / 8.0, |precision| precision.cost(dim));
         let tree_wins = |tree: &KdTree| match choice {
             EngineChoice::Auto if points.len() < TOO_FEW_TO_PROBE => true,
