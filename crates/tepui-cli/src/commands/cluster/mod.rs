@@ -195,11 +195,14 @@ impl Options {
             summary.warn("no row has a label, so the labels guided nothing");
         }
         match self.method {
+            // One group falls into only a few clusters, while in many dimensions the root outweighs even real ones.
             Method::Hdbscan
-                if found > 1 && self.selecting.n_clusters.is_none() && clustering.score().is_none() =>
+                if (2..=5).contains(&found)
+                    && self.selecting.n_clusters.is_none()
+                    && clustering.score().is_none() =>
             {
                 if clustering.looks_like_one_group() {
-                    summary.note("these clusters are barely apart; if the rows may be one group, use --allow-single-cluster");
+                    summary.note("all the rows together are more stable; if they may be one group, use --allow-single-cluster");
                 }
             }
             _ if found > 0 => {}
