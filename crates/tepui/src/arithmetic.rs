@@ -1,12 +1,24 @@
-//! Powers in plain arithmetic, which vectorises and gives the same bits on every platform.
+//! Small numeric pieces in plain arithmetic, which gives the same bits on every platform.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+
+/// The low bits of this plus a number from 0 to 2^52 are that number, rounded.
+pub(crate) const WHOLE: f64 = (1u64 << 52) as f64;
+/// The same for a small number of either sign.
+pub(crate) const ROUND: f64 = 1.5 * WHOLE;
+
+/// The value at which the weights of ascending (value, weight) entries add up to `target`.
+pub(crate) fn weighted_quantile<T: Copy>(sorted: &[(T, f64)], mut target: f64) -> Option<T> {
+    let reached = sorted.iter().find(|entry| {
+        target -= entry.1;
+        target <= 0.0
+    });
+    reached.map(|entry| entry.0)
+}
 
 /// `2^exponent`, to about 1e-15; 0 or infinite near the ends of the range of f64.
 #[inline(always)]
 pub(crate) fn exp2(exponent: f64) -> f64 {
-    /// Adding this rounds to a whole number, and leaves that number in the low bits.
-    const ROUND: f64 = 1.5 * (1u64 << 52) as f64;
     const INVERSE_FACTORIALS: [f64; 12] = {
         let (mut terms, mut order) = ([1.0; 12], 1);
         while order < 12 {

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::arithmetic::weighted_quantile;
 use crate::data::{ClassCounts, NONE};
 use crate::hierarchy::CondensedTree;
 use crate::parallel::{RUN, tabulate};
@@ -121,13 +122,7 @@ fn root_fence(tree: &CondensedTree, masses: &[f64], epsilon: f64) -> f64 {
     let mut radii: Vec<(f64, f64)> =
         tree.exits.iter().zip(masses).map(|(exit, &mass)| (exit.radius, mass)).collect();
     radii.par_sort_unstable_by_key(|entry| (entry.0.to_bits(), entry.1.to_bits()));
-    let [lower, upper] = [0.25, 0.75].map(|share| {
-        let mut left = share * tree.nodes[tree.root()].mass;
-        let reached = radii.iter().find(|entry| {
-            left -= entry.1;
-            left <= 0.0
-        });
-        reached.map_or(death, |entry| entry.0)
-    });
+    let mass = tree.nodes[tree.root()].mass;
+    let [lower, upper] = [0.25, 0.75].map(|share| weighted_quantile(&radii, share * mass).unwrap_or(death));
     (upper + 3.0 * (upper - lower)).max(death)
 }

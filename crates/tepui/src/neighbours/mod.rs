@@ -21,7 +21,7 @@ pub(crate) use engine::Engine;
 pub use engine::EngineChoice;
 pub use lists::NeighbourLists;
 pub(crate) use rows::Rows;
-pub(crate) use search::{Collector, Nearest, Queries};
+pub(crate) use search::{Collector, Nearest, Queries, is_higher};
 pub use space::Space;
 pub(crate) use stretch::Stretch;
 pub(crate) use sums::{Kernel, Summand};

@@ -123,8 +123,7 @@ impl Space {
         if let (Engine::Kd(tree), None) = (&*self.engine, &self.stretch) {
             return tree.nearest_higher(&self.points, items, heights, monitor);
         }
-        let higher =
-            |item: u32, other: u32| (heights[other as usize], item) > (heights[item as usize], other);
+        let higher = |item: u32, other: u32| is_higher(heights, other, item);
         Ok(self.closest(Queries::Items, items, higher, monitor)?.into_iter().map(|found| found.1).collect())
     }
 
@@ -269,4 +268,10 @@ pub(super) fn item_of_column(points: &Points) -> Vec<u32> {
     let mut items = vec![NONE; columns.iter().max().map_or(0, |&last| last as usize + 1)];
     columns.iter().zip(0..).for_each(|(&column, item)| items[column as usize] = item);
     items
+}
+
+/// Of two items of equal height, the one with the lower number counts as the higher.
+#[inline]
+pub(crate) fn is_higher(heights: &[f64], item: u32, than: u32) -> bool {
+    (heights[item as usize], than) > (heights[than as usize], item)
 }

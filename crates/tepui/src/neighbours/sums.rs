@@ -5,11 +5,9 @@
 use rayon::prelude::*;
 
 use super::{Collector, Engine, Queries, Space};
+use crate::arithmetic::WHOLE;
 use crate::data::Scale;
 use crate::{Monitor, Result};
-
-/// The low bits of this plus a number below 2^52 are that number, rounded.
-pub(super) const WHOLE: f64 = (1u64 << 52) as f64;
 
 /// A term from 0 to 1, from a value of the query's own and a squared distance.
 pub(crate) trait Kernel: Sync {

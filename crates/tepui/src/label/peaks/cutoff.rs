@@ -5,6 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::arithmetic::weighted_quantile;
 use crate::data::PairSample;
 use crate::neighbours::{Collector, Queries, Space};
 use crate::{Monitor, Result};
@@ -117,11 +118,6 @@ fn bracket(space: &Space, fraction: f64) -> [u64; 2] {
     let total: f64 = sample.iter().map(|pair| pair.1).sum();
     let margin = 4.0 * (fraction / sample.len() as f64).sqrt() + 4.0 / sample.len() as f64;
     [fraction - margin, fraction + margin].map(|share| {
-        let mut left = share * total;
-        let reached = sample.iter().find(|pair| {
-            left -= pair.1;
-            left <= 0.0
-        });
-        if share <= 0.0 { 0 } else { reached.map_or(u64::MAX, |pair| pair.0) }
+        if share <= 0.0 { 0 } else { weighted_quantile(&sample, share * total).unwrap_or(u64::MAX) }
     })
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::data::NONE;
-use crate::neighbours::{NeighbourLists, Queries, Space};
+use crate::neighbours::{NeighbourLists, Queries, Space, is_higher};
 use crate::parallel::{RUN, indices_where, runs, tabulate};
 use crate::{Monitor, Result};
 
@@ -24,7 +24,7 @@ impl Uphill {
         densities: Vec<f64>,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let denser = |item: u32, other: u32| is_denser(&densities, other, item);
+        let denser = |item: u32, other: u32| is_higher(&densities, other, item);
         let listed = |item: usize| lists.of(item).iter().copied().find(|&other| denser(item as u32, other));
         let mut parents = tabulate(space.len(), |item| listed(item).unwrap_or(NONE));
         let peaks = indices_where(space.len(), |item| parents[item] == NONE);
@@ -41,7 +41,7 @@ impl Uphill {
     }
 
     pub fn is_denser(&self, item: u32, than: u32) -> bool {
-        is_denser(&self.densities, item, than)
+        is_higher(&self.densities, item, than)
     }
 
     /// The `count` items of the highest score, in that order. Those without a parent come first.
@@ -62,12 +62,6 @@ impl Uphill {
         ranked.sort_unstable();
         ranked.into_iter().map(|entry| entry.2).collect()
     }
-}
-
-/// Of two items of equal density, the lower counts as the denser.
-#[inline]
-fn is_denser(densities: &[f64], item: u32, than: u32) -> bool {
-    (densities[item as usize], than) > (densities[than as usize], item)
 }
 
 /// For each new row, the nearest item that is denser, or `NONE`. `ids` ascend.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 use rayon::prelude::*;
 
-use super::walk::{Visitor, Walker, lanes_of, padded};
+use super::walk::{Visitor, Walker, lanes_of, packets, padded};
 use super::{KdTree, LANES};
 use crate::data::NONE;
 use crate::neighbours::{Space, Stretch};
@@ -13,8 +13,6 @@ use crate::simd::{set_bits, vectorized};
 use crate::{Monitor, Result};
 
 const ITEMS_PER_TASK: usize = 512;
-/// Items further apart in tree order than this do not share a packet.
-const NEARBY: u32 = 128;
 
 /// A pair of items in different components, with its reduced distance.
 pub(crate) type Exit = (u32, u32, f64);
@@ -96,13 +94,10 @@ impl Round<'_> {
         if count == 0 {
             return;
         }
-        let (space, mut waiting) = (self.search.space, &hopeful[..count]);
+        let (space, waiting) = (self.search.space, &hopeful[..count]);
         vectorized!(simd => {
             let mut walker = Walker::new(simd, self.search.tree, &space.points);
-            while let Some(&first) = waiting.first() {
-                let packet;
-                (packet, waiting) =
-                    waiting.split_at(waiting.iter().take(LANES).take_while(|&&item| item - first <= NEARBY).count());
+            for packet in packets(waiting) {
                 if packet.iter().all(|&item| floors[item as usize - start] > self.bound(item as usize)) {
                     continue;
                 }

@@ -3,14 +3,11 @@
 use fearless_simd::{f64x8, prelude::*};
 use rayon::prelude::*;
 
-use super::walk::{Visitor, Walker, lanes_of, padded};
-use super::{KdTree, LANES};
+use super::KdTree;
+use super::walk::{Visitor, Walker, lanes_of, packets, padded};
 use crate::data::{NONE, Points};
 use crate::simd::vectorized;
 use crate::{Monitor, Result};
-
-/// Items further apart in tree order than this do not share a packet.
-const NEARBY: u32 = 128;
 
 struct Higher<'a, S: Simd> {
     simd: S,
@@ -51,13 +48,11 @@ impl KdTree {
         monitor: &Monitor,
     ) -> Result<Vec<u32>> {
         let summits = &self.summarise(|items| heights[items].iter().copied().fold(0.0, f64::max), f64::max);
-        let batch = |mut items: &[u32]| {
+        let batch = |items: &[u32]| {
             monitor.advance(items.len())?;
             vectorized!(simd => {
                 let (mut walker, mut found) = (Walker::new(simd, self, points), Vec::new());
-                while let Some(&first) = items.first() {
-                    let packet;
-                    (packet, items) = items.split_at(items.iter().take(LANES).take_while(|&&item| item - first <= NEARBY).count());
+                for packet in packets(items) {
                     let ids = padded(packet);
                     let mut visitor = Higher {
                         simd,

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::walk::{Visitor, Walker, lanes_of, narrow, padded};
 use super::{KdTree, LANES, Node};
+use crate::arithmetic::WHOLE;
 use crate::data::Points;
 use crate::parallel::spread;
 use crate::simd::{set_bits, vectorized};
@@ -122,8 +123,7 @@ impl KdTree {
                     steps = visitor.steps;
                     for (lane, list) in (0..LANES.min((leaf.end - start) as usize)).zip(&mut lists) {
                         for (entry, slot) in list.iter_mut().zip(&slots) {
-                            // The low bits of a whole number plus 2^52 are that number.
-                            *entry = (slot[1][lane] + (1u64 << 52) as f64).to_bits() as u32;
+                            *entry = (slot[1][lane] + WHOLE).to_bits() as u32;
                         }
                     }
                 }

@@ -4,8 +4,9 @@ use fearless_simd::{f64x8, prelude::*, u64x8};
 
 use super::walk::{Visitor, Walker, lanes_of};
 use super::{KdTree, LANES};
+use crate::arithmetic::WHOLE;
 use crate::data::{NONE, Points, Scale};
-use crate::neighbours::sums::{Terms, WHOLE};
+use crate::neighbours::sums::Terms;
 use crate::neighbours::{Kernel, Queries, Summand};
 use crate::simd::vectorized;
 

@@ -132,3 +132,16 @@ pub(super) fn lanes_of<S: Simd>(simd: S, ids: &[u32; LANES], value: impl Fn(usiz
 pub(super) fn padded(ids: &[u32]) -> [u32; LANES] {
     std::array::from_fn(|lane| ids[lane.min(ids.len() - 1)])
 }
+
+/// Cuts ascending items into packets. Items far apart in tree order do not share one.
+#[inline(always)]
+pub(super) fn packets(mut items: &[u32]) -> impl Iterator<Item = &[u32]> {
+    const NEARBY: u32 = 128;
+    std::iter::from_fn(move || {
+        let first = *items.first()?;
+        let packet;
+        (packet, items) =
+            items.split_at(items.iter().take(LANES).take_while(|&&item| item - first <= NEARBY).count());
+        Some(packet)
+    })
+}

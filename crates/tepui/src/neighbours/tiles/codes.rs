@@ -4,6 +4,7 @@ use fearless_simd::{f64x8, prelude::*};
 use rayon::prelude::*;
 
 use super::kernels;
+use crate::arithmetic::ROUND;
 use crate::data::Vectors;
 use crate::parallel::spread;
 use crate::simd::vectorized;
@@ -166,8 +167,7 @@ fn encode<S: Simd>(simd: S, precision: Precision, row: &[f64], words: &mut [u32]
         let exact = f64x8::load_array_ref(simd, chunk);
         let coded = if precision == Precision::Int8 {
             let whole = (exact * (1.0 / f64::from(scale))).round_ties_even();
-            // The low bits of a small whole number plus 1.5 * 2^52 are that number.
-            let shifted = whole + 1.5 * (1u64 << 52) as f64;
+            let shifted = whole + ROUND;
             let mut bytes = [0; 8];
             for lane in 0..8 {
                 bytes[lane] = shifted[lane].to_bits() as u8;
