@@ -4,12 +4,13 @@ import importlib
 import time
 
 from . import docs, machine, report
-from .options import SUITES, Options, parse
+from .options import PAPERS, SUITES, Options, parse
 
 
 def run_suite(name: str, options: Options) -> None:
     """Run one suite. It is imported only now, since libraries read their thread count as they load."""
-    suite = importlib.import_module(f"{__package__}.suites.{name}")
+    folder = "papers" if name in PAPERS else "suites"
+    suite = importlib.import_module(f"{__package__}.{folder}.{name.replace('-', '_')}")
     start, tables = time.monotonic(), []
     for table in suite.tables(options):
         tables.append(table)
