@@ -37,7 +37,7 @@ def parse() -> Options:
     add("--results", type=Path, default=ROOT / "bench/results", help="for the JSON (default: bench/results)")
     add("--threads", type=int, default=cores, help="for every contender (default: all cores)")
     add("--limit", type=float, default=120, help="the seconds that one run of a peer may take (default: 120)")
-    add("--draws", type=int, default=10, help="of labels, in the papers' experiments (default: 10)")
+    add("--draws", type=int, default=15, help="of labels, in the papers' experiments (default: 15)")
     add("--only", default="", metavar="TEXT", help="run only rows whose name holds this, and save nothing")
     add("--write-docs", action="store_true", help="then refresh the pages in docs/ from the saved results")
     add("--docs-only", action="store_true", help="refresh those pages, and run nothing")
