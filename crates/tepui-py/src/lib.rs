@@ -4,6 +4,7 @@ mod arrays;
 mod classification;
 mod clustering;
 mod command;
+mod drawing;
 mod files;
 mod fit;
 mod graph;
@@ -23,6 +24,7 @@ mod _native {
         classification::Classification,
         clustering::Clustering,
         command::run_command,
+        drawing::icicles,
         files::{from_bytes, load, save, to_bytes},
         fit::{
             fit_classifier, fit_dbscan, fit_hdbscan, fit_hissclu, fit_optics, fit_ssdbscan, outlier_scores,

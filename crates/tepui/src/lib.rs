@@ -61,7 +61,7 @@ mod union_find;
 
 pub use data::{Constraints, Data, Labels, MAX_ROWS, Metric, NONE, SharedValues, Values};
 pub use error::{Error, Result};
-pub use hierarchy::{CondensedRow, CondensedTree, Merge, Node, Ordering};
+pub use hierarchy::{CondensedRow, CondensedTree, Icicle, IcicleParams, Merge, Node, Ordering, Step};
 pub use label::Cluster;
 pub use label::peaks::Centres;
 pub use model::*;

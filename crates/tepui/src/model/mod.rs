@@ -5,6 +5,7 @@ mod classification;
 mod classifiers;
 mod clustering;
 mod decision_graph;
+mod drawing;
 mod estimators;
 mod graph;
 mod guidance;

@@ -4,6 +4,7 @@ mod awkward;
 mod classes;
 mod engines;
 mod generate;
+mod icicles;
 mod naive;
 mod peaks;
 mod projection;

@@ -1,0 +1,40 @@
+//! The layout of the condensed tree, as tables.
+
+use pyo3::prelude::*;
+use tepui::{Icicle, IcicleParams};
+
+use crate::arrays::{Matrix, matrix};
+use crate::clustering::Clustering;
+use crate::hierarchy::Hierarchy;
+use crate::job::Job;
+use crate::params::{Params, read};
+
+#[derive(FromPyObject)]
+pub enum Tree<'py> {
+    Plain(Bound<'py, Hierarchy>),
+    Marked(Bound<'py, Clustering>),
+}
+
+/// The parent, the cluster (either -1 if there is none), the centre, and rows of (lambda, mass, width).
+type Drawn<'py> = (isize, isize, f64, Matrix<'py, f64>);
+
+#[pyfunction]
+pub fn icicles<'py>(job: Job<'py>, params: Params, tree: Tree) -> PyResult<Vec<Drawn<'py>>> {
+    let params = read!(params, IcicleParams { max_leaves, steps, gap, log_size });
+    let icicles = match &tree {
+        Tree::Plain(hierarchy) => {
+            let hierarchy = &hierarchy.get().0;
+            job.run(|_| hierarchy.icicles(&params))
+        }
+        Tree::Marked(clustering) => {
+            let clustering = &clustering.get().0;
+            job.run(|_| clustering.icicles(&params))
+        }
+    };
+    let number = |at: Option<usize>| at.map_or(-1, |at| at as isize);
+    let drawn = |Icicle { parent, cluster, centre, outline, .. }| {
+        let cells = outline.iter().flat_map(|step| [step.lambda, step.mass, step.width]).collect();
+        Ok((number(parent), number(cluster), centre, matrix(job.py(), cells, [outline.len(), 3])?))
+    };
+    icicles?.into_iter().map(drawn).collect()
+}
