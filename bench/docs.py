@@ -7,15 +7,19 @@ What stands between `<!-- bench NAME -->` and `<!-- end -->` is replaced by the 
 import re
 from pathlib import Path
 
-from . import plot, report
+from . import report
 from .options import ROOT
 
-_PAGES = ("performance.md", "quality.md")
+_PAGES = ("performance.md", "quality.md", "papers.md")
 _BLOCK = re.compile(r"<!-- bench (\S+) -->\n.*?<!-- end -->", re.DOTALL)
 
 
 def refresh(results: Path) -> None:
-    """Rewrite every block that has a saved result, and the plot."""
+    """Rewrite every block that has a saved result, and the pictures."""
+    # Not at the top, since they load NumPy, which must wait until the thread count is set.
+    from . import plot
+    from .papers.pictures import PICTURES
+
     blocks = {}
     for path in results.glob("*.json"):
         blocks[f"{path.stem}-setting"], tables = report.load(path)
@@ -23,6 +27,8 @@ def refresh(results: Path) -> None:
             blocks[table.name] = table.markdown()
             if table.name == "growth" and table.figures:
                 plot.growth(table, ROOT / "docs/growth.svg")
+            if table.name in PICTURES and table.figures:
+                plot.save(PICTURES[table.name](table.figures), ROOT / f"docs/papers/{table.name}.svg")
 
     def filled(block: re.Match[str]) -> str:
         name = block[1]

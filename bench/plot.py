@@ -3,15 +3,14 @@
 from collections import defaultdict
 from pathlib import Path
 
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
 from .report import Table
 
 
 def growth(table: Table, path: Path) -> None:
     """Draw a line for each contender, through the sizes that it finished."""
-    # Not at the top, since it loads NumPy, which must wait until the thread count is set.
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
     lines: dict[str, list[tuple[int, float]]] = defaultdict(list)
     for race in table.figures:
         for timing in (race["ours"], *race["peers"]):
@@ -24,6 +23,10 @@ def growth(table: Table, path: Path) -> None:
     axes.set(xlabel="Rows (blobs, 2 columns)", ylabel="Seconds")
     axes.grid(alpha=0.3)
     axes.legend()
-    # The same results then give the same small file.
+    save(figure, path)
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Write an SVG that is small, and the same for the same results."""
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "tepui"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -1,20 +1,15 @@
-"""The tables of the quality suite for density peaks, SSDPC and the projection."""
-
-# mypy: disable-error-code="import-not-found, import-untyped"
+"""The tables of the quality suite for density peaks and the projection."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from statistics import fmean, stdev
 
 import numpy as np
-from sklearn.metrics.cluster import contingency_matrix
-from sklearn.preprocessing import minmax_scale
 
 import tepui
 from tepui.metrics import adjusted_rand_index, macro_f
 
 from ..contenders import classifiers
-from ..data import Array, Data, stored, unscaled
+from ..data import Array, Data, stored
 from ..options import Options
 from ..process import isolated
 from ..race import load
@@ -22,14 +17,8 @@ from ..report import Table, verdict
 from ..scores import Scores, mean, score_sets
 
 COUNTED = ("r15", "d31", "s1", "s2", "aggregation", "spiral", "flame")
-#: SSDPC's accuracy and its deviation, as published.
-PAPER = {
-    "vertebral_2c": (0.7177, 0.0671),
-    "house_votes": (0.8805, 0.0184),
-    "credit_approval": (0.6446, 0.0268),
-}
 PROJECTED = ("banking77_minilm", "usps", "mnist_test10k")
-_SSDPC_DRAWS, _PROJECTION_DRAWS = range(100), range(3)
+_PROJECTION_DRAWS = range(3)
 
 
 def _count(data: Data) -> Scores:
@@ -49,46 +38,6 @@ def _centres(options: Options) -> Table:
     if table.figures:
         right = sum(found["Classes"] == found["Centres"] for found in table.figures)
         table.notes.append(f"The count is right on {right} sets. {verdict('Target 6', right >= 6)}.")
-    return table
-
-
-def _accuracy(classes: Array, labels: Array) -> float:
-    """Count each cluster as its majority class."""
-    return float(contingency_matrix(classes, labels).max(axis=0).sum() / len(classes))
-
-
-def _accuracies(data: Data, prepare: Callable[[Array], Array]) -> Scores:
-    X = prepare(data.X)
-    draws = (data.sparsely_labelled(0.1, seed, every_class=False).y for seed in _SSDPC_DRAWS)
-    found = [_accuracy(data.y, tepui.SSDPC(2).fit(X, y).labels_) for y in draws]
-    return {
-        "ssdpc": fmean(found),
-        "deviation": stdev(found),
-        "plain": _accuracy(data.y, tepui.DensityPeaks(2).fit(X).labels_),
-        "majority": _accuracy(data.y, np.zeros_like(data.y)),
-    }
-
-
-def _ssdpc(options: Options) -> Table:
-    table = Table("ssdpc")
-    preparations: dict[str, Callable[[Array], Array]] = {"raw": np.asarray, "min-max": minmax_scale}
-    for name, (paper, deviation) in PAPER.items():
-        if not (data := load(name, partial(unscaled, options.data, name), table, options)):
-            continue
-        for columns, prepare in preparations.items():
-            found, least = isolated(partial(_accuracies, data, prepare)), paper - deviation
-            table.figures.append({"set": name, "columns": columns, **found})
-            table.rows.append(
-                {
-                    "Set": name,
-                    "Columns": columns,
-                    "SSDPC": f"{found['ssdpc']:.4f} ± {found['deviation']:.4f}",
-                    "Paper": f"{paper:.4f} ± {deviation:.4f}",
-                    "Target": verdict(f"{least:.4f}", found["ssdpc"] >= least),
-                    "Density peaks": f"{found['plain']:.4f}",
-                    "Majority class": f"{found['majority']:.4f}",
-                }
-            )
     return table
 
 
@@ -113,9 +62,8 @@ def _with_and_without(
 
 
 def tables(options: Options) -> Iterator[Table]:
-    """Yield the counts of centres, SSDPC's accuracy, and what the projection does for two estimators."""
+    """Yield the counts of centres, and what the projection does for two estimators."""
     yield _centres(options)
-    yield _ssdpc(options)
     guided = partial(_with_and_without, _guided, adjusted_rand_index)
     yield score_sets("projected-guided", PROJECTED, guided, options)[0]
     classified = partial(_with_and_without, classifiers.default, macro_f)
