@@ -32,6 +32,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from . import compat, metrics
+    from . import plot as plot
     from ._classification import Classification
     from ._classifiers import HISSCLU, SSDBSCAN, DensityClassifier
     from ._clustering import Clustering
@@ -67,9 +68,12 @@ else:
         "outlier_scores": "_outliers",
     }
 
+    # These need an extra, so `from tepui import *` leaves them out.
+    _EXTRAS = ["plot"]
+
     # Names are imported on first use, so that the `tepui` command starts without NumPy and scikit-learn.
     def __getattr__(name):
-        if name not in __all__:
+        if name not in __all__ + _EXTRAS:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         module = import_module(f"{__name__}.{_HOMES.get(name, name)}")
         return globals().setdefault(name, getattr(module, name) if name in _HOMES else module)

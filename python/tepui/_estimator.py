@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
@@ -131,6 +132,12 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         elif type(X) is not np.ndarray or matrix.shape[1] != self.n_features_in_ or result._context.columns:
             validate_data(self, X, reset=False, skip_check_array=True)
         return result, matrix
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        """In a notebook, show what was found, where scikit-learn would show the parameters."""
+        if not self.__sklearn_is_fitted__() or get_config()["display"] != "diagram":
+            return super()._repr_mimebundle_(**options)
+        return {"text/plain": repr(self), "text/html": self._fitted._repr_html_(repr(self))}
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_result" in vars(self)

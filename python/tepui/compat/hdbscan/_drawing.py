@@ -1,87 +1,48 @@
 """The Matplotlib behind the tree objects' ``plot``."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.collections import Collection, LineCollection, PolyCollection
+from matplotlib.collections import Collection, LineCollection
 from matplotlib.patches import Ellipse
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.cluster.hierarchy import dendrogram
 from sklearn.decomposition import PCA
 
+from ..._clustering import Clustering
 from ..._types import Floats, MatrixLike
-
-
-class Box(NamedTuple):
-    """Where a cluster is drawn."""
-
-    centre: float
-    width: float
-    birth: float
-    death: float
+from ...plot import _tree
 
 
 def draw_icicles(
-    tree: NDArray[np.void], gap: float, log_size: bool, steps: int, axis: Any, cmap: str, colorbar: bool
-) -> tuple[Any, dict[int, Box]]:
-    nodes, starts = np.unique(tree["parent"], return_index=True)
-    leaving = dict(zip(nodes.tolist(), np.split(tree, starts[1:]), strict=True))
-    children, births = defaultdict(list), {nodes[0]: 0.0}
-    for parent, child, birth, _ in tree[tree["child"] >= nodes[0]].tolist():
-        children[parent].append(child)
-        births[child] = birth
-    scale: Any = np.log1p if log_size else np.asarray
-    widths = {node: float(scale(rows["child_size"].sum())) for node, rows in leaving.items()}
-    centres = _centres(int(nodes[0]), children, widths, gap)
-
-    boxes, bars, sizes = {}, [], []
-    for node, rows in leaving.items():
-        box = boxes[node] = Box(centres[node], widths[node], births[node], rows["lambda_val"][-1])
-        for top, bottom in pairwise(np.linspace(box.birth, box.death, steps + 1)):
-            sizes.append(scale(rows["child_size"][rows["lambda_val"] > top].sum()))
-            left, right = box.centre - sizes[-1] / 2, box.centre + sizes[-1] / 2
-            bars.append([(left, top), (right, top), (right, bottom), (left, bottom)])
-    label = "log(rows)" if log_size else "rows"
-    axis = _add(axis, PolyCollection(bars, linewidth=0), sizes, cmap, label if colorbar else None)
-    for family in children.values():
-        axis.hlines(
-            births[family[0]], *(end(centres[node] for node in family) for end in (min, max)), color="k"
-        )
+    clustering: Clustering, gap: float, log_size: bool, steps: int, axis: Any, cmap: str, colorbar: bool
+) -> tuple[Any, dict[int, _tree.Icicle]]:
+    """Draw the whole tree against lambda. Return the axes, and the selected clusters by label."""
+    every = len(clustering.labels)
+    icicles = _tree.lay_out(clustering, max_leaves=every, gap=gap, log_size=log_size, steps=steps)
+    axis = plt.gca() if axis is None else axis
+    sizes = np.concatenate([icicle.masses[:-1] for icicle in icicles])
+    values, label = (np.log1p(sizes), "log(rows)") if log_size else (sizes, "rows")
+    _colour(axis, _tree.draw(axis, icicles, np.asarray, "k"), values, cmap, label if colorbar else None)
+    axis.autoscale_view()
     axis.set(ylabel=r"$\lambda$")
     axis.invert_yaxis()
-    return axis, boxes
+    return axis, _tree.selected(icicles)
 
 
-def _centres(
-    root: int, children: dict[int, list[int]], widths: dict[int, float], gap: float
-) -> dict[int, float]:
-    """Put the leaves side by side, and each parent over its children."""
-    centres, edge, stack = {}, 0.0, [root]
-    while stack:
-        node = stack.pop()
-        stack.extend(children.get(node, ()))
-        if node not in children:
-            centres[node] = edge + widths[node] / 2
-            edge += widths[node] + gap * widths[root] / 10
-    for node in sorted(children, reverse=True):
-        centres[node] = float(np.mean([centres[child] for child in children[node]]))
-    return centres
-
-
-def mark_clusters(axis: Any, boxes: list[Box], palette: Sequence[Any] | None, numbered: bool) -> None:
-    for label, box in enumerate(boxes):
+def mark_clusters(
+    axis: Any, clusters: dict[int, _tree.Icicle], palette: Sequence[Any] | None, numbered: bool
+) -> None:
+    for label, (_, _, centre, lambdas, _, widths) in clusters.items():
         colour = "r" if palette is None else palette[label % len(palette)]
-        middle, height = (box.centre, (box.birth + box.death) / 2), box.death - box.birth
+        middle, height = (centre, lambdas[[0, -1]].mean()), lambdas[-1] - lambdas[0]
         axis.add_patch(
-            Ellipse(middle, 1.4 * box.width, 1.2 * height, fill=False, edgecolor=colour, linewidth=2)
+            Ellipse(middle, 1.4 * widths[0], 1.2 * height, fill=False, edgecolor=colour, linewidth=2)
         )
         if numbered:
-            axis.annotate(str(label), (box.centre - 0.7 * box.width, box.death), ha="right")
+            axis.annotate(str(label), (centre - 0.7 * widths[0], lambdas[-1]), ha="right")
 
 
 def draw_dendrogram(
@@ -133,13 +94,17 @@ def _capped(distances: Floats) -> Floats:
 
 def _add(axis: Any, shapes: Collection, values: Any, cmap: str, legend: str | None) -> Any:
     axis = plt.gca() if axis is None else axis
+    _colour(axis, shapes, values, cmap, legend)
+    axis.add_collection(shapes)
+    axis.autoscale_view()
+    axis.set(xticks=[])
+    return axis
+
+
+def _colour(axis: Any, shapes: Collection, values: Any, cmap: str, legend: str | None) -> None:
     if cmap == "none":
         shapes.set_color("k")
     else:
         shapes.set(array=np.asarray(values), cmap=cmap)
         if legend:
             axis.figure.colorbar(shapes, ax=axis, label=legend)
-    axis.add_collection(shapes)
-    axis.autoscale_view()
-    axis.set(xticks=[])
-    return axis

@@ -113,7 +113,7 @@ class HDBSCAN(Clusterer):
     @fitted
     def condensed_tree_(self) -> CondensedTree:
         """The condensed tree."""
-        return CondensedTree(self.hierarchy_.condensed_tree, self._fitted.nodes)
+        return CondensedTree(self._fitted)
 
     @fitted
     def single_linkage_tree_(self) -> SingleLinkageTree:

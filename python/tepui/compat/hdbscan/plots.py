@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._clustering import Clustering
 from ..._hierarchy import Hierarchy
 from ..._types import Codes, Floats, Indices, MatrixLike
 
@@ -13,13 +14,13 @@ from ..._types import Codes, Floats, Indices, MatrixLike
 class CondensedTree:
     """The clusters of at least ``min_cluster_size``, and the lambda at which each row leaves them."""
 
-    def __init__(self, raw_tree: NDArray[np.void], selected: Indices) -> None:
-        self._raw_tree = raw_tree
-        self._selected = selected
+    def __init__(self, clustering: Clustering) -> None:
+        self._clustering = clustering
+        self._raw_tree = clustering.hierarchy.condensed_tree
 
     def _select_clusters(self) -> Indices:
         """Return the node of each label. Private in ``hdbscan`` too, but widely used."""
-        return self._selected
+        return self._clustering.nodes
 
     def to_numpy(self) -> NDArray[np.void]:
         """Return the records of ``parent``, ``child``, ``lambda_val`` and ``child_size``."""
@@ -53,10 +54,10 @@ class CondensedTree:
         """Draw each cluster as an icicle that narrows as its rows leave, and return the axes."""
         from ._drawing import draw_icicles, mark_clusters
 
-        shape = leaf_separation, log_size, max_rectangles_per_icicle
-        axis, boxes = draw_icicles(self._raw_tree, *shape, axis, cmap, colorbar)
+        shape = leaf_separation / 3, log_size, max_rectangles_per_icicle
+        axis, selected = draw_icicles(self._clustering, *shape, axis, cmap, colorbar)
         if select_clusters:
-            mark_clusters(axis, [boxes[node] for node in self._selected], selection_palette, label_clusters)
+            mark_clusters(axis, selected, selection_palette, label_clusters)
         return axis
 
 

@@ -1,0 +1,130 @@
+"""The rows as dots."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from numpy.typing import NDArray
+from scipy import sparse
+
+from .._classification import Classification
+from .._clustering import Clustering
+from .._labels import as_labels, encode
+from .._palette import COLOURS, NOISE, colour_of
+from .._peaks import Peaks
+from .._result import Result
+from .._table import as_matrix, column_names
+from .._transformers import GraphSmoothing
+from .._types import Floats, LabelsLike, MatrixLike
+from . import _style
+from ._models import Model, result_of
+
+_SHADES = 32
+#: Names are tried for this many of the largest groups.
+_NAMED = 100
+
+
+def scatter(
+    X: MatrixLike, color: Model | LabelsLike = None, *, ax: Axes | None = None, max_rows: int = 20_000
+) -> Axes:
+    """Draw the rows, coloured by cluster, class or score.
+
+    Parameters
+    ----------
+    X : array, frame or sparse matrix of shape (n_samples, n_features)
+        Two columns are drawn as they are. More are laid out by `GraphSmoothing`, which keeps clusters apart.
+    color : fitted model, or array-like of shape (n_samples,), optional
+        A model gives its clusters or classes. Floats, such as ``outlier_scores_``, go on a colour scale.
+        Anything else is taken as labels, with -1, None or "" in grey.
+    ax : matplotlib.axes.Axes, optional
+        By default, those of a new figure.
+    max_rows : int, default=20000
+        With more than two columns, only a sample of this many rows is laid out and drawn.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
+    matrix, result = as_matrix(X), result_of(color)
+    n_rows, n_columns = matrix.shape
+    values, metric = _values(result, n_rows)
+    if max_rows < 1:
+        raise ValueError(f"max_rows must be at least 1, got {max_rows}")
+    if n_columns <= 2:
+        places = np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, float)
+        places, names = np.pad(places, [(0, 0), (0, 2 - n_columns)]), [*(column_names(X) or []), "", ""]
+        if metric == "haversine":
+            places, names = np.degrees(places[:, ::-1]), ["longitude", "latitude"]
+    elif metric == "precomputed" and n_rows == n_columns:
+        raise ValueError(
+            "distances have no coordinates to draw; pass the rows, or two columns to draw them at"
+        )
+    else:
+        rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:max_rows])
+        layout = GraphSmoothing(n_components=2, metric="cosine" if metric == "cosine" else "euclidean")
+        places, values, names = layout.fit_transform(matrix[rows]), values[rows], ["", ""]
+
+    ax, finite = _style.axes(ax), np.isfinite(places).all(axis=1)
+    _style.name_axes(ax, *names[:2])
+    if n_columns > 2:
+        ax.set(xticks=[], yticks=[], xlabel=f"{len(places):,} of {n_rows:,} rows" * (len(places) < n_rows))
+    if color is None:
+        _style.dots(ax, places[finite], colour_of(0), len(places))
+    elif values.dtype.kind == "f" and not isinstance(result, Result):
+        _by_score(ax, places[finite], values[finite])
+    else:
+        codes, classes = encode(values)
+        if isinstance(result, Clustering | Peaks):
+            # A cluster keeps its colour in every plot, even if the sample misses another.
+            codes, classes = values, np.arange(values.max() + 1)
+        grey = "unknown" if isinstance(result, Classification) or values.dtype.kind != "i" else "noise"
+        _by_group(ax, places[finite], codes[finite], classes, grey)
+    return ax
+
+
+def _values(result: object, n_rows: int) -> tuple[NDArray[Any], str | None]:
+    """Return what colours each row, and the metric of the model that it comes from."""
+    metric = None
+    if isinstance(result, Clustering | Classification | Peaks):
+        values, metric = result.labels, result._core.graph.metric
+    elif isinstance(result, Result):
+        raise TypeError("color must be a model with clusters or classes, or have a value for each row")
+    else:
+        values = np.zeros(n_rows) if result is None else as_labels(result)
+    if len(values) != n_rows:
+        raise ValueError(f"color has {len(values):,} rows, but X has {n_rows:,}")
+    return values, metric
+
+
+def _by_score(ax: Axes, places: Floats, scores: Floats) -> None:
+    known = np.isfinite(scores)
+    _style.dots(ax, places[~known], NOISE, len(places))
+    if known.any():
+        scale = ScalarMappable(Normalize(scores[known].min(), scores[known].max()), "viridis_r")
+        ax.figure.colorbar(scale, ax=ax).outline.set_visible(False)
+        shades = np.where(known, np.round(np.asarray(scale.norm(scores)) * _SHADES), -1)
+        for shade in range(_SHADES + 1):
+            _style.dots(ax, places[shades == shade], scale.cmap(shade / _SHADES), len(places))
+
+
+def _by_group(ax: Axes, places: Floats, codes: NDArray[Any], names: NDArray[Any], grey: str) -> None:
+    turns = np.where(codes < 0, -1, codes % len(COLOURS))
+    for turn in range(-1, min(len(names), len(COLOURS))):
+        _style.dots(ax, places[turns == turn], colour_of(turn), len(places))
+    if len(names) <= len(COLOURS):
+        shown = [*range(len(names)), *([-1] if (codes < 0).any() else [])]
+        _style.legend(ax, [names[at] if at >= 0 else grey for at in shown], [colour_of(at) for at in shown])
+        return
+    # Colours repeat, so a legend would not tell the groups apart.
+    sizes = np.bincount(codes[codes >= 0])
+    largest = [code for code in np.argsort(-sizes, kind="stable")[:_NAMED] if sizes[code]]
+    middles = np.reshape([_middle(places[codes == code]) for code in largest], (-1, 2))
+    _style.name_places(ax, names[largest].tolist(), middles)
+
+
+def _middle(places: Floats) -> Floats:
+    """Return a row, since the median of a ring is not on it."""
+    middle: Floats = places[np.abs(places - np.median(places, axis=0)).sum(axis=1).argmin()]
+    return middle
