@@ -64,6 +64,7 @@ pub use error::{Error, Result};
 pub use hierarchy::{CondensedRow, CondensedTree, Icicle, IcicleParams, Merge, Node, Ordering, Step};
 pub use label::Cluster;
 pub use label::peaks::Centres;
+pub use memory::reserve as reserve_memory;
 pub use model::*;
 pub use neighbours::{NeighbourLists, Space};
 pub use run::{Monitor, Progress, Run};

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 const ALWAYS_FITS: u64 = 256 << 20;
 
 /// Fails, with `advice`, unless `bytes` more can be had.
-pub(crate) fn reserve(bytes: f64, advice: &'static str) -> Result<()> {
+pub fn reserve(bytes: f64, advice: &'static str) -> Result<()> {
     let needed = bytes as u64;
     if needed <= ALWAYS_FITS || !sysinfo::IS_SUPPORTED_SYSTEM {
         return Ok(());
