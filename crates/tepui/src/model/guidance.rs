@@ -21,7 +21,7 @@ impl<'a> Guidance<'a> {
     }
 
     /// Refuses bad guidance before any long work.
-    pub(super) fn check(&self, n_rows: usize) -> Result<()> {
+    pub fn check(&self, n_rows: usize) -> Result<()> {
         if let Some(labels) = self.labels {
             crate::data::check_labels(labels, n_rows)?;
         }

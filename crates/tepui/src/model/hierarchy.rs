@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::graph::Level;
+use super::graph::{Level, check_cluster_size};
 use super::{Clustering, DensityGraph, Guidance};
 use crate::data::{NONE, PairSample, Points, Scale};
 use crate::error::{refuse, require};
@@ -57,6 +57,14 @@ impl Hierarchy {
         hierarchy.guests =
             hierarchy.place(points, &(0..points.len() as u32).collect::<Vec<_>>(), monitor)?.into();
         Ok(hierarchy)
+    }
+
+    /// The hierarchy of the same `min_samples` and another `min_cluster_size`. It shares the spanning tree.
+    pub fn with_min_cluster_size(&self, min_cluster_size: usize) -> Result<Self> {
+        check_cluster_size(min_cluster_size)?;
+        let same = min_cluster_size == self.min_cluster_size;
+        let condensed = if same { self.condensed.clone() } else { Arc::default() };
+        Ok(Self { min_cluster_size, condensed, ..self.clone() })
     }
 
     /// The graph that this came from.

@@ -70,10 +70,16 @@ impl DensityPeaks {
         let scored = if self.cutoff == Cutoff::Auto { quality_neighbours(data.n_rows() as f64) } else { 0 };
         let scored = scored.max(if self.centres == Centres::Auto { SADDLE_NEIGHBOURS } else { 0 });
         let graph = DensityGraph::prepare(data, &graph_params(self.metric, min_samples), scored, monitor)?;
+        self.fit_graph(&graph, guidance, monitor)
+    }
+
+    /// The same for the rows of a graph, whose metric and neighbours it takes.
+    pub fn fit_graph(&self, graph: &DensityGraph, guidance: Guidance, monitor: &Monitor) -> Result<Peaks> {
+        self.check()?;
         let (space, lists) = (graph.space(), graph.lists(0, monitor)?);
         let peaks = |density: Density| {
             let uphill = Uphill::new(space, &lists, density.of_items(space, &lists, monitor)?, monitor)?;
-            Peaks::new(&graph, density, Arc::new(uphill), self.centres, self.halo, monitor)
+            Peaks::new(graph, density, Arc::new(uphill), self.centres, self.halo, monitor)
         };
         let within = |cutoff| {
             peaks(if self.kernel == DensityKernel::Cutoff {
@@ -83,7 +89,7 @@ impl DensityPeaks {
             })
         };
         match self.cutoff {
-            _ if self.kernel == DensityKernel::Knn => peaks(Density::Nearest(min_samples)),
+            _ if self.kernel == DensityKernel::Knn => peaks(Density::Nearest(self.min_samples)),
             Cutoff::Distance(cutoff) => within(cutoff),
             Cutoff::Fraction(fraction) => within(cutoff_at(space, fraction, monitor)?),
             Cutoff::Auto => {

@@ -45,10 +45,21 @@ impl GraphSmoothing {
             "n_components",
             "must be at most {MAX_COMPONENTS}, got {n_components}"
         );
-        let graph = DensityGraph::prepare(data, &graph_params(metric, 2), COMPARED, monitor)?;
-        let positions =
-            lay_out(&*graph.lists(COMPARED, monitor)?, graph.space().len(), n_components, monitor)?;
-        Ok(Smoothing { graph, positions })
+        DensityGraph::prepare(data, &graph_params(metric, 2), COMPARED, monitor)?
+            .smooth(n_components, monitor)
+    }
+}
+
+impl DensityGraph {
+    /// Two coordinates for each row that keep clusters apart, under any metric: [`GraphSmoothing`] with two
+    /// components, from the neighbours that the graph already has.
+    pub fn picture(&self, monitor: &Monitor) -> Result<Transformed> {
+        self.smooth(2, monitor)?.fitted(monitor)
+    }
+
+    fn smooth(&self, n_components: usize, monitor: &Monitor) -> Result<Smoothing> {
+        let positions = lay_out(&*self.lists(COMPARED, monitor)?, self.space().len(), n_components, monitor)?;
+        Ok(Smoothing { graph: self.clone(), positions })
     }
 }
 
