@@ -19,6 +19,9 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod annotations;
+mod cells;
+mod classes;
 mod error;
 mod features;
 mod model;
@@ -26,11 +29,14 @@ mod names;
 mod notation;
 mod options;
 mod read;
+pub mod results;
 mod table;
 mod text;
 mod typed;
 mod write;
 
+pub use annotations::Annotations;
+pub use classes::Classes;
 pub use error::{Error, Place, Result};
 pub use features::{Features, Matrix, Selection, SkipReason, Skipped};
 pub use model::{FORMAT_VERSION, ModelFile, ModelInfo, Scaling, Transformer};
