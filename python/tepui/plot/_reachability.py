@@ -44,9 +44,10 @@ def reachability(model: Model, *, ax: Axes | None = None) -> Axes:
         bars = np.where(turns == turn, heights, np.nan)
         ax.stairs(bars, edges, baseline=bottom, fill=True, color=colour_of(turn), linewidth=0)
     ax.set(xlim=(0, len(rows)), xlabel="rows in order")
+    ax.locator_params("x", nbins=4, integer=True)
     ax.xaxis.set_major_formatter("{x:,.10g}")
     if isinstance(tree, Clustering):
-        shown = np.unique(labels[labels >= 0]).tolist()
+        shown = np.flatnonzero(np.bincount(labels + 1)[1:] > _style.THIN * len(labels)).tolist()
         places = [(np.median((edges[:-1] + edges[1:])[labels == label]) / 2, bottom) for label in shown]
         _style.name_places(ax, shown, np.reshape(places, (-1, 2)), rise=7)
     return ax

@@ -68,6 +68,8 @@ def scatter(
 
     ax, finite = _style.axes(ax), np.isfinite(places).all(axis=1)
     _style.name_axes(ax, *names[:2])
+    if metric == "haversine":
+        ax.set_aspect("equal")
     if n_columns > 2:
         ax.set(xticks=[], yticks=[], xlabel=f"{len(places):,} of {n_rows:,} rows" * (len(places) < n_rows))
     if color is None:

@@ -17,8 +17,10 @@ _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 #: From this many rows, vector formats get one image and not a shape for each row.
 _RASTER_ROWS = 5000
 _MOST_NAMES = 30
+#: Clusters narrower than this share of a plot are not numbered.
+THIN = 0.006
 #: A name's height, and the width of a letter, in points.
-_LINE, _LETTER = 12, 5.5
+_LINE, _LETTER = 13, 6
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -50,7 +52,7 @@ def name_places(ax: Axes, names: Sequence[object], places: Floats, rise: float =
     taken: list[tuple[float, float, float]] = []
     points = ax.transData.transform(places) * 72 / ax.figure.dpi
     for name, place, (x, y) in zip(map(shortened, names), places, points, strict=True):
-        half = _LETTER * (len(name) + 1) / 2
+        half = _LETTER * (len(name) + 1.5) / 2
         if all(abs(x - u) > half + other or abs(y - v) > _LINE for u, v, other in taken):
             taken.append((x, y, half))
             style = {"ha": "center", "va": "center", "size": "small", "color": "black", **_LITERAL}
@@ -75,7 +77,8 @@ def radius_axis(ax: Axes, radii: Floats, label: str) -> tuple[float, float]:
     low, high = (float(shown.min()), float(shown.max())) if len(shown) else (1.0, 1.0)
     room = max((high / low) ** 0.08, 1.1)
     ax.set(yscale="log", ylim=(low / room, high * room), ylabel=label)
-    ax.yaxis.set_major_locator(LogLocator(subs=(1,) if high > 300 * low else (1, 2, 5)))
+    ticks = (1,) if high > 300 * low else (1, 2, 5) if high > 8 * low else range(1, 10)
+    ax.yaxis.set_major_locator(LogLocator(subs=ticks))
     ax.yaxis.set_major_formatter("{x:g}")
     ax.yaxis.set_minor_formatter(NullFormatter())
     return low / room, high * room

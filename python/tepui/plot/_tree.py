@@ -15,7 +15,7 @@ from .._types import Floats
 from . import _style
 from ._models import Model, tree_of
 
-_BRANCH, _TRUNK = "#777777", "#BBBBBB"
+_TRUNK = "#BBBBBB"
 
 
 class Icicle(NamedTuple):
@@ -55,14 +55,16 @@ def condensed_tree(
     _, top = _style.radius_axis(ax, 1 / splits[splits > 0], "radius")
 
     def radii(lambdas: Floats) -> Floats:
-        return 1 / np.maximum(lambdas, 1 / top)
+        return 1 / np.maximum(lambdas, 0.95 / top)
 
     colours = [colour_of(icicle.cluster) if icicle.cluster >= 0 else _TRUNK for icicle in icicles]
     steps = [len(icicle.lambdas) - 1 for icicle in icicles]
-    draw(ax, icicles, radii, _BRANCH).set_color(np.repeat(colours, steps).tolist())
+    branches = [colours[icicle.parent] for icicle in icicles[1:]]
+    draw(ax, icicles, radii, branches).set_color(np.repeat(colours, steps).tolist())
     marked = selected(icicles)
-    middles = [(one.centre, np.sqrt(radii(one.lambdas[[0, -1]])).prod()) for one in marked.values()]
-    _style.name_places(ax, list(marked), np.reshape(middles, (-1, 2)))
+    named = {label: icicle for label, icicle in marked.items() if icicle.widths[0] > _style.THIN}
+    middles = [(one.centre, np.sqrt(radii(one.lambdas[[0, -1]])).prod()) for one in named.values()]
+    _style.name_places(ax, list(named), np.reshape(middles, (-1, 2)))
     if isinstance(tree, Clustering) and 0 < len(marked) < tree.n_clusters:
         ax.set_xlabel(f"{len(marked):,} of {tree.n_clusters:,} clusters")
     ax.spines["bottom"].set_visible(False)
@@ -81,7 +83,9 @@ def selected(icicles: list[Icicle]) -> dict[int, Icicle]:
     return dict(sorted(tops.items()))
 
 
-def draw(ax: Axes, icicles: list[Icicle], height: Callable[[Floats], Floats], branch: str) -> PolyCollection:
+def draw(
+    ax: Axes, icicles: list[Icicle], height: Callable[[Floats], Floats], line_colours: Any
+) -> PolyCollection:
     """Draw a bar for each step, at the `height` of its lambdas, and return the bars for colouring."""
     bars, branches = [], []
     for parent, _, centre, lambdas, _, widths in icicles:
@@ -94,6 +98,6 @@ def draw(ax: Axes, icicles: list[Icicle], height: Callable[[Floats], Floats], br
     # The edge closes the seams between bars, and keeps the thinnest visible.
     shapes = PolyCollection(bars, linewidths=0.7, edgecolors="face")
     ax.add_collection(shapes)
-    ax.add_collection(LineCollection(branches, colors=branch, linewidths=0.7))
+    ax.add_collection(LineCollection(branches, colors=line_colours, linewidths=0.7))
     ax.set(xlim=(-0.01, 1.01), xticks=[])
     return shapes

@@ -22,7 +22,7 @@ pub struct IcicleParams {
 
 impl Default for IcicleParams {
     fn default() -> Self {
-        Self { max_leaves: 64, steps: 48, gap: 0.3, log_size: false }
+        Self { max_leaves: 64, steps: 48, gap: 0.6, log_size: false }
     }
 }
 

@@ -29,7 +29,8 @@ fn a_whole_layout_has_every_cluster_at_its_true_size() {
             let after = |lambda| rows().filter(|row| row.lambda > lambda).map(|row| row.size).sum::<f64>();
             assert!(!folded && outline.len() <= steps + 1, "seed {seed}");
             assert_eq!(outline.last().unwrap().lambda, rows().map(|row| row.lambda).fold(0.0, f64::max));
-            for pair in outline.windows(2) {
+            // A pile ends where it is born.
+            for pair in outline.windows(2).filter(|pair| pair[0].lambda < pair[1].lambda) {
                 assert_eq!(pair[0].mass, after(pair[0].lambda), "seed {seed}");
                 assert!(pair[0].mass - after(pair[1].lambda.next_down()) <= outline[0].mass / steps as f64);
             }

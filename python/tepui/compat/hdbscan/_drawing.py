@@ -42,7 +42,7 @@ def mark_clusters(
             Ellipse(middle, 1.4 * widths[0], 1.2 * height, fill=False, edgecolor=colour, linewidth=2)
         )
         if numbered:
-            axis.annotate(str(label), (centre - 0.7 * widths[0], lambdas[-1]), ha="right")
+            axis.annotate(str(label), middle, ha="center", va="center", bbox={"fc": "w", "lw": 0, "pad": 1})
 
 
 def draw_dendrogram(

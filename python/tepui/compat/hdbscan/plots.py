@@ -54,7 +54,7 @@ class CondensedTree:
         """Draw each cluster as an icicle that narrows as its rows leave, and return the axes."""
         from ._drawing import draw_icicles, mark_clusters
 
-        shape = leaf_separation / 3, log_size, max_rectangles_per_icicle
+        shape = leaf_separation, log_size, max_rectangles_per_icicle
         axis, selected = draw_icicles(self._clustering, *shape, axis, cmap, colorbar)
         if select_clusters:
             mark_clusters(axis, selected, selection_palette, label_clusters)
