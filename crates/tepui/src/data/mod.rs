@@ -25,7 +25,7 @@ pub use metric::Metric;
 pub(crate) use metric::Scale;
 pub(crate) use norm::Norm;
 pub(crate) use pairs::PairSample;
-pub(crate) use points::Points;
+pub(crate) use points::{Points, witness};
 pub(crate) use sparse::SparseRows;
 pub(crate) use vectors::{NARROW, Storage, Vectors, normalise};
 

@@ -114,7 +114,7 @@ impl<'a> Points<'a> {
     }
 
     /// A hash of the row's content. Precomputed distances have none, and keep their order.
-    pub(super) fn hash(&self, row: usize) -> u32 {
+    pub(crate) fn hash(&self, row: usize) -> u32 {
         let hash = match self {
             Self::Vectors(vectors) => vectors.hash(row),
             Self::Bits(bits) => bits.row(row).iter().fold(0, |hash, &word| mix(hash, word)),
@@ -167,14 +167,37 @@ impl<'a> Points<'a> {
     }
 }
 
+/// A value that decides the form of the points as all of `data` does. For several tables, it is their largest.
+pub(crate) fn witness(data: &Data, metric: Metric) -> f64 {
+    match metric {
+        Metric::Hamming if !is_binary(data) => 2.0,
+        Metric::Euclidean | Metric::Manhattan | Metric::Chebyshev | Metric::Minkowski(_) => {
+            largest_magnitude(data)
+        }
+        _ => 0.0,
+    }
+}
+
+fn is_binary(data: &Data) -> bool {
+    let is_bit = |value: f64| value == 0.0 || value == 1.0 || !value.is_finite();
+    with_values!(data.stored(), values => {
+        values.par_chunks(RUN).all(|run| run.iter().fold(true, |all, value| all & is_bit(value.wide())))
+    })
+}
+
+fn largest_magnitude(data: &Data) -> f64 {
+    let finite_bits = |value: f64| if value.is_finite() { value.abs().to_bits() } else { 0 };
+    f64::from_bits(with_values!(data.stored(), values => {
+        let run_peak = |run: &[_]| crate::simd::vectorized!(_ => run.iter().map(|x| finite_bits(Real::wide(*x))).max());
+        values.par_chunks(16 * RUN).filter_map(run_peak).max().unwrap_or(0)
+    }))
+}
+
 fn uses_bits(data: &Data, metric: Metric, fitted: Option<&Points>) -> Result<bool> {
     if metric != Metric::Hamming {
         return Ok(metric == Metric::Jaccard);
     }
-    let is_bit = |value: f64| value == 0.0 || value == 1.0 || !value.is_finite();
-    let binary = with_values!(data.stored(), values => {
-        values.par_chunks(RUN).all(|run| run.iter().fold(true, |all, value| all & is_bit(value.wide())))
-    });
+    let binary = is_binary(data);
     match fitted {
         Some(Points::Bits(_)) if !binary => {
             refuse!("the fitted rows hold only 0 and 1, but the new rows do not")
@@ -188,11 +211,7 @@ fn norm_for(data: &Data, metric: Metric, fitted: Option<&Points>) -> Result<Norm
     if matches!(metric, Metric::Cosine | Metric::Correlation | Metric::Haversine | Metric::Hamming) {
         return Ok(Norm::of(metric, 1.0));
     }
-    let finite_bits = |value: f64| if value.is_finite() { value.abs().to_bits() } else { 0 };
-    let largest = f64::from_bits(with_values!(data.stored(), values => {
-        let run_peak = |run: &[_]| crate::simd::vectorized!(_ => run.iter().map(|x| finite_bits(Real::wide(*x))).max());
-        values.par_chunks(16 * RUN).filter_map(run_peak).max().unwrap_or(0)
-    }));
+    let largest = largest_magnitude(data);
     let too_small = largest > 0.0 && largest < *MAGNITUDES.start() && fitted.is_none();
     if too_small || largest > *MAGNITUDES.end() {
         refuse!(

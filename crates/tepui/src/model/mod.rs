@@ -1,6 +1,7 @@
 //! Parameters with their defaults, and the only code that wires the stages together.
 
 mod auto;
+pub mod blocks;
 mod classification;
 mod classifiers;
 mod clustering;

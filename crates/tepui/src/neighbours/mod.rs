@@ -23,5 +23,6 @@ pub use lists::NeighbourLists;
 pub(crate) use rows::Rows;
 pub(crate) use search::{Collector, Nearest, Queries, is_higher};
 pub use space::Space;
+pub(crate) use space::no_usable_row;
 pub(crate) use stretch::Stretch;
 pub(crate) use sums::{Kernel, Summand};

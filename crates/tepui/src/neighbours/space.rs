@@ -7,7 +7,7 @@ use super::{Engine, EngineChoice, Rows, Stretch};
 use crate::data::{Items, NONE, Points, Scale};
 use crate::error::refuse;
 use crate::parallel::{gather, indices_where};
-use crate::{Data, Metric, Monitor, Result};
+use crate::{Data, Error, Metric, Monitor, Result};
 
 /// Distinct rows, called items, each with the mass of the rows that equal it.
 ///
@@ -38,12 +38,7 @@ impl Space {
         let weightless = |row: usize| data.weights.is_some_and(|weights| weights[row] == 0.0);
         let members = indices_where(usable.len(), |row| usable[row] && !weightless(row));
         if members.is_empty() {
-            let also = match metric {
-                Metric::Cosine => ", or is all zero",
-                Metric::Correlation => ", or is constant",
-                _ => "",
-            };
-            refuse!("no row can be used: each has a missing or infinite value{also}");
+            return Err(no_usable_row(metric));
         }
         let items = Items::collapse(&points, &members, data.weights);
         let outsiders = |keep: &(dyn Fn(usize) -> bool + Sync)| match members.len() == usable.len() {
@@ -159,6 +154,15 @@ impl Space {
     pub(crate) fn plain_limit(&self, item: u32, limit: f64) -> f64 {
         self.stretch.as_ref().map_or(limit, |stretch| stretch.plain_limit(item, limit))
     }
+}
+
+pub(crate) fn no_usable_row(metric: Metric) -> Error {
+    let also = match metric {
+        Metric::Cosine => ", or is all zero",
+        Metric::Correlation => ", or is constant",
+        _ => "",
+    };
+    Error::Data(format!("no row can be used: each has a missing or infinite value{also}"))
 }
 
 /// Copies the given rows in item order and builds their engine. Also returns each item's place in `rows`.

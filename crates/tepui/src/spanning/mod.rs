@@ -3,6 +3,7 @@
 mod basins;
 mod boruvka;
 mod edge;
+pub(crate) mod in_parts;
 mod path_bounds;
 mod pieces;
 mod second_pass;

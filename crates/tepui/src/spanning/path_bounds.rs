@@ -20,6 +20,17 @@ pub(super) struct PathBounds<'a> {
 impl<'a> PathBounds<'a> {
     /// `forest` is in edge order.
     pub fn new(forest: &'a [Edge], n_items: usize) -> Self {
+        let (order, gaps) = Self::order(forest, n_items);
+        let mut ranks = vec![gaps];
+        for span in (0..n_items.ilog2()).map(|level| 1 << level) {
+            let shorter = &ranks[ranks.len() - 1];
+            ranks.push(shorter.iter().zip(&shorter[span..]).map(|(&a, &b)| a.max(b)).collect());
+        }
+        Self { forest, order, ranks }
+    }
+
+    /// The items in dendrogram order, and the edge of the gap at each place.
+    pub fn order(forest: &[Edge], n_items: usize) -> (Vec<u32>, Vec<u32>) {
         // Each set is a chain that starts at its root. The larger goes first, so that stragglers come last.
         let mut sets = UnionFind::new(n_items);
         let mut last: Vec<u32> = (0..n_items as u32).collect();
@@ -35,12 +46,8 @@ impl<'a> PathBounds<'a> {
         };
         let order: Vec<u32> =
             (0..n_items as u32).filter(|&item| gap_before[item as usize] == NONE).flat_map(chain).collect();
-        let mut ranks = vec![tabulate(n_items, |place| gap_before[order[place] as usize])];
-        for span in (0..n_items.ilog2()).map(|level| 1 << level) {
-            let shorter = &ranks[ranks.len() - 1];
-            ranks.push(shorter.iter().zip(&shorter[span..]).map(|(&a, &b)| a.max(b)).collect());
-        }
-        Self { forest, order, ranks }
+        let gaps = tabulate(n_items, |place| gap_before[order[place] as usize]);
+        (order, gaps)
     }
 
     #[inline]

@@ -8,11 +8,14 @@
 //! rows go first, then eight times as many, each time against the forest as improved so far. That leaves
 //! about as many survivors as there are items, for a fourteenth more work.
 
+mod across;
+
 use std::ops::Range;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+pub(super) use self::across::survivors_across;
 use super::Edge;
 use super::edge::{keep_forest, sort, sort_here};
 use super::path_bounds::PathBounds;
@@ -28,10 +31,22 @@ pub(super) fn complete(
     sieve: &dyn Sieve,
     lists: &NeighbourLists,
     cores: &[f64],
+    forest: Vec<Edge>,
+    monitor: &Monitor,
+) -> Result<Vec<Edge>> {
+    complete_beyond(space, sieve, lists, (cores, &lists.radii(space)), forest, monitor)
+}
+
+/// The same for a `forest` that accounts for every edge within an item's radius, listed or not.
+pub(super) fn complete_beyond(
+    space: &Space,
+    sieve: &dyn Sieve,
+    lists: &NeighbourLists,
+    (cores, radii): (&[f64], &[f64]),
     mut forest: Vec<Edge>,
     monitor: &Monitor,
 ) -> Result<Vec<Edge>> {
-    let (n, radii) = (space.len(), lists.radii(space));
+    let n = space.len();
     let mut stages: Vec<usize> =
         std::iter::successors(Some(n / 32), |rows| Some(rows / 8)).take_while(|&rows| rows > 0).collect();
     stages.reverse();
@@ -62,6 +77,7 @@ struct Pass<'a> {
 
 /// A block of columns, and its limits as seen from one side.
 struct View {
+    places: Vec<usize>,
     /// The place that paths from the rows to the columns are measured through.
     gate: usize,
     limits: Vec<f64>,
@@ -83,9 +99,9 @@ impl Pass<'_> {
             let panel = sieve.panel(Queries::Items, &self.bounds.order[block.clone()]);
             let (before, rest) = rows.split_at(rows.partition_point(|&row| row < block.start));
             for (rows, gate) in [(before, block.start), (rest, block.end - 1)] {
-                let view = self.view(&block, gate);
+                let view = self.view(block.clone().collect(), gate);
                 for rows in rows.chunks(BLOCK) {
-                    self.compare(&*panel, &block, &view, rows.iter().copied(), 0.0);
+                    self.compare(&*panel, &view, rows.iter().copied(), 0.0);
                     monitor.check()?;
                 }
             }
@@ -99,11 +115,12 @@ impl Pass<'_> {
         let items: Vec<&[u32]> = blocks.iter().map(|block| &self.bounds.order[block.clone()]).collect();
         let separation = sieve.separation(&items, monitor)?;
         blocks.iter().enumerate().par_bridge().try_for_each(|(index, block)| {
-            let (panel, view) = (sieve.panel(Queries::Items, items[index]), self.view(block, block.end - 1));
+            let panel = sieve.panel(Queries::Items, items[index]);
+            let view = self.view(block.clone().collect(), block.end - 1);
             for (later, rows) in blocks.iter().enumerate().skip(index) {
                 let apart = separation.between(index, later);
                 if apart <= self.bounds.weight(block.start, rows.end - 1) {
-                    self.compare(&*panel, block, &view, rows.clone(), apart);
+                    self.compare(&*panel, &view, rows.clone(), apart);
                 }
                 monitor.advance(1)?;
             }
@@ -118,26 +135,21 @@ impl Pass<'_> {
         if weight < self.radii[place] { 0.0 } else { weight }
     }
 
-    fn view(&self, block: &Range<usize>, gate: usize) -> View {
-        let limit = |place| self.space.plain_limit(self.bounds.order[place], self.uncovered(place, gate));
+    fn view(&self, places: Vec<usize>, gate: usize) -> View {
+        let limit =
+            |&place: &usize| self.space.plain_limit(self.bounds.order[place], self.uncovered(place, gate));
         View {
             gate,
-            limits: block.clone().map(limit).collect(),
-            widest: block.clone().map(|place| self.uncovered(place, gate)).fold(0.0, f64::max),
-            least_radius: self.radii[block.clone()].iter().copied().fold(f64::INFINITY, f64::min),
+            limits: places.iter().map(limit).collect(),
+            widest: places.iter().map(|&place| self.uncovered(place, gate)).fold(0.0, f64::max),
+            least_radius: places.iter().map(|&place| self.radii[place]).fold(f64::INFINITY, f64::min),
+            places,
         }
     }
 
     /// Compares rows with a block that none of them is nearer to than `apart`. A path through the gate is
     /// never lighter than the direct one, so rows within the block are safe too, if less sharply bounded.
-    fn compare(
-        &self,
-        panel: &dyn Panel,
-        block: &Range<usize>,
-        view: &View,
-        rows: impl Iterator<Item = usize>,
-        apart: f64,
-    ) {
+    fn compare(&self, panel: &dyn Panel, view: &View, rows: impl Iterator<Item = usize>, apart: f64) {
         let (mut places, mut items, mut limits, mut hits) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for place in rows {
             let (item, weight) = (self.bounds.order[place], self.uncovered(place, view.gate));
@@ -149,7 +161,7 @@ impl Pass<'_> {
         }
         panel.sift(&items, &limits, &view.limits, &mut hits);
         let survivor =
-            |hit: &Hit| self.survivor(places[hit.row as usize], block.start + hit.column as usize, hit.lower);
+            |hit: &Hit| self.survivor(places[hit.row as usize], view.places[hit.column as usize], hit.lower);
         let mut found: Vec<Edge> = hits.iter().filter_map(survivor).collect();
         if !found.is_empty() {
             let mut survivors = lock(&self.survivors);

@@ -30,7 +30,7 @@ pub(crate) fn cut_blocks(len: usize, gap: impl Fn(usize) -> f64) -> Vec<Range<us
 
 /// Sorts the items by their nearest pivot, and cuts them into blocks. Items at very different distances
 /// from their pivots are kept apart, or scattered noise would widen every block.
-pub(super) fn compact_blocks(space: &Space, sieve: &dyn Sieve, monitor: &Monitor) -> Result<Vec<Vec<u32>>> {
+pub(crate) fn compact_blocks(space: &Space, sieve: &dyn Sieve, monitor: &Monitor) -> Result<Vec<Vec<u32>>> {
     let items: Vec<u32> = (0..space.len() as u32).collect();
     if items.len() <= 4 * BLOCK {
         return Ok(items.chunks(BLOCK).map(<[u32]>::to_vec).collect());

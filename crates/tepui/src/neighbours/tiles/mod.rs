@@ -14,10 +14,11 @@ mod separation;
 mod sparse;
 mod tiered;
 
-pub(crate) use blocks::cut_blocks;
+pub(crate) use blocks::{compact_blocks, cut_blocks};
 pub(crate) use codes::Precision;
 pub(crate) use direct::DirectSieve;
 use dot::DotSieve;
+pub(crate) use nearest::across::{Neighbour, neighbours_across};
 pub(super) use nearest::fill_lists;
 pub(crate) use separation::Separation;
 pub(crate) use tiered::Tiered;

@@ -1,5 +1,7 @@
 //! The first pass: exact neighbour lists from one look at each pair.
 
+pub(super) mod across;
+
 use std::sync::Mutex;
 
 use rayon::prelude::*;
@@ -113,14 +115,41 @@ pub(crate) fn fill_lists(
         monitor.advance(1).map(|()| Mutex::new(shortlists))
     };
     let shortlists: Vec<Mutex<Vec<Shortlist>>> = blocks.par_iter().map(within).collect::<Result<_>>()?;
+    meet(space, sieve, &blocks, &shortlists, (blocks.len(), 1), monitor)?;
+
+    shortlists.par_iter().try_for_each(|block| {
+        for shortlist in lock(block).iter_mut() {
+            shortlist.prune();
+            shortlist.settle(space);
+        }
+        monitor.check()
+    })?;
+    for block in &shortlists {
+        for shortlist in lock(block).iter() {
+            let list = &mut lists[shortlist.owner as usize * width..][..width];
+            list.iter_mut().zip(&shortlist.candidates).for_each(|(slot, candidate)| *slot = candidate.1);
+        }
+    }
+    Ok(())
+}
+
+/// Offers the items of each block from `first_right` on, and of each earlier one below `n_left`, to each other.
+fn meet(
+    space: &Space,
+    sieve: &dyn Sieve,
+    blocks: &[&[u32]],
+    shortlists: &[Mutex<Vec<Shortlist>>],
+    (n_left, first_right): (usize, usize),
+    monitor: &Monitor,
+) -> Result<()> {
     let limits_of = |block: usize| lock(&shortlists[block]).iter().map(|list| list.limit).collect::<Vec<_>>();
     let widest = |limits: &[f64]| limits.iter().copied().fold(0.0, f64::max);
     let first_widest: Vec<f64> = (0..blocks.len()).map(|block| widest(&limits_of(block))).collect();
 
-    let separation = sieve.separation(&blocks, monitor)?;
-    (1..blocks.len()).rev().par_bridge().try_for_each(|right| {
+    let separation = sieve.separation(blocks, monitor)?;
+    (first_right..blocks.len()).rev().par_bridge().try_for_each(|right| {
         let (panel, mut hits) = (sieve.panel(Queries::Items, blocks[right]), Vec::new());
-        for left in (0..right).rev() {
+        for left in (0..right.min(n_left)).rev() {
             monitor.advance(1)?;
             let apart = separation.between(left, right);
             if apart > first_widest[left].max(first_widest[right]) {
@@ -145,20 +174,5 @@ pub(crate) fn fill_lists(
             }
         }
         Ok(())
-    })?;
-
-    shortlists.par_iter().try_for_each(|block| {
-        for shortlist in lock(block).iter_mut() {
-            shortlist.prune();
-            shortlist.settle(space);
-        }
-        monitor.check()
-    })?;
-    for block in &shortlists {
-        for shortlist in lock(block).iter() {
-            let list = &mut lists[shortlist.owner as usize * width..][..width];
-            list.iter_mut().zip(&shortlist.candidates).for_each(|(slot, candidate)| *slot = candidate.1);
-        }
-    }
-    Ok(())
+    })
 }
