@@ -1,7 +1,9 @@
 //! Everything that can go wrong, each in one line that names the cause, the place and the fix.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fmt, io};
+
+use crate::limits::{MAX_COLUMNS, MAX_LINE_BYTES};
 
 /// The result of reading or writing a table.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -43,6 +45,19 @@ pub enum Error {
 
     #[error("the file has no rows of data")]
     Empty,
+    #[error("the file changed while it was being read; wait until it is complete, or use tepui stream")]
+    Changed,
+    #[error("{place} is longer than the limit of {} MiB; check its line ends and quotes", MAX_LINE_BYTES >> 20)]
+    LongLine { place: Place },
+    #[error(
+        "the table has more than the limit of {MAX_COLUMNS} columns; check its line ends, or transpose it"
+    )]
+    TooManyColumns,
+    #[error(
+        "the table has more than the limit of {} rows; cluster it in batches with --bubbles",
+        tepui::MAX_ROWS
+    )]
+    TooManyRows,
     #[error("not a readable {format} file: {cause}")]
     Malformed { format: &'static str, cause: String },
     #[error("{what} cannot be read; {fix}")]
@@ -112,12 +127,25 @@ pub enum Error {
     DamagedModel { cause: String },
     #[error("the model file has format version {found}, and this tepui reads up to {known}; upgrade tepui")]
     NewerModel { found: u64, known: u64 },
-    /// The model's fields do not fit together, or loading it was cancelled.
+    /// The model's fields do not fit together, loading it was cancelled, or memory is short.
     #[error(transparent)]
     Model(#[from] tepui::Error),
 }
 
 impl Error {
+    /// For `map_err`.
+    pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Read { path: path.to_owned(), cause }
+    }
+
+    /// For `map_err`.
+    pub(crate) fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| match cause.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::Write { path: path.to_owned(), cause },
+        }
+    }
+
     /// Wraps the complaint of a format's library, for `map_err`.
     pub(crate) fn malformed<E: fmt::Display>(format: &'static str) -> impl Fn(E) -> Self {
         move |cause| Self::Malformed { format, cause: cause.to_string().replace(['\r', '\n'], " ") }

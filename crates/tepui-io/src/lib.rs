@@ -3,6 +3,9 @@
 //! A [`Table`] keeps a file's rows as they came. [`Table::features`] takes a numeric matrix from it,
 //! and an [`Output`] writes the same rows back with [`NewColumn`]s beside them.
 //!
+//! A file larger than memory comes as [`Batches`] of tables. A [`Survey`] chooses the features for all of
+//! them, and a [`Writer`] takes them one by one.
+//!
 //! ```
 //! use std::sync::atomic::AtomicBool;
 //! use tepui_io::{Matrix, NewColumn, Output, ReadOptions, Selection, Table};
@@ -24,6 +27,7 @@ mod cells;
 mod classes;
 mod error;
 mod features;
+mod limits;
 mod model;
 mod names;
 mod notation;
@@ -38,8 +42,10 @@ mod write;
 pub use annotations::Annotations;
 pub use classes::Classes;
 pub use error::{Error, Place, Result};
-pub use features::{Features, Matrix, Selection, SkipReason, Skipped};
+pub use features::{Choice, Features, Matrix, Selection, SkipReason, Skipped, Survey};
+pub use limits::{MAX_COLUMNS, MAX_LINE_BYTES};
 pub use model::{FORMAT_VERSION, ModelFile, ModelInfo, Scaling, Transformer};
-pub use options::{DecimalMark, ReadOptions, Separator};
+pub use options::{BatchSize, DecimalMark, ReadOptions, Separator};
+pub use read::Batches;
 pub use table::Table;
-pub use write::{NewColumn, Output, check_writable, write_atomically};
+pub use write::{NewColumn, Output, Writer, check_writable, write_atomically};

@@ -1,6 +1,6 @@
 //! Giving columns distinct names, and finding the ones that a user means.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::error::listing;
@@ -8,17 +8,20 @@ use crate::{Error, Result};
 
 /// Trims names, calls a nameless column `column_N`, and gives repeats a suffix.
 pub(crate) fn distinct(names: impl IntoIterator<Item: AsRef<str>>) -> Vec<String> {
-    let mut taken = HashSet::new();
+    // Each name that is taken, with the last suffix that a repeat of it got.
+    let mut taken = HashMap::<String, usize>::new();
     let name_column = |(name, number): (_, usize)| {
         let stem = match AsRef::<str>::as_ref(&name).trim() {
             "" => format!("column_{number}"),
             name => name.to_owned(),
         };
-        let (mut name, mut copy) = (stem.clone(), 1);
-        while !taken.insert(name.clone()) {
+        let (mut name, mut copy) = (stem.clone(), taken.get(&stem).copied().unwrap_or(1));
+        while taken.contains_key(&name) {
             copy += 1;
             name = format!("{stem}_{copy}");
         }
+        taken.insert(name.clone(), 1);
+        taken.insert(stem, copy);
         name
     };
     names.into_iter().zip(1..).map(name_column).collect()

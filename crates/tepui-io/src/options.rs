@@ -23,6 +23,35 @@ pub struct ReadOptions {
     pub missing: Vec<String>,
 }
 
+/// How much of a file a batch holds, roughly. The limit that is reached first counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BatchSize {
+    /// The most rows.
+    pub rows: usize,
+    /// The most bytes of text or of numbers.
+    pub bytes: usize,
+    /// How many rows to wait for on a slow pipe before working out its layout and columns.
+    pub first_rows: usize,
+}
+
+impl Default for BatchSize {
+    fn default() -> Self {
+        Self { rows: 1 << 19, bytes: 16 << 20, first_rows: 1 }
+    }
+}
+
+impl BatchSize {
+    pub(crate) const WHOLE: Self = Self { rows: usize::MAX, bytes: usize::MAX, first_rows: 1 };
+
+    pub(crate) fn rows_of(self, row_bytes: usize) -> usize {
+        self.rows.min(self.bytes / row_bytes.max(1)).max(1)
+    }
+
+    pub(crate) fn doubled(self) -> Self {
+        Self { rows: self.rows.saturating_mul(2), bytes: self.bytes.saturating_mul(2), ..self }
+    }
+}
+
 /// What stands between the fields of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {

@@ -5,13 +5,19 @@ use crate::text::TextRows;
 use crate::typed::{self, TypedColumn};
 use crate::{Place, Result, names};
 
-/// Rows under named columns. Make one with [`Table::read`].
+/// Rows under named columns. A whole file comes from [`Table::read`], and its parts from
+/// [`Batches`](crate::Batches).
 #[derive(Debug)]
 pub struct Table {
     pub(crate) names: Vec<String>,
     pub(crate) storage: Storage,
     pub(crate) notation: Notation,
     pub(crate) notes: Vec<String>,
+    pub(crate) first_row: usize,
+    /// Whether the file is known to end with these rows.
+    pub(crate) is_last: bool,
+    /// A bound on the file's number of rows, if its format gives one.
+    pub(crate) most_rows: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -21,14 +27,17 @@ pub(crate) enum Storage {
 }
 
 impl Table {
+    pub(crate) fn new(names: Vec<String>, storage: Storage, notation: Notation) -> Self {
+        Self { names, storage, notation, notes: Vec::new(), first_row: 0, is_last: true, most_rows: None }
+    }
+
     pub(crate) fn typed(
         names: Vec<String>,
         columns: Vec<TypedColumn>,
         rows: usize,
         missing: &[String],
     ) -> Self {
-        let notation = Notation::new(Default::default(), missing);
-        Self { names, storage: Storage::Typed { columns, rows }, notation, notes: Vec::new() }
+        Self::new(names, Storage::Typed { columns, rows }, Notation::new(Default::default(), missing))
     }
 
     /// The number of rows of data, which is never 0.
@@ -37,6 +46,11 @@ impl Table {
             Storage::Text(text) => text.records.len(),
             Storage::Typed { rows, .. } => *rows,
         }
+    }
+
+    /// How many of the file's rows come before these.
+    pub fn first_row(&self) -> usize {
+        self.first_row
     }
 
     /// The columns' names: trimmed, distinct, and `column_1`, `column_2`... where the file gives none.
@@ -61,7 +75,7 @@ impl Table {
     pub fn place(&self, row: usize) -> Place {
         match &self.storage {
             Storage::Text(text) => text.source.place(text.records[row].start),
-            Storage::Typed { .. } => Place::Row(row + 1),
+            Storage::Typed { .. } => Place::Row(self.first_row + row + 1),
         }
     }
 
@@ -81,6 +95,19 @@ impl Table {
     /// A column's numbers, by name or 1-based number, with NaN where one is missing.
     pub fn numbers(&self, column: &str) -> Result<Vec<f64>> {
         self.column_numbers(names::find(&self.names, column)?)
+    }
+
+    /// The file has at most this many rows.
+    pub(crate) fn most_rows(&self) -> usize {
+        if self.is_last { self.first_row + self.row_count() } else { self.most_rows.unwrap_or(usize::MAX) }
+    }
+
+    /// The text that the rows were cut from, as it was given.
+    pub(crate) fn text(&self) -> &str {
+        match &self.storage {
+            Storage::Text(rows) => &rows.source.text[..rows.source.given],
+            Storage::Typed { .. } => "",
+        }
     }
 
     pub(crate) fn all_columns(&self) -> Vec<usize> {

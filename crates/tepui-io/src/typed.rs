@@ -7,7 +7,7 @@ use arrow_array::{Array, ArrayRef, UInt64Array};
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType};
 
-use crate::{Error, Place, Result};
+use crate::{Error, Result, limits};
 
 /// A column whose row `r` is `values[first + r * stride]`, so the columns of a matrix share one array.
 #[derive(Clone, Debug)]
@@ -46,42 +46,46 @@ impl TypedColumn {
         }
     }
 
-    /// An embedding as one numeric column for each dimension.
-    pub fn components(&self, name: &str) -> Result<Vec<Self>> {
-        let (item, width) = match self.values.data_type() {
-            DataType::FixedSizeList(item, width) => (item, *width),
-            DataType::List(item) | DataType::LargeList(item) => (item, self.list_width(name)?),
-            _ => return Ok(Vec::new()),
+    /// An embedding, whose lists all have this length, as one numeric column for each dimension.
+    pub fn components(&self, width: usize) -> Result<Vec<Self>> {
+        let (DataType::FixedSizeList(item, _) | DataType::List(item) | DataType::LargeList(item)) =
+            self.values.data_type()
+        else {
+            return Ok(Vec::new());
         };
+        limits::check_memory(self.values.len().saturating_mul(width * size_of::<f32>()))?;
         let item_type = match item.data_type() {
             DataType::Float16 | DataType::Float32 => DataType::Float32,
             _ => DataType::Float64,
         };
-        let list = cast(&self.values, &DataType::new_fixed_size_list(item_type, width, true))?;
-        let stride = width as usize;
+        let list = cast(&self.values, &DataType::new_fixed_size_list(item_type, width as i32, true))?;
         let values = list.as_fixed_size_list().values();
-        Ok((0..stride)
-            .map(|first| Self { values: values.clone(), first, stride, list: Some(list.clone()) })
+        Ok((0..width)
+            .map(|first| Self { values: values.clone(), first, stride: width, list: Some(list.clone()) })
             .collect())
     }
 
-    /// The one length of a variable-size column's lists.
-    fn list_width(&self, name: &str) -> Result<i32> {
-        let length = |row| match self.values.as_list_opt::<i32>() {
-            Some(lists) => lists.value_length(row) as usize,
-            None => self.values.as_list::<i64>().value_length(row) as usize,
-        };
-        let mut present = (0..self.values.len()).filter(|&row| self.values.is_valid(row));
-        let expected = present.next().map_or(0, length);
-        match present.find(|&row| length(row) != expected) {
-            Some(row) => Err(Error::RaggedList {
-                place: Place::Row(row + 1),
-                column: name.to_owned(),
-                found: length(row),
-                expected,
-            }),
-            None => i32::try_from(expected).map_err(Error::malformed("Arrow")),
+    /// The length of an embedding's lists, by its type or else by the first that is present.
+    pub fn list_width(&self) -> Option<usize> {
+        match self.values.data_type() {
+            DataType::FixedSizeList(_, width) => Some(*width as usize),
+            _ => self.lengths().next().map(|(_, length)| length),
         }
+    }
+
+    /// The first row whose list has another length, and that length.
+    pub fn first_other_length(&self, expected: usize) -> Option<(usize, usize)> {
+        self.lengths().find(|&(_, length)| length != expected)
+    }
+
+    /// Each row that has a list of variable size, with that size.
+    fn lengths(&self) -> impl Iterator<Item = (usize, usize)> {
+        let (short, long) = (self.values.as_list_opt::<i32>(), self.values.as_list_opt::<i64>());
+        let length = move |row| match short {
+            Some(lists) => Some((row, lists.value_length(row) as usize)),
+            None => Some((row, long?.value_length(row) as usize)),
+        };
+        (0..self.values.len()).filter(|&row| self.values.is_valid(row)).map_while(length)
     }
 
     /// Named time zones need a database that is slow to build, so such times are shown in UTC.

@@ -8,10 +8,11 @@ use arrow_schema::DataType;
 use num_traits::AsPrimitive;
 use rayon::prelude::*;
 
+use super::Pick;
 use crate::error::excerpt;
 use crate::notation::parse_yes_no;
 use crate::typed::TypedColumn;
-use crate::{Error, Result, Table};
+use crate::{Error, Result, Table, limits};
 
 /// Few enough for a block to stay in cache while its columns are filled one by one.
 const BLOCK_VALUES: usize = 1 << 15;
@@ -19,7 +20,6 @@ const BLOCK_VALUES: usize = 1 << 15;
 /// Where each column of the matrix, its slot, comes from.
 pub(super) struct Plan<'a> {
     table: &'a Table,
-    pub names: Vec<String>,
     /// Binary numbers with their slots.
     copied: Vec<(usize, TypedColumn)>,
     parsed: Vec<Parsed>,
@@ -33,31 +33,30 @@ struct Parsed {
 
 impl<'a> Plan<'a> {
     pub fn new(table: &'a Table) -> Self {
-        Self { table, names: Vec::new(), copied: Vec::new(), parsed: Vec::new() }
+        Self { table, copied: Vec::new(), parsed: Vec::new() }
     }
 
-    pub fn add(&mut self, column: usize, yes_no: bool) -> Result<()> {
-        let name = &self.table.names[column];
-        match self.table.typed_column(column).filter(|typed| typed.is_embedding()) {
-            Some(embedding) => {
-                for (index, component) in embedding.components(name)?.into_iter().enumerate() {
-                    self.copied.push((self.names.len(), component));
-                    self.names.push(format!("{name}[{index}]"));
+    fn width(&self) -> usize {
+        self.copied.len() + self.parsed.len()
+    }
+
+    pub fn add(&mut self, Pick { column, list_width, yes_no }: Pick) -> Result<()> {
+        let slot = self.width();
+        let is_binary = |kind: &DataType| kind.is_integer() || kind.is_floating();
+        match (self.table.typed_column(column), list_width) {
+            (Some(embedding), Some(expected)) => {
+                if let Some((row, found)) = embedding.first_other_length(expected) {
+                    let (place, column) = (self.table.place(row), self.table.names[column].clone());
+                    return Err(Error::RaggedList { place, column, found, expected });
                 }
+                self.copied.extend((slot..).zip(embedding.components(expected)?));
             }
-            None => self.add_scalar(column, yes_no),
+            (Some(typed), None) if is_binary(typed.values.data_type()) => {
+                self.copied.push((slot, typed.clone()))
+            }
+            _ => self.parsed.push(Parsed { column, slot, yes_no }),
         }
         Ok(())
-    }
-
-    pub fn add_scalar(&mut self, column: usize, yes_no: bool) {
-        let slot = self.names.len();
-        let is_binary = |kind: &DataType| kind.is_integer() || kind.is_floating();
-        match self.table.typed_column(column).filter(|typed| is_binary(typed.values.data_type())) {
-            Some(typed) => self.copied.push((slot, typed.clone())),
-            None => self.parsed.push(Parsed { column, slot, yes_no }),
-        }
-        self.names.push(self.table.names[column].clone());
     }
 
     pub fn is_f32(&self) -> bool {
@@ -70,7 +69,8 @@ impl<'a> Plan<'a> {
     where
         f64: AsPrimitive<T>,
     {
-        let width = self.names.len();
+        let width = self.width();
+        limits::check_memory(self.table.row_count().saturating_mul(width * size_of::<T>()))?;
         let block_rows = BLOCK_VALUES.div_ceil(width);
         let mut matrix = vec![T::default(); self.table.row_count() * width];
         let first_error =

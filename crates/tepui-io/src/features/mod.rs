@@ -1,17 +1,16 @@
 //! The numeric matrix that a table holds.
 
 mod gather;
+mod numbering;
 mod profile;
 mod skip;
-
-use std::collections::HashMap;
+mod survey;
 
 pub use skip::{SkipReason, Skipped};
+pub use survey::Survey;
 
-use crate::error::listing;
-use crate::{Error, Result, Table, names};
+use crate::{Result, Table};
 use gather::Plan;
-use profile::Profile;
 
 /// Which columns to take as features. Each entry is a name, a 1-based number, or a range such as `2-5`.
 #[derive(Clone, Debug, Default)]
@@ -46,52 +45,55 @@ pub struct Features {
     pub skipped: Vec<Skipped>,
 }
 
+/// The features that a [`Survey`] chose, for every batch of its file.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    /// As [`Features::names`].
+    pub names: Vec<String>,
+    /// As [`Features::columns`].
+    pub columns: Vec<String>,
+    /// As [`Features::skipped`].
+    pub skipped: Vec<Skipped>,
+    picks: Vec<Pick>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Pick {
+    column: usize,
+    /// The length of an embedding.
+    list_width: Option<usize>,
+    yes_no: bool,
+}
+
 impl Table {
     /// The selected columns as a matrix. A word among a feature's numbers is an error.
     pub fn features(&self, selection: &Selection) -> Result<Features> {
-        let asked = names::find_all(&self.names, &selection.columns)?;
-        let ignored = names::find_all(&self.names, &selection.ignore)?;
-        let reserved = names::find_all(&self.names, &selection.reserved)?;
-        if let Some(&column) =
-            asked.iter().find(|column| reserved.contains(column) && !ignored.contains(column))
-        {
-            return Err(Error::ReservedColumn { column: self.names[column].clone() });
-        }
-        let automatic = asked.is_empty();
-        let mut columns = if automatic { self.all_columns() } else { asked };
-        columns.retain(|column| !ignored.contains(column) && !reserved.contains(column));
-
-        let profiles = Profile::of(self, &columns)?;
-        let (kept, skipped) = if automatic { skip::sift(self, profiles) } else { (profiles, Vec::new()) };
-        self.assemble(&kept, skipped)
+        self.chosen(Survey::new(self, selection)?.choice()?)
     }
 
     /// The columns with exactly these names, in this order, as a saved model needs them.
     pub fn features_named(&self, columns: &[String]) -> Result<Features> {
-        let by_name: HashMap<_, _> = self.names.iter().zip(0..).collect();
-        let find =
-            |name: &String| by_name.get(name).copied().ok_or_else(|| names::unknown(&self.names, name));
-        let columns = columns.iter().map(find).collect::<Result<Vec<_>>>()?;
-        self.assemble(&Profile::of(self, &columns)?, Vec::new())
+        self.chosen(Survey::named(self, columns)?.choice()?)
+    }
+
+    fn chosen(&self, choice: Choice) -> Result<Features> {
+        let (matrix, Choice { names, columns, skipped, .. }) = (self.matrix(&choice)?, choice);
+        Ok(Features { matrix, names, columns, skipped })
+    }
+
+    /// The values of the features that were chosen for this table's file.
+    ///
+    /// # Panics
+    /// If the choice was made for a file with more columns.
+    pub fn matrix(&self, choice: &Choice) -> Result<Matrix> {
+        let mut plan = Plan::new(self);
+        choice.picks.iter().try_for_each(|&pick| plan.add(pick))?;
+        Ok(if plan.is_f32() { Matrix::F32(plan.gather()?) } else { Matrix::F64(plan.gather()?) })
     }
 
     pub(crate) fn column_numbers(&self, column: usize) -> Result<Vec<f64>> {
         let mut plan = Plan::new(self);
-        plan.add_scalar(column, false);
+        plan.add(Pick { column, list_width: None, yes_no: false })?;
         plan.gather()
-    }
-
-    fn assemble(&self, kept: &[Profile], skipped: Vec<Skipped>) -> Result<Features> {
-        let mut plan = Plan::new(self);
-        for profile in kept {
-            plan.add(profile.column, profile.is_yes_no())?;
-        }
-        if plan.names.is_empty() {
-            let skipped = if skipped.is_empty() { "none".to_owned() } else { listing(&skipped) };
-            return Err(Error::NoFeatures { skipped });
-        }
-        let matrix = if plan.is_f32() { Matrix::F32(plan.gather()?) } else { Matrix::F64(plan.gather()?) };
-        let columns = kept.iter().map(|profile| self.names[profile.column].clone()).collect();
-        Ok(Features { matrix, names: plan.names, columns, skipped })
     }
 }

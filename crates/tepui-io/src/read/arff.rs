@@ -1,9 +1,8 @@
 //! Weka's ARFF: declarations, and then comma-separated rows.
 
-use crate::notation::{Notation, is_any_of};
-use crate::table::Storage;
-use crate::text::{Dialect, Origin, Source, TextRows, index_rows};
-use crate::{DecimalMark, Error, ReadOptions, Result, Separator, Table, names};
+use crate::notation::is_any_of;
+use crate::text::{Dialect, Layout, Origin, Source};
+use crate::{Error, ReadOptions, Result, Separator, Table, names};
 
 /// Published files have prose above `@relation` that is not always marked as a comment.
 pub(super) fn is_arff(text: &str) -> bool {
@@ -44,10 +43,7 @@ pub(super) fn read(text: String, options: &ReadOptions) -> Result<Table> {
     let by_content = if data.contains(',') { Separator::Byte(b',') } else { Separator::Whitespace };
     let dialect = Dialect { separator: options.separator.unwrap_or(by_content), quote, escape: Some(b'\\') };
     let source = Source::new(text, dialect, Origin::Arff);
-    let mut notes = Vec::new();
-    let records = index_rows(&source, start, names.len(), None, &mut notes)?;
-    let storage = Storage::Text(TextRows { source, header: None, records, categories });
-    Ok(Table { names, storage, notation: Notation::new(DecimalMark::Point, &options.missing), notes })
+    Layout::declared(names, categories, &source, options).whole(source, start)
 }
 
 fn after_keyword<'a>(line: &'a str, keyword: &str) -> Option<&'a str> {

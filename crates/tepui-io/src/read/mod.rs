@@ -1,83 +1,98 @@
-//! From bytes to a table. A format is known by its content, so standard input takes them all.
+//! From bytes to tables. A format is known by its content, so standard input takes them all.
+//!
+//! Every format is read in batches. A whole file is one batch of unlimited size.
 
 mod arff;
 mod arrow;
+mod batches;
+mod bytes;
+mod feed;
+mod lines;
 mod npy;
 mod sheet;
 
-use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::Cursor;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
-use flate2::read::MultiGzDecoder;
+pub use batches::Batches;
 
-use crate::text::{self, Origin};
-use crate::{Error, Place, ReadOptions, Result, Table};
+use self::bytes::Bytes;
+use crate::{BatchSize, Error, ReadOptions, Result, Table, limits};
 
 impl Table {
     /// Reads a file, or standard input if `path` is `-`.
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        let path = path.as_ref();
-        let bytes = if path == Path::new("-") { read_all(io::stdin()) } else { std::fs::read(path) };
-        Self::from_bytes(bytes.map_err(|cause| Error::Read { path: path.to_owned(), cause })?, options)
+        Self::whole(Bytes::open(path.as_ref())?, options)
     }
 
     /// Reads the content of a file.
-    pub fn from_bytes(mut bytes: Vec<u8>, options: &ReadOptions) -> Result<Self> {
-        if bytes.starts_with(b"\x1f\x8b") {
-            bytes = read_all(MultiGzDecoder::new(&bytes[..])).map_err(Error::malformed("gzip"))?;
-        }
-        let table = match bytes[..] {
-            [b'P', b'A', b'R', b'1', 0x15, ..] => arrow::read_parquet(bytes, options),
-            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => arrow::read_file(bytes, options),
-            [0xff, 0xff, 0xff, 0xff, ..] => arrow::read_stream(bytes, options),
-            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => npy::read(&bytes, options),
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => sheet::read(&bytes, options),
-            _ => read_text(decode(bytes, options)?, options),
-        }?;
-        if table.row_count() == 0 || table.names.is_empty() { Err(Error::Empty) } else { Ok(table) }
+    pub fn from_bytes(bytes: Vec<u8>, options: &ReadOptions) -> Result<Self> {
+        let length = bytes.len();
+        Self::whole(Bytes::new(Cursor::new(bytes), Path::new("the table"), Some(length)), options)
+    }
+
+    fn whole(bytes: Bytes, options: &ReadOptions) -> Result<Self> {
+        Reader::new(bytes, options, BatchSize::WHOLE)?.next()?.ok_or(Error::Empty)
     }
 }
 
-fn read_text(text: String, options: &ReadOptions) -> Result<Table> {
-    match text.trim_start().as_bytes() {
-        [b'{', b'"' | b'\r' | b'\n', ..] | [b'[', b'{' | b'[' | b'\r' | b'\n', ..] => {
-            Err(Error::Unsupported { what: "JSON".to_owned(), fix: "save the table as CSV or Parquet" })
-        }
-        _ if arff::is_arff(&text) => arff::read(text, options),
-        _ => text::read(text, Origin::Delimited, options),
+/// A reader of one format.
+trait Format {
+    /// The next rows, which may be none. The last batch has all the notes.
+    fn next(&mut self) -> Result<Option<Table>>;
+}
+
+/// A format that comes in one piece.
+impl Format for Option<Table> {
+    fn next(&mut self) -> Result<Option<Table>> {
+        Ok(self.take())
     }
 }
 
-fn read_all(mut reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    reader.read_to_end(&mut bytes)?;
-    Ok(bytes)
+/// Gives the batches that have rows, and numbers those rows.
+struct Reader {
+    format: Box<dyn Format>,
+    /// The name of a format that a library reads.
+    library: Option<&'static str>,
+    rows: usize,
+    notes: Vec<String>,
 }
 
-fn decode(mut bytes: Vec<u8>, options: &ReadOptions) -> Result<String> {
-    let encoding = options.encoding.as_ref().map_or(Ok(UTF_8), |label| {
-        Encoding::for_label(label.as_bytes()).ok_or_else(|| Error::BadOption {
-            option: "--encoding",
-            value: label.clone(),
-            expected: "a name such as utf-8, utf-16le, windows-1252 or shift_jis",
-        })
-    })?;
-    match encoding.decode(&bytes) {
-        (text, encoding, true) => {
-            let first_bad = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-            Err(Error::Encoding {
-                place: Place::Line(text::line_at(&text, first_bad)),
-                encoding: encoding.name(),
-            })
-        }
-        (Cow::Owned(text), ..) => Ok(text),
-        (Cow::Borrowed(text), ..) => {
-            // Already UTF-8: keep the buffer rather than copy a large file.
-            let byte_order_mark = bytes.len() - text.len();
-            bytes.drain(..byte_order_mark);
-            String::from_utf8(bytes).map_err(Error::malformed("text"))
-        }
+impl Reader {
+    fn new(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Result<Self> {
+        type Open = fn(Bytes, &ReadOptions, BatchSize) -> Result<Box<dyn Format>>;
+        let mut bytes = bytes.unzipped()?;
+        let (library, open): (_, Open) = match bytes.signature()? {
+            [b'P', b'A', b'R', b'1', 0x15, ..] => (Some("Parquet"), arrow::open_parquet),
+            [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => (Some("Arrow"), arrow::open_file),
+            [0xff, 0xff, 0xff, 0xff, ..] => (Some("Arrow"), arrow::open_stream),
+            [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => (Some(".npy"), npy::open),
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => (Some("workbook"), sheet::open),
+            _ => (None, lines::open),
+        };
+        let format = contained(library, || open(bytes, options, size))?;
+        Ok(Self { format, library, rows: 0, notes: Vec::new() })
     }
+
+    fn next(&mut self) -> Result<Option<Table>> {
+        while let Some(mut table) = contained(self.library, || self.format.next())? {
+            limits::check_columns(table.names.len())?;
+            limits::check_rows(table.row_count())?;
+            self.notes.clone_from(&table.notes);
+            if table.row_count() > 0 && !table.names.is_empty() {
+                table.first_row = self.rows;
+                self.rows += table.row_count();
+                return Ok(Some(table));
+            }
+        }
+        if self.rows == 0 { Err(Error::Empty) } else { Ok(None) }
+    }
+}
+
+/// The libraries panic on some damaged files.
+fn contained<T>(library: Option<&'static str>, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    let Some(format) = library else { return read() };
+    panic::catch_unwind(AssertUnwindSafe(read))
+        .unwrap_or_else(|_| Err(Error::malformed(format)("it is damaged")))
 }

@@ -4,11 +4,16 @@ use std::io::Cursor;
 
 use calamine::{Data, DataType, Range, Reader};
 
+use super::{Bytes, Format};
 use crate::error::listing;
 use crate::text::{self, Origin};
-use crate::{DecimalMark, Error, ReadOptions, Result, Separator, Table, names};
+use crate::{BatchSize, DecimalMark, Error, ReadOptions, Result, Separator, Table, names};
 
-pub(super) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
+pub(super) fn open(bytes: Bytes, options: &ReadOptions, _: BatchSize) -> Result<Box<dyn Format>> {
+    Ok(Box::new(Some(read(&bytes.into_vec()?, options)?)))
+}
+
+fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
     let mut workbook =
         calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| Error::Unsupported {
             what: "a damaged workbook or an archive (.zip, .npz)".to_owned(),

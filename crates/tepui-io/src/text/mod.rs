@@ -1,18 +1,20 @@
 //! Tables kept as text. Cells are cut out when they are needed, and records are echoed as they are.
 
 mod header;
+mod layout;
 mod rows;
 mod sniff;
 mod split;
 
 use std::ops::Range;
 
-pub(crate) use rows::index_rows;
+use memchr::memchr_iter;
+
+pub(crate) use layout::Layout;
+pub(crate) use sniff::{ends_in_numbers, shows_layout};
 pub(crate) use split::{Dialect, Splitter, quoted};
 
-use crate::notation::Notation;
-use crate::table::Storage;
-use crate::{Error, Place, ReadOptions, Result, Table, names};
+use crate::{Place, ReadOptions, Result, Table};
 use split::Records;
 
 /// The kind of file that the text came from.
@@ -29,15 +31,20 @@ pub(crate) struct Source {
     pub text: String,
     pub dialect: Dialect,
     pub origin: Origin,
+    /// The length of the text before it was given a last line end.
+    pub given: usize,
+    /// The line of the file, from 1, that the text starts at.
+    pub first_line: usize,
 }
 
 impl Source {
     pub fn new(mut text: String, dialect: Dialect, origin: Origin) -> Self {
+        let given = text.len();
         if !text.ends_with('\n') {
             text.reserve_exact(1);
             text.push('\n');
         }
-        Self { text, dialect, origin }
+        Self { text, dialect, origin, given, first_line: 1 }
     }
 
     pub fn record(&self, span: &Range<usize>) -> &str {
@@ -47,7 +54,9 @@ impl Source {
     pub fn place(&self, offset: usize) -> Place {
         match self.origin {
             Origin::Sheet => Place::Row(1 + self.records(0).take_while(|span| span.start < offset).count()),
-            Origin::Delimited | Origin::Arff => Place::Line(line_at(&self.text, offset)),
+            Origin::Delimited | Origin::Arff => {
+                Place::Line(self.first_line + line_ends(&self.text[..offset]))
+            }
         }
     }
 
@@ -56,16 +65,18 @@ impl Source {
     }
 }
 
-/// The 1-based line of a byte, whichever line ends the text has.
-pub(crate) fn line_at(text: &str, offset: usize) -> usize {
-    1 + text[..offset].matches(['\r', '\n']).count() - text[..offset].matches("\r\n").count()
+/// The number of line ends, whichever kind the text has.
+pub(crate) fn line_ends(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let lone_returns = memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n')).count();
+    memchr_iter(b'\n', bytes).count() + lone_returns
 }
 
 #[derive(Debug)]
 pub(crate) struct TextRows {
     pub source: Source,
     /// The header's record, if it has a cell for each column.
-    pub header: Option<Range<usize>>,
+    pub header: Option<String>,
     /// Each has a cell for each column.
     pub records: Vec<Range<usize>>,
     /// Columns declared to hold categories, though these may be spelled as numbers.
@@ -92,22 +103,6 @@ impl TextRows {
 
 /// Reads delimited text, working out whatever `options` leave open.
 pub(crate) fn read(text: String, origin: Origin, options: &ReadOptions) -> Result<Table> {
-    let mut source = Source::new(text, Dialect::csv(sniff::DEFAULT_SEPARATOR), origin);
-    let top = source.records(0).nth(options.skip_lines).ok_or(Error::Empty)?.start;
-    source.dialect.separator = options.separator.unwrap_or_else(|| sniff::separator(&source.text, top));
-
-    let mut notes = Vec::new();
-    let head = header::find(&source, top, options, &mut notes)?;
-    let names = names::distinct(&head.names);
-    let header = head.record.as_ref().map(|span| source.record(span));
-    let records = index_rows(&source, head.data_start, names.len(), header, &mut notes)?;
-    let header = head.record.filter(|_| head.is_complete);
-
-    let storage = Storage::Text(TextRows { source, header, records, categories: Vec::new() });
-    let notation = Notation::new(options.decimal.unwrap_or_default(), &options.missing);
-    let mut table = Table { names, storage, notation, notes };
-    if options.decimal.is_none() {
-        table.notation.decimal = sniff::decimal_mark(&table)?;
-    }
-    Ok(table)
+    let (layout, source, start) = Layout::of(text, origin, options)?;
+    layout.whole(source, start)
 }

@@ -6,10 +6,11 @@ use rayon::prelude::*;
 
 use super::split::{Cells, Splitter};
 use super::{Origin, Source};
+use crate::limits::{self, MAX_LINE_BYTES};
 use crate::notation::is_any_of;
-use crate::{Error, Result};
+use crate::{Error, Place, Result};
 
-/// Why a record is not a row of data.
+/// Why a record is not a plain row of data.
 #[derive(Clone, Copy, PartialEq)]
 enum Other {
     Blank,
@@ -18,115 +19,179 @@ enum Other {
     Comment,
     RepeatedHeader,
     Ragged(usize),
+    TooLong,
+    /// A row of data, unless it is the last one. A class can be called "total" too, but then it is not
+    /// the only row of that name.
+    Total,
 }
 
-/// The records from `start` on that hold data, each checked to have `width` cells.
-pub(crate) fn index_rows(
-    source: &Source,
-    start: usize,
+/// Finds the rows of a text, which may come in parts.
+#[derive(Default)]
+pub(super) struct RowFinder {
     width: usize,
-    header: Option<&str>,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Range<usize>>> {
-    let mut records: Vec<_> = source.records(start).filter(|span| !span.is_empty()).collect();
-    if let Some(unclosed) = records.last().filter(|span| span.end == source.text.len()) {
-        return Err(Error::UnclosedQuote { place: source.place(unclosed.start) });
-    }
-    let others: Vec<(usize, Other)> = records
-        .par_iter()
-        .enumerate()
-        .with_min_len(4096)
-        .map_init(
-            || Splitter::new(source.dialect),
-            |splitter, (index, span)| {
-                let record = source.record(span);
-                classify(source.origin, record, splitter.split(record), width, header)
-                    .map(|other| (index, other))
-            },
-        )
-        .flatten_iter()
-        .collect();
+    header: Option<String>,
+    first_repeat: Option<Place>,
+    /// The first row whose cells are all empty, and the number of them.
+    empty_rows: Option<(Place, usize)>,
+    totals: usize,
+    dropped_total: Option<Place>,
+}
 
-    let mut splitter = Splitter::new(source.dialect);
-    let mut filled = |span: &Range<usize>| -> Vec<String> {
-        splitter
-            .split(source.record(span))
-            .trimmed()
-            .filter(|cell| !cell.is_empty())
-            .map(str::to_owned)
-            .collect()
-    };
-    let repeats: Vec<_> =
-        others.iter().filter(|(_, other)| *other == Other::RepeatedHeader).map(|&(index, _)| index).collect();
-    if let Some(&first) = repeats.first() {
-        let place = source.place(records[first].start);
-        notes.push(format!("the header is repeated at {place}; the parts were read as one table"));
+impl RowFinder {
+    pub fn new(width: usize, header: Option<String>) -> Self {
+        Self { width, header, ..Self::default() }
     }
-    // These may be rows whose values are all missing, and dropping them shifts the rows below.
-    let mut empty = others.iter().filter(|(_, other)| *other == Other::EmptyCells);
-    if let Some(&(first, _)) = empty.next() {
-        let place = source.place(records[first].start);
-        notes.push(match empty.count() {
-            0 => format!("passed over 1 row whose cells are all empty, at {place}"),
-            more => format!("passed over {} rows whose cells are all empty, the first at {place}", more + 1),
-        });
-    }
-    for title in repeats.iter().filter_map(|index| index.checked_sub(1)) {
-        if matches!(&filled(&records[title])[..], [lone] if width > 1 && lone.starts_with(char::is_alphabetic))
-        {
-            discard(&mut records[title]);
-        }
-    }
-    for &(index, other) in &others {
-        match other {
-            Other::Ragged(found) if !records[index].is_empty() => {
-                return Err(Error::Ragged {
-                    place: source.place(records[index].start),
-                    found,
-                    expected: width,
-                });
+
+    /// Those of about `most` records from `start` on that hold data, each checked to have a cell for each
+    /// column, and where the text that is left for the next call starts.
+    pub fn find(
+        &mut self,
+        source: &Source,
+        start: usize,
+        most: usize,
+        ends_file: bool,
+    ) -> Result<(Vec<Range<usize>>, usize)> {
+        let (mut records, mut rest) = (Vec::new(), source.given);
+        for span in source.records(start).filter(|span| !span.is_empty()) {
+            let is_unclosed = span.end == source.text.len();
+            if is_unclosed && ends_file && records.len() < most {
+                return Err(Error::UnclosedQuote { place: source.place(span.start) });
+            } else if is_unclosed || records.len() == most {
+                rest = span.start;
+                break;
+            } else if records.len() == records.capacity() {
+                limits::check_rows(records.len())?;
+                limits::check_memory(2 * size_of_val(&records[..]))?;
             }
-            _ => discard(&mut records[index]),
+            records.push(span);
+        }
+        let mut others = self.others(source, &records);
+        let is_last = ends_file && rest == source.given;
+        if !is_last {
+            let settled = self.settled(source, &records, &others);
+            if settled == 0 && records.len() == most {
+                return self.find(source, start, 2 * most, ends_file);
+            }
+            rest = records.get(settled).map_or(rest, |span| span.start);
+            records.truncate(settled);
+            others.retain(|other| other.0 < settled);
+        }
+        self.drop_others(source, &mut records, &others, is_last)?;
+        Ok((records, rest))
+    }
+
+    fn others(&self, source: &Source, records: &[Range<usize>]) -> Vec<(usize, Other)> {
+        let classify = |splitter: &mut Splitter, (index, span)| {
+            let record = source.record(span);
+            self.classify(source.origin, record, splitter.split(record)).map(|other| (index, other))
+        };
+        let numbered = records.par_iter().enumerate().with_min_len(4096);
+        numbered.map_init(|| Splitter::new(source.dialect), classify).flatten_iter().collect()
+    }
+
+    fn classify(&self, origin: Origin, record: &str, cells: Cells) -> Option<Other> {
+        let is_comment = match origin {
+            Origin::Arff => record.starts_with('%'),
+            Origin::Delimited | Origin::Sheet => record.starts_with('#') && cells.len() != self.width,
+        };
+        match cells.iter().map(str::trim_start).find(|cell| !cell.is_empty()) {
+            _ if record.len() > MAX_LINE_BYTES => Some(Other::TooLong),
+            _ if is_comment => Some(Other::Comment),
+            None => {
+                // In a table of one column, `""` is how a missing value differs from a blank line.
+                let kind = if cells.len() > 1 { Other::EmptyCells } else { Other::Blank };
+                (self.width > 1 || record != "\"\"").then_some(kind)
+            }
+            _ if self.header.as_deref() == Some(record) && record.contains(char::is_alphabetic) => {
+                Some(Other::RepeatedHeader)
+            }
+            _ if cells.len() != self.width => Some(Other::Ragged(cells.len())),
+            Some(first) => (first.as_bytes()[0].is_ascii_alphabetic()
+                && is_any_of(first.trim_end(), &["total", "totals", "total:", "grand total"]))
+            .then_some(Other::Total),
         }
     }
-    if !others.is_empty() {
-        records.retain(|span| !span.is_empty());
+
+    /// A lone word is a title if the header comes again below it.
+    fn could_be_title(&self, source: &Source, span: &Range<usize>) -> bool {
+        let mut splitter = Splitter::new(source.dialect);
+        let mut filled = splitter.split(source.record(span)).trimmed().filter(|cell| !cell.is_empty());
+        let is_word = filled.next().is_some_and(|cell| cell.starts_with(char::is_alphabetic));
+        self.width > 1 && is_word && filled.next().is_none()
     }
 
-    // A class can be called "total" too, but then it is not the only row of that name.
-    let mut is_total = |span: &Range<usize>| {
-        filled(span)
-            .first()
-            .is_some_and(|cell| is_any_of(cell, &["total", "totals", "total:", "grand total"]))
-    };
-    if let [above @ .., last] = &records[..]
-        && is_total(last)
-        && !above.iter().any(is_total)
-    {
-        notes.push(format!("passed over the totals at {}", source.place(last.start)));
-        records.pop();
+    /// How many of the records can be judged without those that follow: all but a last title or total.
+    fn settled(&self, source: &Source, records: &[Range<usize>], others: &[(usize, Other)]) -> usize {
+        let kind =
+            |index: usize| others.binary_search_by_key(&index, |other| other.0).ok().map(|at| others[at].1);
+        let is_title = |index: usize| {
+            kind(index) != Some(Other::RepeatedHeader) && self.could_be_title(source, &records[index])
+        };
+        let is_above_header = |index: usize| {
+            (index + 1 == records.len() || kind(index + 1) == Some(Other::RepeatedHeader)) && is_title(index)
+        };
+        let is_row =
+            |&index: &usize| matches!(kind(index), None | Some(Other::Total)) && !is_above_header(index);
+        let total =
+            (0..records.len()).rfind(is_row).filter(|&index| kind(index).is_some() && self.totals == 0);
+        total.or(records.len().checked_sub(1).filter(|&last| is_title(last))).unwrap_or(records.len())
     }
-    Ok(records)
-}
 
-fn discard(span: &mut Range<usize>) {
-    span.end = span.start;
-}
+    fn drop_others(
+        &mut self,
+        source: &Source,
+        records: &mut Vec<Range<usize>>,
+        others: &[(usize, Other)],
+        is_last: bool,
+    ) -> Result<()> {
+        let discard = |span: &mut Range<usize>| span.end = span.start;
+        let repeats = others.iter().filter(|other| other.1 == Other::RepeatedHeader);
+        for above in repeats.filter_map(|other| other.0.checked_sub(1)) {
+            if self.could_be_title(source, &records[above]) {
+                discard(&mut records[above]);
+            }
+        }
+        let mut total = None;
+        for &(index, other) in others {
+            let span = &mut records[index];
+            let place = || source.place(span.start);
+            match other {
+                Other::RepeatedHeader => _ = self.first_repeat.get_or_insert_with(place),
+                _ if Range::is_empty(span) => {}
+                Other::EmptyCells => self.empty_rows.get_or_insert_with(|| (place(), 0)).1 += 1,
+                Other::TooLong => return Err(Error::LongLine { place: place() }),
+                Other::Ragged(found) => {
+                    limits::check_columns(found)?;
+                    return Err(Error::Ragged { place: place(), found, expected: self.width });
+                }
+                Other::Total => {
+                    (self.totals, total) = (self.totals + 1, Some(span.start));
+                    continue;
+                }
+                Other::Blank | Other::Comment => {}
+            }
+            discard(span);
+        }
+        if !others.is_empty() {
+            records.retain(|span| !span.is_empty());
+        }
+        if let Some(last) = records.pop_if(|last| is_last && self.totals == 1 && total == Some(last.start)) {
+            self.dropped_total = Some(source.place(last.start));
+        }
+        Ok(())
+    }
 
-fn classify(origin: Origin, record: &str, cells: Cells, width: usize, header: Option<&str>) -> Option<Other> {
-    let is_comment = match origin {
-        Origin::Arff => record.starts_with('%'),
-        Origin::Delimited | Origin::Sheet => record.starts_with('#') && cells.len() != width,
-    };
-    if is_comment {
-        Some(Other::Comment)
-    } else if cells.iter().all(|cell| cell.trim_start().is_empty()) {
-        // In a table of one column, `""` is how a missing value differs from a blank line.
-        let kind = if cells.len() > 1 { Other::EmptyCells } else { Other::Blank };
-        (width > 1 || record != "\"\"").then_some(kind)
-    } else if header == Some(record) && record.contains(char::is_alphabetic) {
-        Some(Other::RepeatedHeader)
-    } else {
-        (cells.len() != width).then_some(Other::Ragged(cells.len()))
+    /// What has been passed over so far.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let repeat = |place| format!("the header is repeated at {place}; the parts were read as one table");
+        // These may be rows whose values are all missing, and dropping them shifts the rows below.
+        let empty = |(place, count)| match count {
+            1 => format!("passed over 1 row whose cells are all empty, at {place}"),
+            _ => format!("passed over {count} rows whose cells are all empty, the first at {place}"),
+        };
+        let total = |place| format!("passed over the totals at {place}");
+        [self.first_repeat.map(repeat), self.empty_rows.map(empty), self.dropped_total.map(total)]
+            .into_iter()
+            .flatten()
     }
 }

@@ -1,16 +1,22 @@
 //! Working out a file's separator and decimal mark.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::split::{Dialect, Records, Splitter};
 use crate::error::excerpt;
 use crate::notation::parse_number;
 use crate::table::Storage;
-use crate::{DecimalMark, Error, Result, Separator, Table};
+use crate::{DecimalMark, Error, ReadOptions, Result, Separator, Table};
 
 pub(super) const DEFAULT_SEPARATOR: Separator = Separator::Byte(b',');
 const SAMPLE_LINES: usize = 64;
+/// Very long lines are sampled only up to this length in all, though never fewer than [`FEW_LINES`].
+const SAMPLE_BYTES: usize = 1 << 20;
+const FEW_LINES: usize = 4;
+/// The most comments above a table that are looked at.
+const SAMPLE_COMMENTS: usize = 100_000;
 
 /// A record near the top of a file, with its cells trimmed.
 pub(super) struct Line {
@@ -20,19 +26,46 @@ pub(super) struct Line {
 
 /// The first records from `top` on that are not blank. Comments do not count towards their number.
 pub(super) fn first_lines(text: &str, top: usize, dialect: Dialect) -> Vec<Line> {
-    let mut splitter = Splitter::new(dialect);
-    let mut counted = 0;
-    Records::new(text, top, dialect)
-        .map(|span| Line {
-            cells: splitter.split(&text[span.clone()]).trimmed().map(str::to_owned).collect(),
-            span,
-        })
-        .filter(|line| line.cells.iter().any(|cell| !cell.is_empty()))
-        .take_while(|line| {
-            counted += usize::from(!line.is_comment() || counted > 0);
-            counted <= SAMPLE_LINES
-        })
-        .collect()
+    sample(text, top, dialect).0
+}
+
+/// The same, and whether the text goes on after them.
+fn sample(text: &str, top: usize, dialect: Dialect) -> (Vec<Line>, bool) {
+    let (mut splitter, mut lines) = (Splitter::new(dialect), Vec::new());
+    let (mut counted, mut bytes) = (0, 0);
+    for span in Records::new(text, top, dialect) {
+        let cells = splitter.split(&text[span.clone()]);
+        if cells.trimmed().all(str::is_empty) {
+            continue;
+        }
+        if counted == SAMPLE_LINES || (counted >= FEW_LINES && bytes > SAMPLE_BYTES) {
+            return (lines, true);
+        }
+        let line = Line { cells: cells.trimmed().map(str::to_owned).collect(), span };
+        if counted > 0 || !line.is_comment() || lines.len() > SAMPLE_COMMENTS {
+            (counted, bytes) = (counted + 1, bytes + line.span.len());
+        }
+        lines.push(line);
+    }
+    (lines, false)
+}
+
+/// Whether the top of a file has all the lines that its layout is worked out from.
+pub(crate) fn shows_layout(text: &str, options: &ReadOptions) -> bool {
+    let dialect = Dialect::csv(DEFAULT_SEPARATOR);
+    Records::new(text, 0, dialect)
+        .nth(options.skip_lines)
+        .is_some_and(|top| sample(text, top.start, dialect).1)
+}
+
+/// Whether the last row has a number.
+pub(crate) fn ends_in_numbers(table: &Table) -> bool {
+    let mut found = false;
+    _ = table.visit(table.row_count().checked_sub(1), &table.all_columns(), |_, _, cell| {
+        found |= looks_numeric(cell);
+        Ok(())
+    });
+    found
 }
 
 impl Line {
@@ -46,7 +79,9 @@ pub(super) fn usual_width(lines: &[Line]) -> (usize, f64) {
     let all_comments = lines.iter().all(Line::is_comment);
     let widths: Vec<_> =
         lines.iter().filter(|line| all_comments || !line.is_comment()).map(|line| line.cells.len()).collect();
-    let count = |width| widths.iter().filter(|&&other| other == width).count();
+    let mut counts = HashMap::<usize, usize>::new();
+    widths.iter().for_each(|&width| *counts.entry(width).or_default() += 1);
+    let count = |width| counts.get(&width).copied().unwrap_or(0);
     let usual = widths.iter().copied().min_by_key(|&width| Reverse(count(width))).unwrap_or(0);
     (usual, count(usual) as f64 / widths.len() as f64)
 }
@@ -94,7 +129,8 @@ fn is_one_column_with_decimal_commas(text: &str, top: usize) -> bool {
 }
 
 /// The mark under which more cells are numbers. Cells such as `1,234` are numbers under both.
-pub(super) fn decimal_mark(table: &Table) -> Result<DecimalMark> {
+/// `None` if no cell has either mark.
+pub(super) fn decimal_mark(table: &Table) -> Result<Option<DecimalMark>> {
     let (mut points, mut commas, mut ambiguous) = (0, 0, None);
     table.visit(table.sample_rows(), &table.all_columns(), |row, column, cell| {
         match [DecimalMark::Point, DecimalMark::Comma].map(|mark| parse_number(cell, mark).is_some()) {
@@ -110,13 +146,13 @@ pub(super) fn decimal_mark(table: &Table) -> Result<DecimalMark> {
     // Spreadsheets turn to semicolons because the comma is taken by decimals.
     let semicolons = matches!(&table.storage, Storage::Text(rows) if rows.source.dialect.separator == Separator::Byte(b';'));
     match ambiguous {
-        _ if commas > points => Ok(DecimalMark::Comma),
-        Some(_) if points == 0 && semicolons => Ok(DecimalMark::Comma),
+        _ if commas > points => Ok(Some(DecimalMark::Comma)),
+        Some(_) if points == 0 && semicolons => Ok(Some(DecimalMark::Comma)),
         Some((row, column, value)) if points == 0 => Err(Error::AmbiguousDecimal {
             place: table.place(row),
             column: table.names[column].clone(),
             value,
         }),
-        _ => Ok(DecimalMark::Point),
+        _ => Ok((points > 0).then_some(DecimalMark::Point)),
     }
 }

@@ -9,6 +9,7 @@ use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use memchr::{memchr, memchr2_iter, memchr3};
 
 use crate::Separator;
+use crate::limits::MAX_COLUMNS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Dialect {
@@ -94,7 +95,7 @@ impl Iterator for Records<'_> {
     }
 }
 
-/// Cuts records into cells, reusing its buffers.
+/// Cuts records into cells, reusing its buffers. It stops just past the limit on their number.
 pub(crate) struct Splitter {
     dialect: Dialect,
     reader: Option<Reader>,
@@ -122,7 +123,7 @@ impl Splitter {
         let mut start = 0;
         match self.dialect.separator {
             Separator::Byte(separator) => {
-                for end in memchr2_iter(separator, self.dialect.quote, record) {
+                for end in memchr2_iter(separator, self.dialect.quote, record).take(MAX_COLUMNS) {
                     if record[end] != separator {
                         return false;
                     }
@@ -134,7 +135,7 @@ impl Splitter {
             }
             Separator::Whitespace => {
                 for end in memchr2_iter(b' ', b'\t', record).chain([record.len()]) {
-                    if start < end {
+                    if start < end && self.spans.len() <= MAX_COLUMNS {
                         self.spans.push(start..end);
                     }
                     start = end + 1;
@@ -158,6 +159,7 @@ impl Splitter {
             let (result, read, written) = reader.read_field(record, &mut self.unquoted[end..]);
             (record, end, consumed) = (&record[read..], end + written, consumed + read);
             match result {
+                _ if self.spans.len() > MAX_COLUMNS => return end,
                 ReadFieldResult::InputEmpty => {}
                 ReadFieldResult::Field { .. } => {
                     if consumed > 0 || self.dialect.separator != Separator::Whitespace {

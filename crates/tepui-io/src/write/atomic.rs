@@ -16,19 +16,32 @@ pub fn write_atomically<E: From<Error>>(
     path: &Path,
     fill: impl FnOnce(&mut File) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (mut draft, target) = draft_for(path).map_err(failed(path))?;
-    fill(draft.as_file_mut())?;
-    draft.persist(target).map_err(|failure| failed(path)(failure.error))?;
-    Ok(())
+    let mut draft = Draft::new(path)?;
+    fill(draft.file.as_file_mut())?;
+    Ok(draft.commit()?)
 }
 
 /// Fails if [`write_atomically`] could not start on `path`, and leaves nothing behind.
 pub fn check_writable(path: &Path) -> Result<()> {
-    draft_for(path).map(drop).map_err(failed(path))
+    Draft::new(path).map(drop)
 }
 
-fn failed(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |cause| Error::Write { path: path.to_owned(), cause }
+/// A temporary file that is removed unless it is committed.
+pub(super) struct Draft {
+    pub file: NamedTempFile,
+    path: PathBuf,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn new(path: &Path) -> Result<Self> {
+        let (file, target) = draft_for(path).map_err(Error::writing(path))?;
+        Ok(Self { file, path: path.to_owned(), target })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.file.persist(self.target).map(drop).map_err(|failure| Error::writing(&self.path)(failure.error))
+    }
 }
 
 /// A temporary file, and the real path that it is to replace.

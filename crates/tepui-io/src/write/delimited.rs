@@ -1,18 +1,18 @@
 //! CSV and TSV. Records are echoed byte for byte wherever the separator stays the same.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Job;
 use super::column::Values;
+use super::{Job, Sink, Target};
 use crate::notation::parse_number;
 use crate::table::Storage;
 use crate::text::{Origin, Splitter, TextRows, quoted};
 use crate::{DecimalMark, Result, Separator};
 
-const BATCH_CELLS: usize = 1 << 15;
+const RUN_CELLS: usize = 1 << 15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Style {
@@ -22,23 +22,44 @@ pub(super) enum Style {
     Tsv,
 }
 
-pub(super) fn write(job: &Job, style: Style, out: &mut (impl Write + Send)) -> Result<()> {
-    let printer = Printer::new(job, style);
-    let mut emit = |texts: &[String]| {
-        let written = texts.iter().try_for_each(|text| out.write_all(text.as_bytes()));
-        written.map_err(|cause| job.failed(cause))
-    };
-    // One wave of batches is written while the next is printed.
-    let mut ready = vec![printer.header()];
-    for wave in job.batches(BATCH_CELLS).chunks(4 * rayon::current_num_threads()) {
-        job.proceed()?;
-        let print = || wave.par_iter().map(|rows| printer.rows(rows.clone())).collect::<Result<_>>();
-        let (written, printed) = rayon::join(|| emit(&ready), print);
-        written?;
-        ready = printed?;
+pub(super) struct Delimited<W> {
+    out: W,
+    style: Style,
+    close: fn(&mut W) -> io::Result<()>,
+    /// That of the first batch, once it and the header are written.
+    decimal: Option<DecimalMark>,
+}
+
+impl<W> Delimited<W> {
+    pub fn new(out: W, style: Style, close: fn(&mut W) -> io::Result<()>) -> Self {
+        Self { out, style, close, decimal: None }
     }
-    emit(&ready)?;
-    out.flush().map_err(|cause| job.failed(cause))
+}
+
+impl<W: Write + Send> Sink for Delimited<W> {
+    fn write(&mut self, job: &Job) -> Result<()> {
+        let is_first = self.decimal.is_none();
+        let printer = Printer::new(job, self.style, *self.decimal.get_or_insert(job.table.notation.decimal));
+        let mut emit = |texts: &[String]| {
+            let written = texts.iter().try_for_each(|text| self.out.write_all(text.as_bytes()));
+            written.map_err(|cause| job.target.failed(cause))
+        };
+        // One wave of runs is written while the next is printed.
+        let mut ready = Vec::from_iter(is_first.then(|| printer.header()));
+        for wave in job.runs(RUN_CELLS).chunks(4 * rayon::current_num_threads()) {
+            job.target.proceed()?;
+            let print = || wave.par_iter().map(|rows| printer.rows(rows.clone())).collect::<Result<_>>();
+            let (written, printed) = rayon::join(|| emit(&ready), print);
+            written?;
+            ready = printed?;
+        }
+        // Standard output passes on whole lines by itself.
+        emit(&ready)
+    }
+
+    fn finish(mut self: Box<Self>, target: Target) -> Result<()> {
+        (self.close)(&mut self.out).map_err(|cause| target.failed(cause))
+    }
 }
 
 /// Prints each cell with a separator after it; `end_line` turns the last one into a line end.
@@ -52,8 +73,7 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(job: &'a Job, style: Style) -> Self {
-        let decimal = job.table.notation.decimal;
+    fn new(job: &'a Job, style: Style, decimal: DecimalMark) -> Self {
         let input = match &job.table.storage {
             Storage::Text(rows) if rows.source.origin == Origin::Delimited => Some(rows),
             _ => None,
@@ -72,8 +92,8 @@ impl<'a> Printer<'a> {
     fn header(&self) -> String {
         let mut out = String::new();
         let mut names = &self.job.names[..];
-        if let Some(input @ TextRows { header: Some(span), .. }) = self.echo {
-            self.record(&mut out, input.source.record(span), &mut Splitter::new(input.source.dialect));
+        if let Some(input @ TextRows { header: Some(header), .. }) = self.echo {
+            self.record(&mut out, header, &mut Splitter::new(input.source.dialect));
             names = &names[self.job.table.names.len()..];
         }
         names.iter().for_each(|name| self.text(&mut out, name));
@@ -82,7 +102,7 @@ impl<'a> Printer<'a> {
     }
 
     fn rows(&self, rows: Range<usize>) -> Result<String> {
-        let mut out = String::with_capacity(16 * BATCH_CELLS);
+        let mut out = String::with_capacity(16 * RUN_CELLS);
         let columns = self.job.table.all_columns();
         if let Some(input) = self.echo {
             let mut splitter = Splitter::new(input.source.dialect);

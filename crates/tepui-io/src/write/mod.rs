@@ -3,11 +3,12 @@
 mod atomic;
 mod column;
 mod delimited;
+mod kinds;
 mod npy;
 mod parquet;
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -19,7 +20,8 @@ pub use atomic::{check_writable, write_atomically};
 pub use column::NewColumn;
 
 use crate::{Error, Result, Table, names};
-use delimited::Style;
+use atomic::Draft;
+use delimited::{Delimited, Style};
 
 /// Where results go: standard output, or a file in the format of its extension.
 #[derive(Clone, Debug)]
@@ -55,7 +57,7 @@ impl Output {
     /// Fails if the format cannot hold this table. Call it before a long fit.
     pub fn check(&self, table: &Table) -> Result<()> {
         match self.file {
-            Some((_, Format::Npy)) => npy::numbers_of(table).map(drop),
+            Some((_, Format::Npy)) => npy::Npy::check(table),
             _ => Ok(()),
         }
     }
@@ -65,15 +67,20 @@ impl Output {
     /// A name that the table already has gets a suffix: `cluster_2`. Setting `cancelled` stops the
     /// writing with [`Error::Cancelled`], and leaves the file as it was.
     pub fn write(&self, table: &Table, added: &[NewColumn], cancelled: &AtomicBool) -> Result<()> {
-        let path = self.file.as_ref().map_or(Path::new("standard output"), |(path, _)| path);
-        let job = Job::new(table, added, path, cancelled)?;
-        let Some((_, format)) = self.file else {
-            return delimited::write(&job, Style::Pipe, &mut io::stdout());
+        let mut writer = self.begin()?;
+        writer.write(table, added, cancelled)?;
+        writer.finish(cancelled)
+    }
+
+    /// Starts writing a table that comes in batches.
+    pub fn begin(&self) -> Result<Writer> {
+        let Some((path, format)) = &self.file else {
+            let sink = Box::new(Delimited::new(io::stdout(), Style::Pipe, |out| out.flush()));
+            return Ok(Writer { sink, draft: None, path: "standard output".into() });
         };
-        write_atomically(path, |file| {
-            format.write(&job, file)?;
-            job.proceed()
-        })
+        let draft = Draft::new(path)?;
+        let file = draft.file.as_file().try_clone().map_err(Error::writing(path))?;
+        Ok(Writer { sink: format.sink(file, draft.file.path()), draft: Some(draft), path: path.clone() })
     }
 
     /// Writes a table of these columns alone.
@@ -81,6 +88,39 @@ impl Output {
         let rows = columns.first().map_or(0, NewColumn::len);
         self.write(&Table::typed(Vec::new(), Vec::new(), rows, &[]), columns, cancelled)
     }
+}
+
+/// Writes the batches of one table as [`Output::write`] would write it whole. Standard output gets each at
+/// once. A file appears at [`finish`](Self::finish), or not at all.
+pub struct Writer {
+    sink: Box<dyn Sink>,
+    draft: Option<Draft>,
+    path: PathBuf,
+}
+
+impl Writer {
+    /// Writes the next rows. Each batch must have the columns of the first.
+    pub fn write(&mut self, table: &Table, added: &[NewColumn], cancelled: &AtomicBool) -> Result<()> {
+        self.sink.write(&Job::new(table, added, Target { path: &self.path, cancelled })?)
+    }
+
+    /// Completes the file and gives it its name.
+    pub fn finish(self, cancelled: &AtomicBool) -> Result<()> {
+        let target = Target { path: &self.path, cancelled };
+        self.sink.finish(target)?;
+        self.draft.map_or(Ok(()), |draft| target.proceed().and_then(|()| draft.commit()))
+    }
+
+    /// The temporary file, for a process to remove if it must exit without dropping the writer.
+    pub fn draft(&self) -> Option<&Path> {
+        self.draft.as_ref().map(|draft| draft.file.path())
+    }
+}
+
+/// A writer of one format.
+trait Sink: Send {
+    fn write(&mut self, job: &Job) -> Result<()>;
+    fn finish(self: Box<Self>, target: Target) -> Result<()>;
 }
 
 impl Format {
@@ -97,59 +137,59 @@ impl Format {
         }
     }
 
-    fn write(self, job: &Job, file: &mut File) -> Result<()> {
+    fn sink(self, file: File, path: &Path) -> Box<dyn Sink> {
         match self {
-            Self::Plain(style) => delimited::write(job, style, file),
-            Self::Gzip(style) => {
-                let mut encoder = GzEncoder::new(file, Compression::fast());
-                delimited::write(job, style, &mut encoder)?;
-                encoder.try_finish().map_err(|cause| job.failed(cause))
-            }
-            Self::Parquet => parquet::write(job, file),
-            Self::Npy => npy::write(job, file),
+            Self::Plain(style) => Box::new(Delimited::new(file, style, |_| Ok(()))),
+            Self::Gzip(style) => Box::new(Delimited::new(
+                GzEncoder::new(file, Compression::fast()),
+                style,
+                GzEncoder::try_finish,
+            )),
+            Self::Parquet => Box::new(parquet::Parquet::new(file, path)),
+            Self::Npy => Box::new(npy::Npy::new(file)),
         }
     }
 }
 
-/// What every format's writer needs.
+/// The file to blame, and the flag to watch.
+#[derive(Clone, Copy)]
+struct Target<'a> {
+    path: &'a Path,
+    cancelled: &'a AtomicBool,
+}
+
+impl Target<'_> {
+    fn proceed(self) -> Result<()> {
+        if self.cancelled.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    fn failed(self, cause: io::Error) -> Error {
+        Error::writing(self.path)(cause)
+    }
+}
+
+/// One batch to write.
 struct Job<'a> {
     table: &'a Table,
     added: &'a [NewColumn],
     /// Of the table's columns, and then of the added ones.
     names: Vec<String>,
-    path: &'a Path,
-    cancelled: &'a AtomicBool,
+    target: Target<'a>,
 }
 
 impl<'a> Job<'a> {
-    fn new(
-        table: &'a Table,
-        added: &'a [NewColumn],
-        path: &'a Path,
-        cancelled: &'a AtomicBool,
-    ) -> Result<Self> {
+    fn new(table: &'a Table, added: &'a [NewColumn], target: Target<'a>) -> Result<Self> {
         let expected = table.row_count();
         if let Some(column) = added.iter().find(|column| column.len() != expected) {
             return Err(Error::WrongLength { column: column.name.clone(), found: column.len(), expected });
         }
         let names = names::distinct(table.names.iter().chain(added.iter().map(|column| &column.name)));
-        Ok(Self { table, added, names, path, cancelled })
+        Ok(Self { table, added, names, target })
     }
 
     /// All the rows, in runs of about `cells` cells.
-    fn batches(&self, cells: usize) -> Vec<Range<usize>> {
+    fn runs(&self, cells: usize) -> Vec<Range<usize>> {
         let (rows, size) = (self.table.row_count(), cells.div_ceil(self.names.len().max(1)));
         (0..rows).step_by(size).map(|first| first..rows.min(first + size)).collect()
-    }
-
-    fn proceed(&self) -> Result<()> {
-        if self.cancelled.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
-    }
-
-    fn failed(&self, cause: io::Error) -> Error {
-        match cause.kind() {
-            io::ErrorKind::BrokenPipe => Error::ClosedPipe,
-            _ => Error::Write { path: self.path.to_owned(), cause },
-        }
     }
 }

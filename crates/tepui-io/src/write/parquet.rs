@@ -2,60 +2,149 @@
 
 use std::error::Error as StdError;
 use std::fs::File;
-use std::io;
+use std::io::{self, BufWriter, Seek};
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arrow_array::builder::{Float64Builder, Int64Builder, StringBuilder};
 use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
+use arrow_ipc::reader::StreamReader;
+use arrow_ipc::writer::StreamWriter;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
+use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use rayon::prelude::*;
 
-use super::Job;
 use super::column::Values;
+use super::kinds::{self, Kind, present};
+use super::{Job, Sink, Target};
 use crate::notation::Notation;
 use crate::table::Storage;
+use crate::typed::TypedColumn;
 use crate::{Error, Result, Table};
 
-const BATCH_CELLS: usize = 1 << 18;
+const RUN_CELLS: usize = 1 << 18;
+/// A row group is held in memory until it is complete.
+const GROUP_BYTES: usize = 64 << 20;
 
-pub(super) fn write(job: &Job, file: &mut File) -> Result<()> {
-    let batches = job.batches(BATCH_CELLS);
-    let kinds = match job.table.storage {
-        Storage::Text(_) => kinds_of(job.table, &batches)?,
-        Storage::Typed { .. } => Vec::new(),
-    };
-    let schema = record_batch(job, &kinds, 0..0)?.schema();
-    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    let mut writer = ArrowWriter::try_new(file, schema, Some(properties)).map_err(failed(job))?;
-    for wave in batches.chunks(rayon::current_num_threads()) {
-        job.proceed()?;
-        let wave = wave.par_iter().map(|rows| record_batch(job, &kinds, rows.clone()));
-        for batch in wave.collect::<Result<Vec<_>>>()? {
-            writer.write(&batch).map_err(failed(job))?;
-        }
-    }
-    writer.close().map(drop).map_err(failed(job))
+pub(super) struct Parquet {
+    file: Option<File>,
+    writer: Option<ArrowWriter<File>>,
+    /// Of the columns of text so far.
+    kinds: Vec<Kind>,
+    notation: Notation,
+    /// Text that comes in batches waits in a nameless file in this folder, until its kinds are known.
+    folder: PathBuf,
+    waiting: Option<StreamWriter<BufWriter<File>>>,
 }
 
-fn failed<E: StdError + Send + Sync + 'static>(job: &Job) -> impl Fn(E) -> Error {
-    |cause| job.failed(io::Error::other(cause))
+impl Parquet {
+    pub fn new(file: File, path: &Path) -> Self {
+        let (folder, notation) = (path.with_file_name(""), Notation::default());
+        Self { file: Some(file), writer: None, kinds: Vec::new(), notation, folder, waiting: None }
+    }
+
+    fn append(&mut self, batch: &RecordBatch) -> Result<(), ParquetError> {
+        if let Some(file) = self.file.take() {
+            let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+            self.writer = Some(ArrowWriter::try_new(file, batch.schema(), Some(properties))?);
+        }
+        self.writer.iter_mut().try_for_each(|writer| {
+            writer.write(batch)?;
+            if writer.in_progress_size() > GROUP_BYTES { writer.flush() } else { Ok(()) }
+        })
+    }
+
+    fn postpone(&mut self, batch: &RecordBatch) -> Result<(), ParquetError> {
+        let waiting = match &mut self.waiting {
+            Some(waiting) => waiting,
+            none => none.insert(StreamWriter::try_new_buffered(
+                tempfile::tempfile_in(&self.folder)?,
+                &batch.schema(),
+            )?),
+        };
+        Ok(waiting.write(batch)?)
+    }
+
+    /// Gives the postponed text its kinds, and writes it.
+    fn catch_up(&mut self, waiting: StreamWriter<BufWriter<File>>, target: Target) -> Result<()> {
+        let mut file = waiting.into_inner().map_err(failed(target))?.into_inner().map_err(failed(target))?;
+        file.rewind().map_err(failed(target))?;
+        for batch in StreamReader::try_new_buffered(file, None).map_err(failed(target))? {
+            target.proceed()?;
+            let batch = batch.map_err(failed(target))?;
+            let (texts, added) = batch.columns().split_at(self.kinds.len());
+            let columns = texts.iter().cloned().map(TypedColumn::new).collect();
+            let storage = Storage::Typed { columns, rows: batch.num_rows() };
+            let table = Table::new(vec![String::new(); texts.len()], storage, self.notation.clone());
+            let arrays =
+                kinds::parse(&table, &self.kinds, 0..batch.num_rows())?.into_iter().chain(added.to_vec());
+            let batch = named(batch.schema().fields().iter().map(|field| field.name()), arrays, target)?;
+            self.append(&batch).map_err(failed(target))?;
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Parquet {
+    fn write(&mut self, job: &Job) -> Result<()> {
+        let (runs, table) = (job.runs(RUN_CELLS), job.table);
+        let is_text = matches!(table.storage, Storage::Text(_));
+        if is_text {
+            self.kinds = kinds::of(table, &runs, &self.kinds)?;
+            self.notation.clone_from(&table.notation);
+        }
+        let must_wait = is_text && (!table.is_last || self.waiting.is_some());
+        let kinds = if must_wait { vec![Kind::Text; self.kinds.len()] } else { self.kinds.clone() };
+        let runs = if runs.is_empty() { vec![Range::default()] } else { runs };
+        for wave in runs.chunks(rayon::current_num_threads()) {
+            job.target.proceed()?;
+            let wave = wave.par_iter().map(|rows| record_batch(job, &kinds, rows.clone()));
+            for batch in wave.collect::<Result<Vec<_>>>()? {
+                if must_wait { self.postpone(&batch) } else { self.append(&batch) }
+                    .map_err(failed(job.target))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>, target: Target) -> Result<()> {
+        if let Some(waiting) = self.waiting.take() {
+            self.catch_up(waiting, target)?;
+        }
+        self.writer.ok_or(Error::Empty)?.close().map(drop).map_err(failed(target))
+    }
+}
+
+/// Reports the system's own error, such as a full disk, without the libraries' wrappings.
+fn failed<E: StdError + 'static>(target: Target) -> impl Fn(E) -> Error {
+    move |error| {
+        let causes = std::iter::successors(Some(&error as &dyn StdError), |&cause| cause.source());
+        target.failed(io::Error::other(causes.last().map(ToString::to_string).unwrap_or_default()))
+    }
 }
 
 fn record_batch(job: &Job, kinds: &[Kind], rows: Range<usize>) -> Result<RecordBatch> {
     let mut arrays = match &job.table.storage {
-        Storage::Text(_) => parse(job.table, kinds, rows.clone())?,
+        Storage::Text(_) => kinds::parse(job.table, kinds, rows.clone())?,
         Storage::Typed { columns, .. } => columns
             .iter()
             .map(|column| column.slice(rows.clone()))
             .collect::<Result<_, _>>()
-            .map_err(failed(job))?,
+            .map_err(failed(job.target))?,
     };
     arrays.extend(job.added.iter().map(|column| to_array(&column.values, rows.clone())));
-    let columns = job.names.iter().zip(arrays).map(|(name, array)| (name, array, true));
-    RecordBatch::try_from_iter_with_nullable(columns).map_err(failed(job))
+    named(job.names.iter(), arrays, job.target)
+}
+
+fn named<'a>(
+    names: impl Iterator<Item = &'a String>,
+    arrays: impl IntoIterator<Item = ArrayRef>,
+    target: Target,
+) -> Result<RecordBatch> {
+    let columns = names.zip(arrays).map(|(name, array)| (name, array, true));
+    RecordBatch::try_from_iter_with_nullable(columns).map_err(failed(target))
 }
 
 fn to_array(values: &Values, rows: Range<usize>) -> ArrayRef {
@@ -66,84 +155,4 @@ fn to_array(values: &Values, rows: Range<usize>) -> ArrayRef {
         }
         Values::Texts(values) => Arc::new(StringArray::from_iter(&values[rows])),
     }
-}
-
-fn present(number: f64) -> Option<f64> {
-    (!number.is_nan()).then_some(number)
-}
-
-/// Each can hold whatever those before it can.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
-    Integer,
-    Float,
-    Text,
-}
-
-impl Kind {
-    fn of(cell: &str, notation: &Notation) -> Self {
-        let cell = cell.trim();
-        let is_digits = cell.bytes().all(|byte| byte.is_ascii_digit());
-        match notation.number(cell) {
-            None => Self::Text,
-            Some(number) if number.is_nan() => Self::Integer,
-            // Codes such as 00501 would lose their zeros.
-            Some(_) if is_digits && cell.len() > 1 && cell.starts_with('0') => Self::Text,
-            Some(_) if cell.parse::<i64>().is_ok() => Self::Integer,
-            // Too long for an integer, and a float would lose its last digits.
-            Some(_) if is_digits => Self::Text,
-            Some(_) => Self::Float,
-        }
-    }
-}
-
-fn kinds_of(table: &Table, batches: &[Range<usize>]) -> Result<Vec<Kind>> {
-    let columns = table.all_columns();
-    let narrowest = || vec![Kind::Integer; columns.len()];
-    let of_batch = |rows: &Range<usize>| {
-        let mut kinds = narrowest();
-        table.visit(rows.clone(), &columns, |_, column, cell| {
-            kinds[column] = kinds[column].max(Kind::of(cell, &table.notation));
-            Ok(())
-        })?;
-        Ok(kinds)
-    };
-    batches
-        .par_iter()
-        .map(of_batch)
-        .try_reduce(narrowest, |a, b| Ok(a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect()))
-}
-
-enum Builder {
-    Integer(Int64Builder),
-    Float(Float64Builder),
-    Text(StringBuilder),
-}
-
-fn parse(table: &Table, kinds: &[Kind], rows: Range<usize>) -> Result<Vec<ArrayRef>> {
-    let new = |kind: &Kind| match kind {
-        Kind::Integer => Builder::Integer(Int64Builder::with_capacity(rows.len())),
-        Kind::Float => Builder::Float(Float64Builder::with_capacity(rows.len())),
-        Kind::Text => Builder::Text(StringBuilder::with_capacity(rows.len(), 0)),
-    };
-    let mut builders: Vec<_> = kinds.iter().map(new).collect();
-    table.visit(rows, &table.all_columns(), |_, column, cell| {
-        let number = || table.notation.number(cell).and_then(present);
-        match &mut builders[column] {
-            Builder::Integer(builder) => {
-                builder.append_option(number().and_then(|_| cell.trim().parse().ok()))
-            }
-            Builder::Float(builder) => builder.append_option(number()),
-            Builder::Text(builder) => builder.append_option((!cell.is_empty()).then_some(cell)),
-        }
-        Ok(())
-    })?;
-    let finish = |builder| -> ArrayRef {
-        match builder {
-            Builder::Integer(mut builder) => Arc::new(builder.finish()),
-            Builder::Float(mut builder) => Arc::new(builder.finish()),
-            Builder::Text(mut builder) => Arc::new(builder.finish()),
-        }
-    };
-    Ok(builders.into_iter().map(finish).collect())
 }

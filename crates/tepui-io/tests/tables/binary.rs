@@ -9,7 +9,7 @@ use tepui_io::{Matrix, ReadOptions, Selection, Table};
 
 use crate::{assert_refused, features_of, read, shown, skipped, strings};
 
-fn npy(dtype: &str, fortran: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
+pub fn npy(dtype: &str, fortran: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
     let header = format!("{{'descr': '{dtype}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
     let start = [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat();
     start.into_iter().chain(data).collect()
@@ -30,7 +30,7 @@ fn npy_is_read_in_any_type_and_order() {
     assert_refused(read(npy("<f4", "False", "(99999999999, 2)", floats)), &["too short"]);
 }
 
-fn documents(last: &[f32]) -> RecordBatch {
+pub fn documents(last: &[f32]) -> RecordBatch {
     let lists =
         [Some(&[0.5, 1.5][..]), None, Some(last)].map(|list| list.map(|list| list.iter().map(|&x| Some(x))));
     let columns: [(_, ArrayRef); 4] = [
@@ -42,7 +42,7 @@ fn documents(last: &[f32]) -> RecordBatch {
     RecordBatch::try_from_iter(columns).unwrap()
 }
 
-fn parquet(batch: &RecordBatch) -> Vec<u8> {
+pub fn parquet(batch: &RecordBatch) -> Vec<u8> {
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
     writer.write(batch).unwrap();
     writer.into_inner().unwrap()
@@ -68,7 +68,7 @@ fn a_list_column_is_an_embedding() {
     assert_refused(features_of(parquet(&documents(&[2.5]))), &["row 3", "\"e\"", "1 values"]);
 }
 
-fn workbook(sheets: &[&str]) -> Vec<u8> {
+pub fn workbook(sheets: &[&str]) -> Vec<u8> {
     let mut book = Workbook::new();
     book.add_worksheet().set_name("About").unwrap().write(0, 0, "Read me").unwrap();
     for (name, last) in sheets.iter().zip([4.5, 9.5]) {

@@ -1,5 +1,6 @@
 //! The crate through its public interface. One test program, since each takes seconds to link.
 
+mod batches;
 mod binary;
 mod features;
 mod models;
@@ -8,11 +9,17 @@ mod text;
 mod writing;
 
 use std::fmt::Debug;
+use std::io::Write;
 
 use tepui_io::{Features, Matrix, ReadOptions, Result, Selection, Table};
 
 fn read(content: impl Into<Vec<u8>>) -> Result<Table> {
     Table::from_bytes(content.into(), &ReadOptions::default())
+}
+
+fn gzip(content: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    encoder.write_all(content).and_then(|()| encoder.finish()).unwrap()
 }
 
 fn features_of(content: impl Into<Vec<u8>>) -> Result<Features> {

@@ -1,16 +1,12 @@
-use std::io::Write;
-
 use tepui_io::{DecimalMark, Matrix, Place, ReadOptions, Selection, Table};
 
-use crate::{assert_refused, features_of, read, shown, strings};
+use crate::{assert_refused, features_of, gzip, read, shown, strings};
 
 const CLEAN: &str = "x,y,kind\n1.5,-2,a\n3.25,,b\n1000.5,6,a\n";
 const VALUES: &str = "F64([1.5, -2.0, 3.25, NaN, 1000.5, 6.0])";
 
 #[test]
 fn files_as_people_save_them_equal_the_clean_one() {
-    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-    gzip.write_all(CLEAN.as_bytes()).unwrap();
     let utf16 = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let texts = [
         CLEAN,
@@ -35,7 +31,7 @@ fn files_as_people_save_them_equal_the_clean_one() {
         "% it's data\n@RELATION r\n@attribute 'x' real\n@attribute y real\n@attribute kind {a,b}\n@data\n\
          1.5,-2,'a'\n% it's a comment\n3.25,?,b\n1000.5, 6, 'a'\n",
     ];
-    for content in texts.map(Vec::from).into_iter().chain([gzip.finish().unwrap(), utf16]) {
+    for content in texts.map(Vec::from).into_iter().chain([gzip(CLEAN.as_bytes()), utf16]) {
         let case = String::from_utf8_lossy(&content).into_owned();
         let table = read(content).expect(&case);
         let features = table.features(&Selection::default()).expect(&case);

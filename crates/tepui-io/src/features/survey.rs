@@ -1,0 +1,107 @@
+//! Choosing the features of a file from its batches.
+
+use std::collections::{HashMap, HashSet};
+
+use super::numbering::Numbering;
+use super::profile::Profile;
+use super::{Choice, Pick, Selection, skip};
+use crate::error::listing;
+use crate::{Error, Result, Table, limits, names};
+
+/// What the columns have shown so far. The first batch tells words from numbers; later ones settle
+/// whether a column is empty throughout, or numbers the rows.
+pub struct Survey {
+    names: Vec<String>,
+    profiles: Vec<Profile>,
+    is_automatic: bool,
+    has_seen_all: bool,
+}
+
+impl Survey {
+    /// Starts on the selected columns of a file's first batch.
+    pub fn new(first: &Table, selection: &Selection) -> Result<Self> {
+        let find = |wanted| names::find_all(&first.names, wanted);
+        let asked = find(&selection.columns)?;
+        let [ignored, reserved] =
+            [find(&selection.ignore)?, find(&selection.reserved)?].map(HashSet::<_>::from_iter);
+        if let Some(&column) =
+            asked.iter().find(|column| reserved.contains(column) && !ignored.contains(column))
+        {
+            return Err(Error::ReservedColumn { column: first.names[column].clone() });
+        }
+        let is_automatic = asked.is_empty();
+        let mut columns = if is_automatic { first.all_columns() } else { asked };
+        columns.retain(|column| !ignored.contains(column) && !reserved.contains(column));
+        Self::of(first, &columns, is_automatic)
+    }
+
+    /// Starts on the columns with exactly these names, in this order, as a saved model needs them.
+    pub fn named(first: &Table, columns: &[String]) -> Result<Self> {
+        let by_name: HashMap<_, _> = first.names.iter().zip(0..).collect();
+        let find =
+            |name: &String| by_name.get(name).copied().ok_or_else(|| names::unknown(&first.names, name));
+        Self::of(first, &columns.iter().map(find).collect::<Result<Vec<_>>>()?, false)
+    }
+
+    fn of(first: &Table, columns: &[usize], is_automatic: bool) -> Result<Self> {
+        let mut profiles: Vec<_> = columns.iter().map(|&column| Profile::new(first, column)).collect();
+        Profile::fill(&mut profiles, first)?;
+        for profile in profiles.iter_mut().filter(|_| is_automatic) {
+            if profile.has_whole_numbers() && skip::by_kind(&first.names, profile).is_none() {
+                let name = &first.names[profile.column];
+                profile.numbering = Numbering::suspect(name, &profile.numbers, first.most_rows());
+            }
+        }
+        let mut survey = Self { names: first.names.clone(), profiles, is_automatic, has_seen_all: false };
+        survey.follow_numberings(first);
+        Ok(survey)
+    }
+
+    /// Whether further batches could not change the choice.
+    pub fn is_settled(&self) -> bool {
+        let is_open = |profile: &Profile| {
+            profile.numbering.is_some() || (profile.is_empty() && (self.is_automatic || profile.is_embedding))
+        };
+        self.has_seen_all || !self.profiles.iter().any(is_open)
+    }
+
+    /// Looks at the next batch.
+    pub fn add(&mut self, batch: &Table) -> Result<()> {
+        Profile::fill(&mut self.profiles, batch).map(|()| self.follow_numberings(batch))
+    }
+
+    fn follow_numberings(&mut self, batch: &Table) {
+        self.has_seen_all = batch.is_last;
+        for profile in &mut self.profiles {
+            let add = |so_far: Numbering| {
+                so_far.add(&batch.column_numbers(profile.column).ok()?, batch.most_rows())
+            };
+            profile.numbering = profile.numbering.take().and_then(add);
+        }
+    }
+
+    /// The features, by what has been seen.
+    pub fn choice(self) -> Result<Choice> {
+        let Self { names, profiles, .. } = self;
+        let (kept, skipped) =
+            if self.is_automatic { skip::sift(&names, profiles) } else { (profiles, Vec::new()) };
+        let mut choice = Choice { names: Vec::new(), columns: Vec::new(), skipped, picks: Vec::new() };
+        for profile in kept {
+            let (column, name) = (profile.column, &names[profile.column]);
+            let list_width = profile.is_embedding.then(|| profile.list_width.unwrap_or(0));
+            limits::check_columns(choice.names.len() + list_width.unwrap_or(1))?;
+            match list_width {
+                Some(width) => choice.names.extend((0..width).map(|index| format!("{name}[{index}]"))),
+                None => choice.names.push(name.clone()),
+            }
+            choice.columns.push(name.clone());
+            choice.picks.push(Pick { column, list_width, yes_no: profile.is_yes_no() || profile.is_empty() });
+        }
+        if choice.names.is_empty() {
+            let skipped =
+                if choice.skipped.is_empty() { "none".to_owned() } else { listing(&choice.skipped) };
+            return Err(Error::NoFeatures { skipped });
+        }
+        Ok(choice)
+    }
+}

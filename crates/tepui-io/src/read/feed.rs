@@ -1,0 +1,145 @@
+//! Decoded text that is taken in at its end and used up from its start.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{io, mem, thread};
+
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+use memchr::{memchr2, memrchr2};
+
+use super::bytes::{Bytes, CHUNK_BYTES};
+use crate::limits::{self, MAX_LINE_BYTES};
+use crate::text::line_ends;
+use crate::{BatchSize, Error, Place, ReadOptions, Result};
+
+pub(super) struct Feed {
+    chunks: Chunks,
+    decoder: Decoder,
+    decoded: String,
+    pub text: String,
+    /// The line of the file, from 1, that the text starts at.
+    pub first_line: usize,
+    /// About as many as the text has.
+    lines: usize,
+    /// The bytes after the last line end.
+    open_line: usize,
+    pub has_ended: bool,
+}
+
+enum Chunks {
+    Direct(Bytes, Vec<u8>),
+    /// From a thread, since a read has no timeout.
+    Piped(Receiver<Result<Vec<u8>>>),
+}
+
+impl Feed {
+    pub fn new(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Result<Self> {
+        let encoding = options.encoding.as_ref().map_or(Ok(UTF_8), |label| {
+            Encoding::for_label(label.as_bytes()).ok_or_else(|| Error::BadOption {
+                option: "--encoding",
+                value: label.clone(),
+                expected: "a name such as utf-8, utf-16le, windows-1252 or shift_jis",
+            })
+        })?;
+        let is_whole = size == BatchSize::WHOLE;
+        let capacity = limits::grown(0, bytes.length.filter(|_| is_whole).map_or(0, |length| length + 1))?;
+        let chunks = if bytes.is_pipe && !is_whole {
+            Chunks::Piped(pump(bytes).map_err(Error::reading("-".as_ref()))?)
+        } else {
+            Chunks::Direct(bytes, vec![0; CHUNK_BYTES])
+        };
+        let (decoder, decoded, text) =
+            (encoding.new_decoder(), String::new(), String::with_capacity(capacity));
+        Ok(Self { chunks, decoder, decoded, text, first_line: 1, lines: 0, open_line: 0, has_ended: false })
+    }
+
+    /// Reads until the text has that size or the file ends. Returns `false` if a pipe made it wait for
+    /// longer than `patience` in all, which is counted from the first chunk if it is `starved`.
+    pub fn fill(&mut self, size: BatchSize, mut patience: Duration, mut starved: bool) -> Result<bool> {
+        while !self.has_ended && self.text.len() < size.bytes && self.lines <= size.rows {
+            let (began, piped);
+            let chunk = match &mut self.chunks {
+                Chunks::Direct(bytes, buffer) => bytes.next_chunk(buffer)?,
+                Chunks::Piped(chunks) => {
+                    began = Instant::now();
+                    piped = match chunks.recv_timeout(if starved { Duration::MAX } else { patience }) {
+                        Err(RecvTimeoutError::Timeout) => return Ok(false),
+                        received => received.unwrap_or(Ok(Vec::new()))?,
+                    };
+                    if !mem::take(&mut starved) {
+                        patience = patience.saturating_sub(began.elapsed());
+                    }
+                    &piped
+                }
+            };
+            self.has_ended = chunk.is_empty();
+            self.decoded.clear();
+            let longest = self.decoder.max_utf8_buffer_length_without_replacement(chunk.len());
+            self.decoded.reserve(longest.unwrap_or_default());
+            let (outcome, _) =
+                self.decoder.decode_to_string_without_replacement(chunk, &mut self.decoded, self.has_ended);
+            self.append()?;
+            if outcome != DecoderResult::InputEmpty {
+                return Err(Error::Encoding {
+                    place: self.last_line(),
+                    encoding: self.decoder.encoding().name(),
+                });
+            }
+        }
+        Ok(true)
+    }
+
+    fn append(&mut self) -> Result<()> {
+        let new = self.decoded.as_bytes();
+        if self.open_line + memchr2(b'\n', b'\r', new).unwrap_or(new.len()) > MAX_LINE_BYTES {
+            return Err(Error::LongLine { place: self.last_line() });
+        }
+        self.open_line =
+            memrchr2(b'\n', b'\r', new).map_or(self.open_line + new.len(), |end| new.len() - end - 1);
+        self.lines += line_ends(&self.decoded);
+        let capacity = limits::grown(self.text.capacity(), self.text.len() + new.len())?;
+        self.text.reserve_exact(capacity - self.text.len());
+        self.text.push_str(&self.decoded);
+        Ok(())
+    }
+
+    fn last_line(&self) -> Place {
+        Place::Line(self.first_line + line_ends(&self.text))
+    }
+
+    /// The length of the lines that are complete. A last `\r` may be the half of a line end.
+    pub fn complete(&self) -> usize {
+        let text = self.text.strip_suffix('\r').unwrap_or(&self.text).as_bytes();
+        if self.has_ended { self.text.len() } else { memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1) }
+    }
+
+    /// Takes out the complete lines.
+    pub fn take(&mut self) -> String {
+        let rest = self.text.split_off(self.complete());
+        mem::replace(&mut self.text, rest)
+    }
+
+    /// Puts back the end of what was taken, after the `used` part.
+    pub fn give_back(&mut self, used: &str, unused: &str) {
+        self.text.insert_str(0, unused);
+        if !self.has_ended || !self.text.is_empty() {
+            self.first_line += line_ends(used);
+            self.lines = line_ends(&self.text);
+        }
+    }
+}
+
+fn pump(mut bytes: Bytes) -> io::Result<Receiver<Result<Vec<u8>>>> {
+    let (sender, chunks) = mpsc::sync_channel(16);
+    thread::Builder::new().spawn(move || {
+        let mut buffer = vec![0; CHUNK_BYTES];
+        loop {
+            let chunk = bytes.next_chunk(&mut buffer).map(<[u8]>::to_vec);
+            let is_last = !chunk.as_ref().is_ok_and(|chunk| !chunk.is_empty());
+            if sender.send(chunk).is_err() || is_last {
+                break;
+            }
+        }
+    })?;
+    Ok(chunks)
+}
