@@ -12,9 +12,12 @@ pub enum Error {
         /// What is wrong with it, as the rest of the sentence.
         problem: String,
     },
-    /// The rows, weights, labels or constraints cannot be used.
+    /// The rows, weights or labels cannot be used.
     #[error("{0}")]
     Data(String),
+    /// The pairs, given or implied by labels, are out of range, contradict each other or are too few.
+    #[error("{0}")]
+    Constraints(String),
     /// The job would not fit in memory. Nothing was started.
     #[error(
         "this needs about {:.1} GB of memory and {:.1} GB is available; {advice}",
@@ -49,8 +52,9 @@ macro_rules! require {
     };
 }
 
-/// Returns an [`Error::Data`] with the given message.
+/// Returns an [`Error::Data`] with the given message, or an [`Error::Constraints`] after `pairs:`.
 macro_rules! refuse {
+    (pairs: $($problem:tt)+) => { return Err($crate::Error::Constraints(format!($($problem)+))) };
     ($($problem:tt)+) => { return Err($crate::Error::Data(format!($($problem)+))) };
 }
 

@@ -95,7 +95,7 @@ impl Constraints {
     pub(crate) fn check(&self, n_rows: usize, labels: Option<&Labels>) -> Result<()> {
         for (kind, pairs) in [("must-link", &self.must_link), ("cannot-link", &self.cannot_link)] {
             if let Some((a, b)) = pairs.iter().find(|pair| pair.0.max(pair.1) >= n_rows) {
-                refuse!(
+                refuse!(pairs:
                     "the {kind} pair ({a}, {b}) is out of range: the rows are numbered 0 to {}",
                     n_rows - 1
                 );
@@ -109,7 +109,7 @@ impl Constraints {
         for &(a, b) in &self.must_link {
             let classes = [a, b].map(|row| class_of_group[groups.find(row as u32) as usize]);
             if classes[0] != classes[1] && !classes.contains(&-1) {
-                refuse!("the must-link pair ({a}, {b}) joins rows that are labelled with different classes");
+                refuse!(pairs: "the must-link pair ({a}, {b}) joins rows that are labelled with different classes");
             }
             groups.unite(a as u32, b as u32);
             class_of_group[groups.find(a as u32) as usize] = classes[0].max(classes[1]);
@@ -117,7 +117,7 @@ impl Constraints {
         for &(a, b) in &self.cannot_link {
             if groups.find(a as u32) == groups.find(b as u32) {
                 let cause = if a == b { "names one row twice" } else { "contradicts the must-link pairs" };
-                refuse!("the cannot-link pair ({a}, {b}) {cause}");
+                refuse!(pairs: "the cannot-link pair ({a}, {b}) {cause}");
             }
         }
         Ok(())

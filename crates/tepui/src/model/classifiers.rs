@@ -78,11 +78,6 @@ impl Classifier {
     /// Classifies the rows.
     pub fn fit(&self, data: &Data, labels: &Labels, monitor: &Monitor) -> Result<Classification> {
         self.check()?;
-        require!(
-            self.core_distance == CoreDistance::Knn || self.method == Method::Expansion,
-            "core_distance",
-            "only applies to method=\"expansion\""
-        );
         check_some_labels(labels, data.n_rows())?;
         let (min_samples, neighbours) = match self.method {
             Method::Expansion => (self.min_samples, 0),
@@ -94,7 +89,20 @@ impl Classifier {
         DensityGraph::prepare(data, &params, neighbours, monitor)?.classify(self, labels, monitor)
     }
 
-    fn check(&self) -> Result<()> {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        self.check_spreading()?;
+        require!(
+            self.core_distance == CoreDistance::Knn || self.method == Method::Expansion,
+            "core_distance",
+            "only applies to method=\"expansion\""
+        );
+        GraphParams { core_distance: self.core_distance, ..graph_params(self.metric, self.min_samples) }
+            .check()
+    }
+
+    /// The parameters that a fitted graph leaves open.
+    fn check_spreading(&self) -> Result<()> {
         let unweighted = self.weighting == Weighting::None;
         require!(
             unweighted || self.method == Method::Expansion,
@@ -114,7 +122,7 @@ impl DensityGraph {
         labels: &Labels,
         monitor: &Monitor,
     ) -> Result<Classification> {
-        classifier.check()?;
+        classifier.check_spreading()?;
         let (space, counts) = (self.space(), self.known_classes(labels)?);
         let mutual = || self.lists(BASELINE_NEIGHBOURS, monitor).map(|lists| MutualGraph::new(space, &lists));
         let table = match classifier.method {

@@ -63,25 +63,33 @@ impl Default for Hdbscan {
 }
 
 impl Hdbscan {
-    /// Clusters the rows.
-    pub fn fit(&self, data: &Data, guidance: Guidance, monitor: &Monitor) -> Result<Clustering> {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
         if let Size::Fixed(size) = self.min_cluster_size {
             check_cluster_size(size)?;
         }
         self.selection.check()?;
-        guidance.check(data.n_rows())?;
-        let min_samples = self.min_samples.unwrap_or(self.min_cluster_size);
-        let max_min_samples = match min_samples {
+        self.graph_params().check()
+    }
+
+    fn graph_params(&self) -> GraphParams {
+        let max_min_samples = match self.min_samples.unwrap_or(self.min_cluster_size) {
             Size::Fixed(min_samples) => min_samples,
             Size::Auto => auto::MIN_SAMPLES[auto::MIN_SAMPLES.len() - 1],
         };
+        GraphParams { core_distance: self.core_distance, ..graph_params(self.metric, max_min_samples) }
+    }
+
+    /// Clusters the rows.
+    pub fn fit(&self, data: &Data, guidance: Guidance, monitor: &Monitor) -> Result<Clustering> {
+        self.check()?;
+        guidance.check(data.n_rows())?;
+        let min_samples = self.min_samples.unwrap_or(self.min_cluster_size);
         let scored =
             if self.min_cluster_size == Size::Auto { quality_neighbours(data.n_rows() as f64) } else { 0 };
-        let params =
-            GraphParams { core_distance: self.core_distance, ..graph_params(self.metric, max_min_samples) };
         let graph = DensityGraph::prepare(
             data,
-            &params,
+            &self.graph_params(),
             scored.max(assigning(self.selection.assign_noise)),
             monitor,
         )?;
@@ -113,9 +121,15 @@ impl Default for Dbscan {
 }
 
 impl Dbscan {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        require!(self.eps > 0.0, "eps", "must be above 0, got {}", self.eps);
+        graph_params(self.metric, self.min_samples).check()
+    }
+
     /// Clusters the rows. The core rows are those whose core distance is at most `eps`.
     pub fn fit(&self, data: &Data, monitor: &Monitor) -> Result<Clustering> {
-        require!(self.eps > 0.0, "eps", "must be above 0, got {}", self.eps);
+        self.check()?;
         let params = graph_params(self.metric, self.min_samples);
         let graph = DensityGraph::prepare(data, &params, assigning(self.assign_noise), monitor)?;
         let (space, lists, size) = (graph.space(), graph.lists(0, monitor)?, self.min_samples.max(2));
@@ -170,14 +184,23 @@ impl Default for Optics {
 }
 
 impl Optics {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        if let Some(eps) = self.eps {
+            Dbscan { eps, ..Dbscan::default() }.check()?;
+        }
+        self.min_cluster_size.map_or(Ok(()), check_cluster_size)?;
+        graph_params(self.metric, self.min_samples).check()
+    }
+
     /// Clusters the rows.
     pub fn fit(&self, data: &Data, monitor: &Monitor) -> Result<Clustering> {
+        self.check()?;
         let Self { min_samples, assign_noise, metric, .. } = *self;
         if let (Some(eps), None) = (self.eps, self.min_cluster_size) {
             return Dbscan { eps, min_samples, border: false, assign_noise, metric }.fit(data, monitor);
         }
         let size = self.min_cluster_size.unwrap_or(min_samples.max(2));
-        check_cluster_size(size)?;
         let graph = DensityGraph::prepare(
             data,
             &graph_params(metric, min_samples),
@@ -213,9 +236,19 @@ impl Default for OutlierScores {
 }
 
 impl OutlierScores {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        graph_params(self.metric, self.sizes()[0]).check()
+    }
+
+    /// The largest first.
+    fn sizes(&self) -> Vec<usize> {
+        if let Size::Fixed(size) = self.min_samples { vec![size] } else { vec![64, 16] }
+    }
+
     /// The score of each row, from 0 to 1; NaN for a row with a missing value.
     pub fn fit(&self, data: &Data, monitor: &Monitor) -> Result<Vec<f64>> {
-        let sizes = if let Size::Fixed(size) = self.min_samples { vec![size] } else { vec![64, 16] };
+        let sizes = self.sizes();
         let graph = DensityGraph::prepare(data, &graph_params(self.metric, sizes[0]), 0, monitor)?;
         let most = if self.min_samples == Size::Auto {
             (graph.total_mass() as usize / 4).max(2)

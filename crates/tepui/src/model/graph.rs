@@ -73,6 +73,20 @@ pub(super) struct Level {
     pub depth: Option<usize>,
 }
 
+impl GraphParams {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        let Self { metric, max_min_samples, core_distance, .. } = *self;
+        require!(max_min_samples >= 1, "min_samples", "must be at least 1, got 0");
+        require!(
+            core_distance == CoreDistance::Knn || metric != Metric::Precomputed,
+            "core_distance",
+            "cannot be all_points with precomputed distances, since it needs a dimension"
+        );
+        metric.checked().map(drop)
+    }
+}
+
 impl DensityGraph {
     /// Finds the neighbours of every row, and the spanning tree at the maximum `min_samples`.
     pub fn fit(data: &Data, params: &GraphParams, monitor: &Monitor) -> Result<Self> {
@@ -90,12 +104,7 @@ impl DensityGraph {
         monitor: &Monitor,
     ) -> Result<Self> {
         let GraphParams { metric, max_min_samples, core_distance, engine } = *params;
-        require!(max_min_samples >= 1, "min_samples", "must be at least 1, got 0");
-        require!(
-            core_distance == CoreDistance::Knn || metric != Metric::Precomputed,
-            "core_distance",
-            "cannot be all_points with precomputed distances, since it needs a dimension"
-        );
+        params.check()?;
         let own = if core_distance == CoreDistance::Knn { max_min_samples - 1 } else { 0 };
         let width = own.max(neighbours).min(data.n_rows());
         reserve(data, metric, width)?;

@@ -29,6 +29,11 @@ impl Default for Ssdbscan {
 }
 
 impl Ssdbscan {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        graph_params(self.metric, self.min_samples).check()
+    }
+
     /// Finds the classes, and the [groups](Classification::groups); one class can own several.
     pub fn fit(&self, data: &Data, labels: &Labels, monitor: &Monitor) -> Result<Classification> {
         check_some_labels(labels, data.n_rows())?;
@@ -95,11 +100,17 @@ impl Default for Hissclu {
 }
 
 impl Hissclu {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        require!(self.cut > 0.0 && self.cut <= 1.0, "cut", "must be above 0 and at most 1, got {}", self.cut);
+        check_weighting(self.rho, self.xi)?;
+        graph_params(self.metric, self.min_samples).check()
+    }
+
     /// Finds the classes, and the [groups](Classification::groups) of the k-clustering.
     pub fn fit(&self, data: &Data, labels: &Labels, monitor: &Monitor) -> Result<Classification> {
         let Self { min_samples, rho, xi, cut, assign_noise, metric } = *self;
-        require!(cut > 0.0 && cut <= 1.0, "cut", "must be above 0 and at most 1, got {cut}");
-        check_weighting(rho, xi)?;
+        self.check()?;
         check_some_labels(labels, data.n_rows())?;
         let graph = DensityGraph::prepare(
             data,

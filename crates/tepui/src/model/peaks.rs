@@ -115,7 +115,8 @@ impl DensityPeaks {
         }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
         match self.cutoff {
             Cutoff::Fraction(share) => require!(
                 share > 0.0 && share <= 1.0,

@@ -36,8 +36,8 @@ pub struct Smoothing {
 }
 
 impl GraphSmoothing {
-    /// Lays the rows out. Equal rows count as one, and so weights matter only where they are 0.
-    pub fn fit(&self, data: &Data, monitor: &Monitor) -> Result<Smoothing> {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
         let Self { n_components, metric } = *self;
         check_transform(metric, Some(n_components))?;
         require!(
@@ -45,6 +45,13 @@ impl GraphSmoothing {
             "n_components",
             "must be at most {MAX_COMPONENTS}, got {n_components}"
         );
+        Ok(())
+    }
+
+    /// Lays the rows out. Equal rows count as one, and so weights matter only where they are 0.
+    pub fn fit(&self, data: &Data, monitor: &Monitor) -> Result<Smoothing> {
+        self.check()?;
+        let Self { n_components, metric } = *self;
         DensityGraph::prepare(data, &graph_params(metric, 2), COMPARED, monitor)?
             .smooth(n_components, monitor)
     }

@@ -112,13 +112,22 @@ impl<'a> Judge<'a> {
     }
 }
 
+impl SweepParams {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        require!(!self.min_samples.is_empty(), "min_samples", "must hold at least one value");
+        require!(!self.min_samples.contains(&0), "min_samples", "must be at least 1, got 0");
+        self.min_cluster_size.map_or(Ok(()), check_cluster_size)?;
+        self.selection.check()
+    }
+}
+
 impl DensityGraph {
     /// Clusters the rows for each `min_samples`, exactly as separate fits would.
     pub fn sweep(&self, params: &SweepParams, guidance: Guidance, monitor: &Monitor) -> Result<Sweep> {
+        params.check()?;
         let count = params.min_samples.len();
-        require!(count > 0, "min_samples", "must hold at least one value");
         params.min_samples.iter().try_for_each(|&min_samples| self.check_min_samples(min_samples))?;
-        params.min_cluster_size.map_or(Ok(()), check_cluster_size)?;
         memory::reserve(
             4.0 * count as f64 * (self.n_rows() + HAI_PAIRS + 4 * count) as f64,
             "sweep fewer values",

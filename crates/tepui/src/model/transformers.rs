@@ -65,9 +65,14 @@ fn read_row(data: &Data, row: usize, unit: bool, target: &mut [f64]) -> bool {
 }
 
 impl ConstraintProjection {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        check_transform(self.metric, self.n_components)
+    }
+
     /// Learns the directions. It needs both kinds of pair, given or implied by labels.
     pub fn fit(&self, data: &Data, guidance: Guidance) -> Result<Projection> {
-        check_transform(self.metric, self.n_components)?;
+        self.check()?;
         guidance.check(data.n_rows())?;
         let (dim, unit_rows, pairs) = (
             data.n_columns(),

@@ -79,7 +79,7 @@ pub(crate) fn terms(
     for &(a, b) in &pairs.cannot_link {
         let [Some(&g), Some(&h)] = [a, b].map(|row| place_of.get(&sets.find(row as u32))) else { continue };
         if g == h {
-            refuse!("the cannot-link pair ({a}, {b}) joins rows that are labelled with one class");
+            refuse!(pairs: "the cannot-link pair ({a}, {b}) joins rows that are labelled with one class");
         }
         links.extend((!(groups[g].labelled && groups[h].labelled)).then_some((g.min(h), g.max(h))));
     }
@@ -104,7 +104,7 @@ fn combine(groups: &[Group], links: &BTreeSet<(usize, usize)>) -> Result<Terms> 
         (opposed[g], opposed[h]) = (opposed[g] + groups[h].mass, opposed[h] + groups[g].mass);
     }
     if terms.is_empty() {
-        refuse!(
+        refuse!(pairs:
             "the projection needs cannot-link pairs as well as must-link ones, or labels of two classes, but has none"
         );
     }
@@ -120,12 +120,12 @@ fn combine(groups: &[Group], links: &BTreeSet<(usize, usize)>) -> Result<Terms> 
     let (apart, together) =
         terms.iter().fold((0.0, 0.0), |sums, (z, c, m)| (sums.0 + c * squared(z), sums.1 + m * squared(z)));
     if together == 0.0 {
-        refuse!(
+        refuse!(pairs:
             "the projection needs must-link pairs as well as cannot-link ones, or two different rows of one class, but has none"
         );
     }
     if apart == 0.0 {
-        refuse!("the projection needs a cannot-link pair of different rows, but all of them are equal");
+        refuse!(pairs: "the projection needs a cannot-link pair of different rows, but all of them are equal");
     }
     if !(apart + together).is_finite() {
         refuse!("the rows are too large to be squared; rescale them");
