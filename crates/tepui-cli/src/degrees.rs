@@ -50,11 +50,6 @@ pub fn first_impossible(places: &[f64]) -> Option<(usize, usize, String)> {
     })
 }
 
-/// A distance of the core as the command line shows it.
-pub fn shown(distance: f64, metric: Metric) -> f64 {
-    if metric == Metric::Haversine { distance.to_degrees() } else { distance }
-}
-
 /// A distance as typed.
 #[derive(Clone, Copy, Debug)]
 pub enum Distance {

@@ -24,14 +24,18 @@ pub struct Destination<'a> {
 }
 
 impl<'a> Destination<'a> {
-    /// `other_input` is any file that the command reads besides the table.
-    pub fn new(common: &'a Common, save: Option<&'a Path>, other_input: Option<&Path>) -> Result<Self> {
+    /// `other_inputs` are the files that the command reads besides the table.
+    pub fn new(
+        common: &'a Common,
+        save: Option<&'a Path>,
+        other_inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self> {
         let session = Session::new(common.threads);
         let path = common.output.as_deref().filter(|path| !is_standard(path));
         if save.is_some_and(is_standard) {
             return Err(Failure::usage("--save needs the name of a file"));
         }
-        let inputs: Vec<&Path> = other_input.into_iter().chain([&*common.file]).collect();
+        let inputs: Vec<&Path> = other_inputs.into_iter().chain([&*common.file]).collect();
         if inputs.iter().filter(|input| is_standard(input)).count() > 1 {
             return Err(Failure::usage("only one file can come from standard input"));
         }
@@ -110,7 +114,7 @@ pub fn print(text: &str) -> Result<()> {
 
 /// Links and a redirected standard input count too. Only regular files are opened, since a named pipe
 /// would lose its content.
-fn is_input(input: &Path, target: &Path) -> bool {
+pub fn is_input(input: &Path, target: &Path) -> bool {
     match is_standard(input) {
         _ if !target.is_file() => false,
         true => matches!((Handle::stdin(), Handle::from_path(target)), (Ok(a), Ok(b)) if a == b),
@@ -119,7 +123,7 @@ fn is_input(input: &Path, target: &Path) -> bool {
 }
 
 /// Whether two paths name one file, which need not exist yet.
-fn is_same_target(a: &Path, b: &Path) -> bool {
+pub fn is_same_target(a: &Path, b: &Path) -> bool {
     let resolved = |path: &Path| {
         let path = path.canonicalize().or_else(|_| std::path::absolute(path)).ok()?;
         Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))

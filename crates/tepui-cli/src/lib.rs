@@ -1,7 +1,6 @@
 //! The `tepui` command, as a function that the program and the Python package both call.
 #![forbid(unsafe_code)]
 
-mod classes;
 mod commands;
 mod constraints;
 mod degrees;
@@ -10,6 +9,7 @@ mod failure;
 mod input;
 mod interrupt;
 mod options;
+mod report;
 mod results;
 mod selection;
 mod session;

@@ -1,20 +1,11 @@
 //! Clusters and classes, as columns and as lines of the summary.
 
 use serde_json::{Value, json};
-use tepui::{Cluster, Clustering, Peaks, Prediction};
-use tepui_io::NewColumn;
+use tepui::{Cluster, Peaks, Prediction};
+use tepui_io::results::{class_columns, cluster_columns};
+use tepui_io::{Classes, NewColumn};
 
-use crate::classes::Classes;
 use crate::summary::{SHOWN, Summary, counted, listed, share_of_rows};
-
-/// The fitted rows' results, in the form that new rows get theirs.
-pub fn fitted(clustering: &Clustering) -> Prediction {
-    Prediction {
-        labels: clustering.labels(),
-        probabilities: clustering.probabilities(),
-        outlier_scores: clustering.hierarchy().outlier_scores(),
-    }
-}
 
 /// Describes the rows' clusters, and returns their columns.
 pub fn clusters(
@@ -25,11 +16,7 @@ pub fn clusters(
 ) -> Vec<NewColumn> {
     let missing = rows.outlier_scores.iter().filter(|score| score.is_nan()).count();
     describe_clusters(&rows.labels, missing, clusters, classes, summary);
-    vec![
-        NewColumn::integers("cluster", rows.labels),
-        NewColumn::floats("probability", rows.probabilities),
-        NewColumn::floats("outlier_score", rows.outlier_scores),
-    ]
+    cluster_columns(rows)
 }
 
 /// The same for density peaks, which give only labels. `missing` rows took no part.
@@ -99,9 +86,7 @@ pub fn classes(
     let facts = counts.iter().map(|&(class, rows)| json!({"class": classes.value(class), "rows": rows}));
     summary.fact("classes", Value::from_iter(facts));
     summary.fact("unknown", unknown);
-    // Single precision has no more digits than these, though widening it would print some.
-    let confidences = confidences.iter().map(|&share| (f64::from(share) * 1e7).round() / 1e7);
-    vec![classes.column("predicted", labels), NewColumn::floats("confidence", confidences)]
+    class_columns(labels, confidences, classes)
 }
 
 /// A column with each listed row's place in the list, from 1. It is empty for the other rows.

@@ -1,6 +1,6 @@
 //! The options that say which clusters to take from a hierarchy, and what is known about the rows.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Value, json};
@@ -40,6 +40,9 @@ pub struct Selecting {
     /// The column with the classes of some rows; empty, NA or -1 where unknown
     #[arg(long, value_name = "COLUMN", help_heading = "Guidance")]
     pub labels: Option<String>,
+    /// Labels and pairs by row number, as the explorer saves them; they prevail over those of --labels
+    #[arg(long, value_name = "FILE", help_heading = "Guidance")]
+    pub label_file: Option<PathBuf>,
     /// A table of pairs: two row numbers from 0, and must-link or cannot-link
     #[arg(long, value_name = "FILE", help_heading = "Guidance")]
     pub constraints: Option<PathBuf>,
@@ -75,7 +78,12 @@ impl Selecting {
     }
 
     pub fn is_guided(&self) -> bool {
-        self.labels.is_some() || self.constraints.is_some()
+        self.labels.is_some() || self.files().next().is_some()
+    }
+
+    /// The files that guidance is read from.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.constraints.iter().chain(&self.label_file).map(PathBuf::as_path)
     }
 
     pub fn read_constraints(&self) -> Result<Option<constraints::Pairs>> {

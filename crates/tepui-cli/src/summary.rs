@@ -24,6 +24,11 @@ impl Summary {
         self.lines.push((heading, text.to_string()));
     }
 
+    /// Takes back the lines under a heading.
+    pub fn forget(&mut self, heading: &str) {
+        self.lines.retain(|line| line.0 != heading);
+    }
+
     /// A field of the JSON.
     pub fn fact(&mut self, name: &str, value: impl Into<Value>) {
         self.facts.insert(name.to_owned(), value.into());

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use tepui::{Classifier, CoreDistance, DensityGraph, GraphParams, Method, Model, Weighting};
+use tepui_explore::{Outcome, Start};
 use tepui_io::NewColumn;
 
 use crate::destination::Destination;
 use crate::input::Input;
 use crate::options::{Common, Geometry, Given, choice};
+use crate::report::Reporting;
 use crate::summary::{SHOWN, Summary, counted, listed};
 use crate::transforms::Transforms;
 use crate::{Result, results};
@@ -17,8 +19,11 @@ use crate::{Result, results};
 #[derive(Args)]
 pub struct Options {
     /// The column with the classes of some rows; empty, NA or -1 where unknown
-    #[arg(long, value_name = "COLUMN", required_unless_present = "suggest")]
+    #[arg(long, value_name = "COLUMN", required_unless_present_any = ["suggest", "label_file"])]
     labels: Option<String>,
+    /// Labels by row number, as the explorer saves them; they prevail over those of --labels
+    #[arg(long, value_name = "FILE")]
+    label_file: Option<PathBuf>,
     /// How labels spread
     #[arg(long, value_name = "NAME", default_value = Method::default().name(),
           value_parser = choice::<Method>(Method::NAMES))]
@@ -52,6 +57,8 @@ pub struct Options {
     #[command(flatten)]
     transforms: Transforms,
     #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
     common: Common,
 }
 
@@ -61,10 +68,14 @@ impl Options {
     pub fn run(&self, given: Given) -> Result<()> {
         let Self { method, min_samples, core_distance, weighting, rho, xi, .. } = *self;
         given.check_method(method.name(), &[(&["min_samples", "rho", "xi"], &[Method::Expansion.name()])])?;
-        let metric = self.transforms.check(self.geometry.metric()?, self.labels.is_some())?;
-        let destination = Destination::new(&self.common, self.save.as_deref(), None)?;
+        let label_file = self.label_file.as_deref();
+        let metric =
+            self.transforms.check(self.geometry.metric()?, self.labels.is_some() || label_file.is_some())?;
+        self.reporting.check(&self.common, self.save.as_ref())?;
+        let destination = Destination::new(&self.common, self.save.as_deref(), label_file)?;
         let (mut input, mut summary) =
             Input::to_fit(&self.common, &self.geometry, self.labels.as_deref(), &destination)?;
+        input.annotate(label_file, &mut summary)?;
         let labels = input.labels.clone().unwrap_or_else(|| vec![-1; input.table.row_count()]);
         self.transforms.apply(&mut input, &mut summary)?;
 
@@ -73,6 +84,7 @@ impl Options {
             let graph = input.compute(|data, monitor| DensityGraph::fit(data, &params, monitor))?;
             input.describe_missing_in(&graph, &mut summary);
             let suggested = suggest(&graph, &labels, count, &input, &mut summary)?;
+            self.reporting.write(&input, (None, Start::default()), &Outcome::default(), &mut summary)?;
             return destination.finish(&input.table, &[suggested], summary);
         }
 
@@ -99,6 +111,7 @@ impl Options {
         });
         let file = input.model_file(Model::Classification(fitted), "DensityClassifier", [params]);
         destination.save(&file, &mut summary)?;
+        self.reporting.write_columns(&input, (method.name(), &added), &mut summary)?;
         destination.finish(&input.table, &added, summary)
     }
 }

@@ -2,6 +2,7 @@
 
 mod classify;
 mod cluster;
+mod explore;
 mod outliers;
 mod predict;
 mod sweep;
@@ -36,6 +37,9 @@ enum Command {
     /// Compare many values of --min-samples from one fit, and recommend one
     #[command(allow_negative_numbers = true)]
     Sweep(sweep::Options),
+    /// See the clusters in the browser, change their settings live, and label rows
+    #[command(allow_negative_numbers = true)]
+    Explore(explore::Options),
     /// Apply a saved model to new rows
     #[command(allow_negative_numbers = true)]
     Predict(predict::Options),
@@ -48,6 +52,7 @@ impl Cli {
             Command::Classify(options) => options.run(given),
             Command::Outliers(options) => options.run(),
             Command::Sweep(options) => options.run(),
+            Command::Explore(options) => options.run(given),
             Command::Predict(options) => options.run(),
         }
     }

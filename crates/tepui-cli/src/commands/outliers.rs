@@ -8,6 +8,7 @@ use tepui_io::NewColumn;
 use crate::destination::Destination;
 use crate::input::Input;
 use crate::options::{Common, Geometry};
+use crate::report::Reporting;
 use crate::{Result, results};
 
 #[derive(Args)]
@@ -21,11 +22,14 @@ pub struct Options {
     #[command(flatten)]
     geometry: Geometry,
     #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
     common: Common,
 }
 
 impl Options {
     pub fn run(&self) -> Result<()> {
+        self.reporting.check(&self.common, None)?;
         let destination = Destination::new(&self.common, None, None)?;
         let (input, mut summary) = Input::to_fit(&self.common, &self.geometry, None, &destination)?;
         let min_samples = self.min_samples.unwrap_or(OutlierScores::default().min_samples);
@@ -45,6 +49,8 @@ impl Options {
         summary.fact("outliers", Value::from_iter(facts));
 
         let ranks = results::ranks("outlier_rank", ranked, scores.len());
-        destination.finish(&input.table, &[NewColumn::floats("outlier_score", scores), ranks], summary)
+        let added = [NewColumn::floats("outlier_score", scores), ranks];
+        self.reporting.write_columns(&input, ("outliers", &added), &mut summary)?;
+        destination.finish(&input.table, &added, summary)
     }
 }

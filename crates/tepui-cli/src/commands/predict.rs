@@ -25,7 +25,7 @@ pub struct Options {
 
 impl Options {
     pub fn run(&self) -> Result<()> {
-        let destination = Destination::new(&self.common, None, Some(&self.model))?;
+        let destination = Destination::new(&self.common, None, [&*self.model])?;
         let loaded = destination.session.watched(|monitor| Ok(ModelFile::load(&self.model, monitor)))?;
         let file = loaded.map_err(Failure::of_file(&self.model))?;
         let graph = match (&file.model, file.graph()) {

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use clap::Args;
 use serde_json::{Value, json};
 use tepui::{DensityGraph, GraphParams, Setting, Sweep, SweepParams};
+use tepui_explore::{Outcome, Start};
 use tepui_io::NewColumn;
 
 use crate::Result;
@@ -14,6 +15,7 @@ use crate::destination::{self, Destination};
 use crate::failure::is_standard;
 use crate::input::Input;
 use crate::options::{Common, Geometry};
+use crate::report::Reporting;
 use crate::selection::Selecting;
 use crate::summary::{Summary, counted};
 use crate::transforms::Transforms;
@@ -38,6 +40,8 @@ pub struct Options {
     geometry: Geometry,
     #[command(flatten)]
     transforms: Transforms,
+    #[command(flatten)]
+    reporting: Reporting,
     #[command(flatten)]
     common: Common,
 }
@@ -76,11 +80,13 @@ impl Options {
         let Self { common, selecting, min_samples: Values(values), .. } = self;
         let metric = self.transforms.check(self.geometry.metric()?, selecting.is_guided())?;
         let selection = selecting.selection(metric)?;
-        let destination = Destination::new(common, None, selecting.constraints.as_deref())?;
+        self.reporting.check(common, None)?;
+        let destination = Destination::new(common, None, selecting.files())?;
         let pairs = selecting.read_constraints()?;
         let (mut input, mut summary) =
             Input::to_fit(common, &self.geometry, selecting.labels.as_deref(), &destination)?;
         input.pairs = pairs;
+        input.annotate(selecting.label_file.as_deref(), &mut summary)?;
         self.transforms.apply(&mut input, &mut summary)?;
 
         let graph_params = GraphParams {
@@ -95,7 +101,11 @@ impl Options {
         let sweep = input.compute(|_, monitor| graph.sweep(&params, input.guidance(), monitor))?;
         input.describe_missing_in(&graph, &mut summary);
         describe(&sweep, &mut summary);
-        self.transforms.advise(sweep.settings[sweep.best].noise, &input, &mut summary);
+        let best = &sweep.settings[sweep.best];
+        self.transforms.advise(best.noise, &input, &mut summary);
+        let start = Start::at(best.min_samples, best.min_cluster_size, selection);
+        let outcome = Outcome { sweep: Some(&sweep), ..Outcome::default() };
+        self.reporting.write(&input, (Some(graph), start), &outcome, &mut summary)?;
 
         let print_table = || {
             let is_taken = common.json || common.output.as_deref().is_some_and(is_standard);

@@ -2,10 +2,9 @@
 
 use serde_json::{Value, json};
 use tepui::{Metric, Values};
-use tepui_io::{Features, Scaling, Table, Transformer};
+use tepui_io::{Classes, Features, Scaling, Table, Transformer};
 
 use super::Input;
-use crate::classes::Classes;
 use crate::degrees;
 use crate::options::has_units;
 use crate::summary::{SHOWN, Summary, counted, listed};

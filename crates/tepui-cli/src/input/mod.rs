@@ -1,16 +1,17 @@
 //! A table, made ready for the core.
 
+mod annotate;
 mod columns;
 mod describe;
+mod shown;
 
 use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tepui::{Data, Guidance, Metric, Model, Monitor, SharedValues, Transformed};
-use tepui_io::{Features, Matrix, ModelFile, ModelInfo, Scaling, Table, Transformer};
+use tepui_io::{Classes, Features, Matrix, ModelFile, ModelInfo, Scaling, Table, Transformer};
 
-use crate::classes::Classes;
 use crate::constraints::Pairs;
 use crate::destination::Destination;
 use crate::failure::with_options;
@@ -20,7 +21,7 @@ use crate::summary::Summary;
 use crate::{Failure, Result, degrees};
 
 pub struct Input<'a> {
-    pub table: Table,
+    pub table: Arc<Table>,
     /// That of the rows as they now are, which is Euclidean after a transformer.
     pub metric: Metric,
     pub n_columns: usize,
@@ -127,7 +128,7 @@ impl<'a> Input<'a> {
         };
         let (classes, labels, pairs, weights, transformers) = Default::default();
         Ok(Self {
-            table,
+            table: table.into(),
             metric,
             n_columns: names.len(),
             given_metric: metric,

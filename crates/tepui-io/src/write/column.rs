@@ -1,5 +1,9 @@
 //! The columns that results add to a table.
 
+use super::parquet::to_array;
+use crate::typed::TypedColumn;
+use crate::{Error, Result, Table, names};
+
 /// A named column with one value for each row.
 #[derive(Clone, Debug)]
 pub struct NewColumn {
@@ -59,5 +63,23 @@ impl NewColumn {
             Values::Floats(values) => values.len(),
             Values::Texts(values) => values.len(),
         }
+    }
+}
+
+impl Table {
+    /// A table of these columns, each of which has `rows` values.
+    pub fn of_columns(columns: &[NewColumn], rows: usize) -> Result<Self> {
+        check_lengths(columns, rows)?;
+        let typed = columns.iter().map(|column| TypedColumn::new(to_array(&column.values, 0..rows)));
+        Ok(Self::typed(names::distinct(columns.iter().map(NewColumn::name)), typed.collect(), rows, &[]))
+    }
+}
+
+pub(super) fn check_lengths(columns: &[NewColumn], expected: usize) -> Result<()> {
+    match columns.iter().find(|column| column.len() != expected) {
+        Some(column) => {
+            Err(Error::WrongLength { column: column.name.clone(), found: column.len(), expected })
+        }
+        None => Ok(()),
     }
 }

@@ -179,10 +179,7 @@ struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn new(table: &'a Table, added: &'a [NewColumn], target: Target<'a>) -> Result<Self> {
-        let expected = table.row_count();
-        if let Some(column) = added.iter().find(|column| column.len() != expected) {
-            return Err(Error::WrongLength { column: column.name.clone(), found: column.len(), expected });
-        }
+        column::check_lengths(added, table.row_count())?;
         let names = names::distinct(table.names.iter().chain(added.iter().map(|column| &column.name)));
         Ok(Self { table, added, names, target })
     }

@@ -147,7 +147,7 @@ fn named<'a>(
     RecordBatch::try_from_iter_with_nullable(columns).map_err(failed(target))
 }
 
-fn to_array(values: &Values, rows: Range<usize>) -> ArrayRef {
+pub(super) fn to_array(values: &Values, rows: Range<usize>) -> ArrayRef {
     match values {
         Values::Integers(values) => Arc::new(Int64Array::from(values[rows].to_vec())),
         Values::Floats(values) => {

@@ -6,12 +6,13 @@ use tepui::{
     Ssdbscan,
 };
 use tepui_io::ModelFile;
+use tepui_io::results::shown;
 
 use super::{Method, Options, peaks};
 use crate::input::Input;
 use crate::options::size_value;
 use crate::summary::Summary;
-use crate::{Failure, Result, degrees};
+use crate::{Failure, Result};
 
 pub(super) enum Estimator {
     Hdbscan(Hdbscan),
@@ -137,7 +138,7 @@ impl Estimator {
             line += &format!(" --min-cluster-size {size}");
             summary.fact("min_cluster_size", size);
         }
-        if let Some(eps) = eps.map(|eps| degrees::shown(eps, hierarchy.graph().params().metric)) {
+        if let Some(eps) = eps.map(|eps| shown(eps, hierarchy.graph().params().metric)) {
             // Single precision hides the rounding of the way to radians and back.
             line += &format!(" --eps {}", eps as f32);
             summary.fact("eps", eps);

@@ -7,15 +7,18 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use serde_json::json;
-use tepui::{Clustering, Constraints, Dbscan, Hissclu, Model, Size};
-use tepui_io::NewColumn;
+use tepui::{Clustering, Constraints, CoreDistance, Dbscan, Hissclu, Model, Size};
+use tepui_explore::{Outcome, Start};
+use tepui_io::results::{fitted, shown};
+use tepui_io::{ModelFile, NewColumn};
 
 use self::methods::Estimator;
 use self::peaks::PeakOptions;
-use crate::degrees::{self, Distance};
+use crate::degrees::Distance;
 use crate::destination::Destination;
 use crate::input::Input;
 use crate::options::{Common, Geometry, Given};
+use crate::report::Reporting;
 use crate::selection::Selecting;
 use crate::summary::{SHOWN, Summary, counted, listed};
 use crate::transforms::Transforms;
@@ -61,6 +64,8 @@ pub struct Options {
     #[command(flatten)]
     transforms: Transforms,
     #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
     common: Common,
 }
 
@@ -100,8 +105,10 @@ const RULES: &[(&[&str], &[&str])] = &[
 ];
 
 /// The methods that take labels and pairs, where no projection or automatic cutoff does.
-const GUIDANCE_RULES: &[(&[&str], &[&str])] =
-    &[(&["labels"], &["hdbscan", "ssdbscan", "hissclu", "ssdpc"]), (&["constraints"], &["hdbscan", "ssdpc"])];
+const GUIDANCE_RULES: &[(&[&str], &[&str])] = &[
+    (&["labels", "label_file"], &["hdbscan", "ssdbscan", "hissclu", "ssdpc"]),
+    (&["constraints"], &["hdbscan", "ssdpc"]),
+];
 
 impl Options {
     pub fn run(&self, given: Given) -> Result<()> {
@@ -115,16 +122,20 @@ impl Options {
         if !transforms.project && !self.peaks.uses_guidance() {
             given.check_method(method, GUIDANCE_RULES)?;
         }
-        if matches!(self.method, Method::Ssdbscan | Method::Hissclu) && labels.is_none() {
+        if matches!(self.method, Method::Ssdbscan | Method::Hissclu)
+            && labels.is_none()
+            && self.selecting.label_file.is_none()
+        {
             return Err(Failure::usage(format!("--method {method} needs --labels COLUMN")));
         }
         let estimator =
             self.estimator(transforms.check(self.geometry.metric()?, self.selecting.is_guided())?)?;
-        let destination =
-            Destination::new(&self.common, self.save.as_deref(), self.selecting.constraints.as_deref())?;
+        self.reporting.check(&self.common, self.save.as_ref())?;
+        let destination = Destination::new(&self.common, self.save.as_deref(), self.selecting.files())?;
         let pairs = self.selecting.read_constraints()?;
         let (mut input, mut summary) = Input::to_fit(&self.common, &self.geometry, labels, &destination)?;
         input.pairs = pairs;
+        input.annotate(self.selecting.label_file.as_deref(), &mut summary)?;
         transforms.apply(&mut input, &mut summary)?;
 
         let model = input.compute(|data, monitor| estimator.fit(data, input.guidance(), monitor))?;
@@ -134,7 +145,7 @@ impl Options {
         if let Some(clustering) = file.clustering() {
             input.describe_missing_in(clustering.hierarchy().graph(), &mut summary);
             estimator.describe(method, clustering, &mut summary);
-            let rows = destination.session.unwatched(|| Ok(results::fitted(clustering)))?;
+            let rows = destination.session.unwatched(|| Ok(fitted(clustering)))?;
             let noise = rows.labels.iter().filter(|&&label| label < 0).count();
             transforms.advise(noise as f64 / rows.labels.len() as f64, &input, &mut summary);
             added = results::clusters(rows, clustering.clusters(), &input.classes, &mut summary);
@@ -157,7 +168,32 @@ impl Options {
             ));
         }
         destination.save(&file, &mut summary)?;
+        self.write_report(&estimator, &file, &input, (method, &added), &mut summary)?;
         destination.finish(&input.table, &added, summary)
+    }
+
+    fn write_report(
+        &self,
+        estimator: &Estimator,
+        file: &ModelFile,
+        input: &Input,
+        columns: (&str, &[NewColumn]),
+        summary: &mut Summary,
+    ) -> Result<()> {
+        match (estimator, &file.model) {
+            (Estimator::Hdbscan(own), Model::Clustering(clustering)) => {
+                let hierarchy = clustering.hierarchy();
+                let start = Start::at(hierarchy.min_samples(), hierarchy.min_cluster_size(), own.selection);
+                // Its graph ends at this min_samples, and a sweep needs more, unless the value has no effect.
+                let graph = (own.core_distance == CoreDistance::AllPoints).then(|| hierarchy.graph().clone());
+                self.reporting.write(input, (graph, start), &Outcome::default(), summary)
+            }
+            (_, Model::Peaks(peaks)) => {
+                let outcome = Outcome { peaks: Some(peaks), ..Outcome::default() };
+                self.reporting.write(input, (None, Start::default()), &outcome, summary)
+            }
+            _ => self.reporting.write_columns(input, columns, summary),
+        }
     }
 
     fn describe_guidance(&self, clustering: &Clustering, given: Option<&Constraints>, summary: &mut Summary) {
@@ -191,7 +227,7 @@ impl Options {
                 counted(wanted, "cluster")
             ));
         }
-        if input.labels.is_some() && input.classes.len() == 0 {
+        if input.labels.is_some() && input.classes.is_empty() {
             summary.warn("no row has a label, so the labels guided nothing");
         }
         match self.method {
@@ -219,7 +255,7 @@ impl Options {
 
 fn reachability_plot(clustering: &Clustering, input: &Input) -> [NewColumn; 2] {
     let ordering = clustering.hierarchy().ordering();
-    let heights = ordering.reachability.iter().map(|&height| degrees::shown(height, input.metric));
+    let heights = ordering.reachability.iter().map(|&height| shown(height, input.metric));
     [
         results::ranks(
             "optics_order",

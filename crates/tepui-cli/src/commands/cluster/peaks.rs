@@ -6,8 +6,9 @@ use clap::Args;
 use serde_json::{Value, json};
 use tepui::{Centres, Cutoff, DensityKernel, DensityPeaks, Metric, Peaks};
 use tepui_io::NewColumn;
+use tepui_io::results::{peak_columns, shown};
 
-use crate::degrees::{self, Distance};
+use crate::degrees::Distance;
 use crate::input::Input;
 use crate::options::choice;
 use crate::summary::{SHOWN, Summary, listed};
@@ -114,20 +115,18 @@ pub fn report(
     input: &Input,
     summary: &mut Summary,
 ) -> Vec<NewColumn> {
-    let shown = |distance| degrees::shown(distance, input.metric);
     let (name, option, value) = match peaks.cutoff() {
-        Some(cutoff) => ("cutoff", "--cutoff", json!(shown(cutoff))),
+        Some(cutoff) => ("cutoff", "--cutoff", json!(shown(cutoff, input.metric))),
         None => ("min_samples", "--min-samples", json!(own.min_samples)),
     };
     summary.line("Method", format!("{method} --kernel {} {option} {value}", own.kernel.name()));
     summary.fact(name, value);
-    let clusters = results::peaks(peaks.labels(), peaks.graph().missing_rows().len(), peaks, summary);
+    results::peaks(peaks.labels(), peaks.graph().missing_rows().len(), peaks, summary);
     let centres = peaks.centres();
     summary.line("Centres", listed(centres.iter().map(|&row| input.table.place(row)), SHOWN));
     if matches!(own.centres, Centres::Count(wanted) if wanted > centres.len()) {
         summary.warn(format!("--n-clusters is more than the number of distinct rows, {}", centres.len()));
     }
     summary.fact("centers", centres);
-    let deltas = peaks.deltas().into_iter().map(shown);
-    vec![clusters, NewColumn::floats("density", peaks.densities()), NewColumn::floats("delta", deltas)]
+    peak_columns(peaks)
 }

@@ -1,0 +1,120 @@
+//! `--report`: the explorer's views of a command's result, as one file.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use tepui::{DensityGraph, GraphParams};
+use tepui_explore::{Explorer, Outcome, Start};
+use tepui_io::{NewColumn, check_writable};
+
+use crate::destination::{is_input, is_same_target};
+use crate::input::Input;
+use crate::options::Common;
+use crate::summary::Summary;
+use crate::{Failure, Result, interrupt};
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Reporting {
+    /// Write the explorer's views as one page that works offline
+    #[arg(long, value_name = "PAGE.html")]
+    pub report: Option<PathBuf>,
+    /// The two columns to draw the rows at [default: the features if there are two, or else a projection]
+    #[arg(long, value_name = "X,Y", value_delimiter = ',')]
+    coordinates: Vec<String>,
+}
+
+impl Reporting {
+    /// Checks the options of a command that draws nothing but its report.
+    pub fn check(&self, common: &Common, save: Option<&PathBuf>) -> Result<()> {
+        if self.report.is_none() && !self.coordinates.is_empty() {
+            return Err(Failure::usage("--coordinates needs --report"));
+        }
+        self.check_drawing(common, save)
+    }
+
+    pub fn check_drawing(&self, common: &Common, save: Option<&PathBuf>) -> Result<()> {
+        if !matches!(self.coordinates.len(), 0 | 2) {
+            return Err(Failure::usage("--coordinates takes two columns, as in --coordinates x,y"));
+        }
+        let Some(path) = &self.report else { return Ok(()) };
+        if !path
+            .extension()
+            .is_some_and(|end| ["html", "htm"].iter().any(|own| end.eq_ignore_ascii_case(own)))
+        {
+            return Err(Failure::usage("--report needs a name that ends in .html"));
+        }
+        if is_input(&common.file, path) || save.is_some_and(|save| is_same_target(save, path)) {
+            return Err(Failure::in_file(path, "--report would overwrite another file of this command"));
+        }
+        interrupt::deferred(|| check_writable(path)).map_err(Failure::of_file(path))
+    }
+
+    /// Fits a graph for the views, unless the command has one that serves `start`.
+    pub fn explorer(
+        &self,
+        input: &Input,
+        (graph, start): (Option<DensityGraph>, Start),
+        label_file: Option<PathBuf>,
+        summary: &mut Summary,
+    ) -> Result<Explorer> {
+        let rows = input.shown(&self.coordinates, summary)?;
+        let params = GraphParams {
+            metric: input.metric,
+            max_min_samples: start.max_min_samples(),
+            ..Default::default()
+        };
+        input.compute(|data, monitor| {
+            let graph = graph.map_or_else(|| DensityGraph::fit(data, &params, monitor), Ok)?;
+            kept_apart(Explorer::new(graph, rows, start, label_file, monitor))
+        })?
+    }
+
+    /// Writes the report, if one was asked for.
+    pub fn write(
+        &self,
+        input: &Input,
+        start: (Option<DensityGraph>, Start),
+        outcome: &Outcome,
+        summary: &mut Summary,
+    ) -> Result<()> {
+        if self.report.is_none() {
+            return Ok(());
+        }
+        let explorer = self.explorer(input, start, None, summary)?;
+        self.save(&explorer, input, outcome, summary)
+    }
+
+    /// The same for a method whose result is all in the columns that it added.
+    pub fn write_columns(
+        &self,
+        input: &Input,
+        (method, added): (&str, &[NewColumn]),
+        summary: &mut Summary,
+    ) -> Result<()> {
+        let outcome = Outcome { columns: Some((method, added)), ..Outcome::default() };
+        self.write(input, (None, Start::default()), &outcome, summary)
+    }
+
+    pub fn save(
+        &self,
+        explorer: &Explorer,
+        input: &Input,
+        outcome: &Outcome,
+        summary: &mut Summary,
+    ) -> Result<()> {
+        let Some(path) = &self.report else { return Ok(()) };
+        let page = input.compute(|_, monitor| kept_apart(explorer.report(outcome, monitor)))??;
+        interrupt::deferred(|| Explorer::save_report(&page, path)).map_err(Failure::of_file(path))?;
+        summary.line("Report", path.display());
+        Ok(())
+    }
+}
+
+/// Leaves the core's errors to [`Input::compute`], which knows the places in the file.
+fn kept_apart<T>(result: tepui_explore::Result<T>) -> tepui::Result<Result<T>> {
+    match result {
+        Err(tepui_explore::Error::Core(error)) => Err(error),
+        other => Ok(other.map_err(|error| Failure::Refused(error.to_string()))),
+    }
+}

@@ -1,0 +1,173 @@
+//! What the explorer keeps between questions.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+use tepui::{
+    Classification, Clustering, DensityGraph, DensityKernel, Hierarchy, Monitor, Peaks, Selection,
+    SelectionMethod, Size,
+};
+
+use crate::colours::Colours;
+use crate::labelling::{Known, Labelling};
+use crate::rows::Cards;
+use crate::{Error, Picture, Result, Rows, lock};
+
+/// The usual end of the slider for `min_samples`, and so what to fit the graph for.
+pub const MAX_MIN_SAMPLES: usize = 50;
+/// The spanning trees that are kept, so that a slider moved back and forth finds them again.
+const KEPT_TREES: usize = 4;
+
+/// The settings that the page opens with.
+#[derive(Debug, Clone, Copy)]
+pub struct Start {
+    /// Automatic by default.
+    pub min_samples: Size,
+    /// Automatic by default.
+    pub min_cluster_size: Size,
+    /// How clusters are selected. The page can switch its method and `assign_noise`.
+    pub selection: Selection,
+}
+
+impl Default for Start {
+    fn default() -> Self {
+        Self { min_samples: Size::Auto, min_cluster_size: Size::Auto, selection: Selection::default() }
+    }
+}
+
+impl Start {
+    /// Given sizes.
+    pub fn at(min_samples: usize, min_cluster_size: usize, selection: Selection) -> Self {
+        Self { min_samples: min_samples.into(), min_cluster_size: min_cluster_size.into(), selection }
+    }
+
+    /// The `max_min_samples` to fit the graph with, unless the user chose one.
+    pub fn max_min_samples(&self) -> usize {
+        if let Size::Fixed(rows) = self.min_samples { rows.max(MAX_MIN_SAMPLES) } else { MAX_MIN_SAMPLES }
+    }
+}
+
+/// What the page's controls say.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub min_samples: usize,
+    pub min_cluster_size: usize,
+    pub leaves: bool,
+    pub assign_noise: bool,
+}
+
+/// A graph with its rows, and the labels that are being made for them. Threads may share one.
+pub struct Explorer {
+    pub(crate) graph: DensityGraph,
+    pub(crate) title: String,
+    pub(crate) cards: Cards,
+    pub(crate) picture: Picture,
+    selection: Selection,
+    /// The last that were asked for, which a reloaded page starts from.
+    pub(crate) settings: Mutex<Settings>,
+    pub(crate) labelling: Mutex<Labelling>,
+    pub(crate) colours: Mutex<Colours>,
+    pub(crate) class_colours: Mutex<HashMap<String, u8>>,
+    /// The last one used is last.
+    hierarchies: Mutex<Vec<Hierarchy>>,
+    /// The last classes, with the labels that gave them.
+    pub(crate) classification: Mutex<Option<(Arc<Known>, Arc<Classification>)>>,
+    /// The last decision graph, with its kernel and `min_samples`.
+    pub(crate) peaks: Mutex<Option<((DensityKernel, usize), Peaks)>>,
+}
+
+impl Explorer {
+    /// Prepares the views. Labels are read from `label_file` if it exists, and saved there as they are made.
+    pub fn new(
+        graph: DensityGraph,
+        Rows { title, table, features, picture, classes, labels, pairs }: Rows,
+        Start { min_samples, min_cluster_size, selection }: Start,
+        label_file: Option<PathBuf>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let n_rows = graph.n_rows();
+        let drawn = picture.as_ref().map_or(n_rows, |picture| picture.positions.len());
+        for (name, count) in [("table", table.row_count()), ("coordinates", drawn)] {
+            if count != n_rows {
+                return Err(Error::Refused(format!("{name} must have {n_rows} rows, got {count}")));
+            }
+        }
+        let labels = labels.unwrap_or_else(|| vec![-1; n_rows]);
+        tepui::Guidance::labels(&labels).check(n_rows)?;
+        let labelling = Labelling::new(Known { classes, labels, pairs, is_annotated: false }, label_file)?;
+        let guidance = labelling.known.guidance();
+        let first = graph.best_hierarchy(min_samples, min_cluster_size, &selection, guidance, monitor)?;
+        let settings = Settings {
+            min_samples: first.min_samples(),
+            min_cluster_size: first.min_cluster_size(),
+            leaves: selection.method == SelectionMethod::Leaf,
+            assign_noise: selection.assign_noise,
+        };
+        Ok(Self {
+            picture: picture.map_or_else(|| Picture::of_graph(&graph, monitor), Ok)?,
+            cards: Cards::new(table, &features)?,
+            graph,
+            title,
+            selection,
+            settings: settings.into(),
+            labelling: labelling.into(),
+            colours: Mutex::default(),
+            class_colours: Mutex::default(),
+            hierarchies: vec![first].into(),
+            classification: Mutex::default(),
+            peaks: Mutex::default(),
+        })
+    }
+
+    /// The labels and pairs as they are now.
+    pub fn known(&self) -> Arc<Known> {
+        lock(&self.labelling).known.clone()
+    }
+
+    /// The clusters of HDBSCAN that the page shows now.
+    pub fn current(&self, monitor: &Monitor) -> Result<Clustering> {
+        let settings = *lock(&self.settings);
+        self.clustering(settings, &self.known(), monitor)
+    }
+
+    pub(crate) fn selection(&self, Settings { leaves, assign_noise, .. }: Settings) -> Selection {
+        let method = if leaves { SelectionMethod::Leaf } else { SelectionMethod::Eom };
+        Selection { method, assign_noise, ..self.selection }
+    }
+
+    pub(crate) fn clustering(
+        &self,
+        settings: Settings,
+        known: &Known,
+        monitor: &Monitor,
+    ) -> Result<Clustering> {
+        Ok(self.hierarchy(settings, monitor)?.clusters(
+            &self.selection(settings),
+            known.guidance(),
+            monitor,
+        )?)
+    }
+
+    pub(crate) fn hierarchy(&self, settings: Settings, monitor: &Monitor) -> Result<Hierarchy> {
+        let Settings { min_samples, min_cluster_size, .. } = settings;
+        let found = lock(&self.hierarchies).iter().find(|kept| kept.min_samples() == min_samples).cloned();
+        let hierarchy = match found {
+            Some(kept) => kept.with_min_cluster_size(min_cluster_size)?,
+            None => self.graph.hierarchy(min_samples, min_cluster_size, monitor)?,
+        };
+        let mut kept = lock(&self.hierarchies);
+        kept.retain(|kept| kept.min_samples() != min_samples);
+        if kept.len() == KEPT_TREES {
+            kept.remove(0);
+        }
+        kept.push(hierarchy.clone());
+        Ok(hierarchy)
+    }
+
+    /// A distance as the page shows it.
+    pub(crate) fn shown(&self, distance: f64) -> f64 {
+        tepui_io::results::shown(distance, self.graph.space().metric())
+    }
+}

@@ -1,0 +1,81 @@
+//! Where each row is drawn.
+
+use serde_json::{Value, json};
+use tepui::{DensityGraph, Metric, Monitor};
+
+use crate::Result;
+
+/// Axes whose ranges differ by more than this are stretched to fill the view.
+const MAX_ASPECT: f64 = 8.0;
+
+/// Two coordinates for each row.
+pub struct Picture {
+    /// From -1 to 1 on each axis, so that single precision keeps the detail of timestamps and of metres.
+    pub(crate) positions: Vec<[f32; 2]>,
+    /// The values that -1 and 1 stand for.
+    extents: [[f64; 2]; 2],
+    names: Option<[String; 2]>,
+}
+
+impl Picture {
+    /// The most features that [`of_features`](Self::of_features) can draw as they are.
+    pub const MAX_FEATURES: usize = 2;
+
+    /// Given coordinates: a name and a value for each row, first across and then upwards.
+    pub fn of_columns(across: (&str, &[f64]), upwards: (&str, &[f64])) -> Self {
+        Self::new([across.1, upwards.1], Some([across.0.to_owned(), upwards.0.to_owned()]))
+    }
+
+    /// Rows of one or two features, drawn as they are. Places are a latitude and a longitude in degrees.
+    pub fn of_features(values: &[f64], names: &[String], metric: Metric) -> Option<Self> {
+        let column = |at: usize| Vec::from_iter(values.iter().skip(at).step_by(names.len()).copied());
+        match (names, metric) {
+            (_, Metric::Precomputed) => None,
+            ([north, east], Metric::Haversine) => {
+                Some(Self::of_columns((east, &column(1)), (north, &column(0))))
+            }
+            ([x, y], _) => Some(Self::of_columns((x, &column(0)), (y, &column(1)))),
+            ([x], _) => {
+                let rows = Vec::from_iter((0..values.len()).map(|row| row as f64));
+                Some(Self::of_columns((x, values), ("row", &rows)))
+            }
+            _ => None,
+        }
+    }
+
+    /// A layout of the neighbour graph that keeps clusters apart.
+    pub(crate) fn of_graph(graph: &DensityGraph, monitor: &Monitor) -> Result<Self> {
+        let values = graph.picture(monitor)?.values;
+        let [x, y] = [0, 1].map(|at| Vec::from_iter(values.iter().skip(at).step_by(2).copied()));
+        Ok(Self::new([&x, &y], None))
+    }
+
+    fn new(axes: [&[f64]; 2], names: Option<[String; 2]>) -> Self {
+        let extents = axes.map(extent);
+        let scaled = |axis: usize, row: usize| {
+            let ([low, high], value) = (extents[axis], axes[axis][row]);
+            // Halves, since the difference of two finite numbers may not be finite.
+            let position = (value / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0) * 2.0 - 1.0;
+            if value.is_finite() { position as f32 } else { f32::NAN }
+        };
+        let positions = (0..axes[0].len().min(axes[1].len())).map(|row| [scaled(0, row), scaled(1, row)]);
+        Self { positions: positions.collect(), extents, names }
+    }
+
+    pub(crate) fn describe(&self) -> Value {
+        let [width, height] = self.extents.map(|[low, high]| high - low);
+        let aspect = Some(width / height).filter(|aspect| (1.0 / MAX_ASPECT..=MAX_ASPECT).contains(aspect));
+        let hidden = self.positions.iter().filter(|[x, y]| x.is_nan() || y.is_nan()).count();
+        json!({"names": self.names, "extents": self.extents, "aspect": aspect, "hidden": hidden})
+    }
+}
+
+/// The least and the largest finite value, moved apart if they are equal.
+fn extent(values: &[f64]) -> [f64; 2] {
+    let finite = values.iter().copied().filter(|value| value.is_finite());
+    match finite.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), x| (low.min(x), high.max(x))) {
+        (low, high) if low < high => [low, high],
+        (only, high) if only == high => [only - only.abs().max(1.0) / 2.0, only + only.abs().max(1.0) / 2.0],
+        _ => [0.0, 1.0],
+    }
+}

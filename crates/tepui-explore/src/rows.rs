@@ -1,0 +1,92 @@
+//! The user's rows, and what the page shows of them.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tepui::Constraints;
+use tepui_io::{Classes, Table};
+
+use crate::{Picture, Result};
+
+/// A card of more columns, or of longer cells, would cover the picture.
+const SHOWN_COLUMNS: usize = 10;
+const SHOWN_LETTERS: usize = 200;
+/// The rows that tell whether a column holds names.
+const SAMPLE: usize = 64;
+
+/// The rows of a graph, as the user knows them.
+pub struct Rows {
+    /// What to call them.
+    pub title: String,
+    /// Their columns, for hovering and for export.
+    pub table: Arc<Table>,
+    /// The columns that are features, which are shown last.
+    pub features: Vec<String>,
+    /// Where to draw them. With `None` the neighbour graph is laid out.
+    pub picture: Option<Picture>,
+    /// The labels that `labels` stand for.
+    pub classes: Classes,
+    /// The class that each row came with, if any did.
+    pub labels: Option<Vec<i32>>,
+    /// The pairs that they came with.
+    pub pairs: Constraints,
+}
+
+/// The columns that are shown when a row is pointed at.
+pub(crate) struct Cards {
+    pub table: Arc<Table>,
+    columns: Vec<usize>,
+    /// The place in `columns` of the one that names a row best.
+    caption: Option<usize>,
+}
+
+impl Cards {
+    pub fn new(table: Arc<Table>, features: &[String]) -> Result<Self> {
+        let features: HashSet<&String> = features.iter().collect();
+        let is_feature = |column: usize| features.contains(&table.names()[column]);
+        let mut columns = Vec::from_iter(0..table.names().len());
+        columns.sort_by_key(|&column| is_feature(column));
+        columns.truncate(SHOWN_COLUMNS);
+
+        let size = SAMPLE.min(table.row_count());
+        let sample = table.cells((0..size).map(|at| at * table.row_count() / size), &columns)?;
+        let variety = |place: usize| {
+            let words = sample.iter().map(|cells| &cells[place]);
+            words
+                .filter(|cell| !cell.is_empty() && cell.parse::<f64>().is_err())
+                .collect::<HashSet<_>>()
+                .len()
+        };
+        let named =
+            (0..columns.len()).rev().filter(|&place| !is_feature(columns[place]) && variety(place) > 1);
+        Ok(Self { caption: named.max_by_key(|&place| variety(place)), table, columns })
+    }
+
+    pub fn describe(&self) -> Value {
+        let names = self.columns.iter().map(|&column| shortened(self.table.names()[column].clone()));
+        json!({"names": Vec::from_iter(names), "more": self.table.names().len() - self.columns.len()})
+    }
+
+    /// The shown cells of each row.
+    pub fn cells(&self, rows: impl IntoIterator<Item = usize>) -> Result<Vec<Vec<String>>> {
+        let cells = self.table.cells(rows, &self.columns)?;
+        Ok(cells.into_iter().map(|row| row.into_iter().map(shortened).collect()).collect())
+    }
+
+    /// A few words for each row.
+    pub fn captions(&self, rows: &[usize]) -> Result<Vec<String>> {
+        let column = Vec::from_iter(self.caption.map(|place| self.columns[place]));
+        let mut names = self.table.cells(rows.iter().copied(), &column)?.into_iter().flatten();
+        let caption =
+            |row| names.next().filter(|name| !name.is_empty()).map_or(format!("row {row}"), shortened);
+        Ok(rows.iter().map(caption).collect())
+    }
+}
+
+fn shortened(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(SHOWN_LETTERS) {
+        text.replace_range(end.., "…");
+    }
+    text
+}
