@@ -24,9 +24,9 @@ class Curves:
     seconds: dict[str, list[float]]
 
     def growth(self, method: str) -> float:
-        """Return the power of the setting that the time follows, between the curve's last two points."""
-        times = self.seconds[method]
-        return log(times[-1] / times[-2]) / log(self.values[len(times) - 1] / self.values[len(times) - 2])
+        """Return the power of the setting that the time follows, over the second half of the curve."""
+        times, last = self.seconds[method], len(self.seconds[method]) - 1
+        return log(times[last] / times[last // 2]) / log(self.values[last] / self.values[last // 2])
 
     def ratio(self, method: str, other: str) -> float:
         """Return the ratio of two methods' times, at the last value that both reach."""

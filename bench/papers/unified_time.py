@@ -13,7 +13,7 @@ from . import claims, curves, methods
 from .claims import Claim, listing
 from .curves import Curves
 
-_SIZES = (100, 1000, 4000, 10_000, 20_000)
+_SIZES = (100, 1000, 4000, 8000, 15_000)
 _COLUMNS, _CLASSES, _LABELS = 72, 4, 30
 #: tepui's limit for LapSVM. The originals hold several full matrices too.
 _DENSE, _DENSE_ROWS = ("HISSCLU", "SSDBSCAN", "LapSVM"), 4000
