@@ -32,6 +32,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from . import compat, metrics
+    from . import dask as dask
     from . import plot as plot
     from ._classification import Classification
     from ._classifiers import HISSCLU, SSDBSCAN, DensityClassifier
@@ -69,7 +70,7 @@ else:
     }
 
     # These need an extra, so `from tepui import *` leaves them out.
-    _EXTRAS = ["plot"]
+    _EXTRAS = ["dask", "plot"]
 
     # Names are imported on first use, so that the `tepui` command starts without NumPy and scikit-learn.
     def __getattr__(name):

@@ -57,9 +57,7 @@ class Hierarchy(Result[_native.Hierarchy]):
         The fields are ``parent``, ``child``, ``lambda_val`` and ``child_size``. Clusters count up from the
         number of rows, which is the root. Sizes are floats only if weights make them fractional.
         """
-        table = self._core.condensed_tree(self._context.job)
-        size = np.intp if np.all((table[:, 3] % 1 == 0) & (table[:, 3] < 2**53)) else float
-        return as_records(table, parent=np.intp, child=np.intp, lambda_val=float, child_size=size)
+        return condensed_records(self._core.condensed_tree(self._context.job))
 
     @property
     def ordering(self) -> Indices:
@@ -135,6 +133,11 @@ class Hierarchy(Result[_native.Hierarchy]):
     def __repr__(self) -> str:
         sizes = f"min_samples={self.min_samples}, min_cluster_size={self.min_cluster_size}"
         return f"<Hierarchy of {self._core.graph.n_rows:,} rows, {sizes}>"
+
+
+def condensed_records(table: Floats) -> NDArray[np.void]:
+    size = np.intp if np.all((table[:, 3] % 1 == 0) & (table[:, 3] < 2**53)) else float
+    return as_records(table, parent=np.intp, child=np.intp, lambda_val=float, child_size=size)
 
 
 def as_records(table: Floats, **fields: type) -> NDArray[np.void]:

@@ -18,6 +18,8 @@ Codes: TypeAlias = NDArray[np.int32]
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Shares: TypeAlias = NDArray[np.float32]
+#: What one task of a fit by blocks hands to another.
+Packet: TypeAlias = NDArray[np.uint64]
 
 
 class Selection(TypedDict, total=False):

@@ -2,7 +2,7 @@
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use tepui::{Dbscan, Hdbscan, Hissclu, Optics, OutlierScores, Ssdbscan};
+use tepui::{Dbscan, Hissclu, Optics, OutlierScores, Ssdbscan};
 
 use crate::arrays::Vector;
 use crate::classification::Classification;
@@ -13,12 +13,7 @@ use crate::params::{Params, read};
 
 #[pyfunction]
 pub fn fit_hdbscan(job: Job, params: Params, table: Table, known: Known) -> PyResult<Clustering> {
-    let (metric, selection) = (params.metric()?, params.selection()?);
-    let hdbscan = read!(
-        params,
-        Hdbscan { min_cluster_size, min_samples, core_distance, metric: metric, selection: selection }
-    );
-    let (data, guidance) = (table.data()?, known.guidance()?);
+    let (hdbscan, data, guidance) = (params.hdbscan()?, table.data()?, known.guidance()?);
     job.run(|monitor| hdbscan.fit(&data, guidance, monitor)).map(Clustering)
 }
 

@@ -2,6 +2,7 @@
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
+use tepui::{CondensedRow, Merge};
 
 use crate::arrays::{Matrix, Vector, indices, matrix};
 use crate::clustering::Clustering;
@@ -55,23 +56,15 @@ impl Hierarchy {
     }
 
     fn spanning_tree<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        table(job, || self.0.spanning_tree(), |(a, b, weight)| [a as f64, b as f64, weight])
+        tree_table(job, || self.0.spanning_tree())
     }
 
     fn linkage<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        table(
-            job,
-            || self.0.linkage(),
-            |row| [row.left as f64, row.right as f64, row.radius, row.size as f64],
-        )
+        linkage_table(job, || self.0.linkage())
     }
 
     fn condensed_tree<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        table(
-            job,
-            || self.0.condensed_rows(),
-            |row| [row.parent as f64, row.child as f64, row.lambda, row.size],
-        )
+        condensed_table(job, || self.0.condensed_rows())
     }
 
     fn ordering<'py>(&self, job: Job<'py>) -> PyResult<Walk<'py>> {
@@ -87,6 +80,21 @@ impl Hierarchy {
 
 /// The rows in order, and each row's reachability and predecessor.
 type Walk<'py> = (Vector<'py, isize>, Vector<'py, f64>, Vector<'py, i32>);
+
+pub fn tree_table(
+    job: Job,
+    edges: impl FnOnce() -> Vec<(usize, usize, f64)> + Send,
+) -> PyResult<Matrix<f64>> {
+    table(job, edges, |(a, b, weight)| [a as f64, b as f64, weight])
+}
+
+pub fn linkage_table(job: Job, merges: impl FnOnce() -> Vec<Merge> + Send) -> PyResult<Matrix<f64>> {
+    table(job, merges, |row| [row.left as f64, row.right as f64, row.radius, row.size as f64])
+}
+
+pub fn condensed_table(job: Job, rows: impl FnOnce() -> Vec<CondensedRow> + Send) -> PyResult<Matrix<f64>> {
+    table(job, rows, |row| [row.parent as f64, row.child as f64, row.lambda, row.size])
+}
 
 fn table<'py, Row, const WIDTH: usize>(
     job: Job<'py>,

@@ -1,6 +1,7 @@
 //! `tepui._native`: conversions between Python and the core. `python/tepui/_native.pyi` gives its types.
 
 mod arrays;
+mod blocks;
 mod classification;
 mod clustering;
 mod command;
@@ -21,6 +22,7 @@ mod transformer;
 mod _native {
     #[pymodule_export]
     use crate::{
+        blocks::{BlockOutcome, BlockPlan},
         classification::Classification,
         clustering::Clustering,
         command::run_command,

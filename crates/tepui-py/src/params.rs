@@ -4,8 +4,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 use tepui::{
-    Centres, Classifier, CoreDistance, Criterion, Cutoff, DensityKernel, DensityPeaks, Method, Metric,
-    Selection, SelectionMethod, Size, Weighting,
+    Centres, Classifier, CoreDistance, Criterion, Cutoff, DensityKernel, DensityPeaks, Hdbscan, Method,
+    Metric, Selection, SelectionMethod, Size, Weighting,
 };
 
 use crate::job::exception;
@@ -65,6 +65,14 @@ impl Params<'_> {
                 criterion,
                 stability_weight,
             }
+        ))
+    }
+
+    pub fn hdbscan(&self) -> PyResult<Hdbscan> {
+        let (metric, selection) = (self.metric()?, self.selection()?);
+        Ok(read!(
+            self,
+            Hdbscan { min_cluster_size, min_samples, core_distance, metric: metric, selection: selection }
         ))
     }
 

@@ -1,6 +1,7 @@
 //! The crate against a naive implementation, against outside references, and against itself.
 
 mod awkward;
+mod blocks;
 mod classes;
 mod engines;
 mod generate;

@@ -1,0 +1,165 @@
+//! The tasks of an exact fit by blocks, over packets that travel as NumPy arrays.
+
+use numpy::{IntoPyArray, PyReadonlyArray1};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use tepui::Monitor;
+use tepui::blocks::{self, Packet, Plan, Workers};
+
+use crate::arrays::{Matrix, Vector, indices};
+use crate::hierarchy::{condensed_table, linkage_table, tree_table};
+use crate::input::Table;
+use crate::job::{Job, exception};
+use crate::params::Params;
+
+type Given<'py> = PyReadonlyArray1<'py, u64>;
+type Made<'py> = Vector<'py, u64>;
+
+fn slices<'a>(packets: &'a [Given]) -> PyResult<Vec<&'a [u64]>> {
+    packets.iter().map(|packet| Ok(packet.as_slice()?)).collect()
+}
+
+fn arrays(py: Python<'_>, packets: Vec<Packet>) -> Vec<Made<'_>> {
+    packets.into_iter().map(|packet| packet.into_pyarray(py)).collect()
+}
+
+/// An exact fit by blocks. It holds only parameters and shapes, and goes along with every task.
+#[pyclass(frozen, module = "tepui._native")]
+pub struct BlockPlan(Plan);
+
+#[pymethods]
+impl BlockPlan {
+    #[new]
+    fn from_packet(packet: Packet) -> PyResult<Self> {
+        Plan::from_packet(&packet).map(Self).map_err(exception)
+    }
+
+    fn __getnewargs__(&self) -> (Packet,) {
+        (self.0.to_packet(),)
+    }
+
+    #[staticmethod]
+    fn check(params: Params) -> PyResult<()> {
+        params.get::<Option<usize>>("block_size")?;
+        Plan::check(&params.hdbscan()?).map(drop).map_err(exception)
+    }
+
+    #[staticmethod]
+    fn survey<'py>(job: Job<'py>, params: Params, table: Table) -> PyResult<Made<'py>> {
+        let (metric, data) = (params.metric()?, table.data()?);
+        job.vector(|| blocks::survey(&data, metric))
+    }
+
+    #[staticmethod]
+    fn of(params: Params, surveys: Vec<Given>, count: usize, memory: Option<usize>) -> PyResult<Self> {
+        let workers = Workers { count, memory, block_size: params.get("block_size")?.flatten() };
+        Plan::new(&params.hdbscan()?, workers, &slices(&surveys)?).map(Self).map_err(exception)
+    }
+
+    #[getter]
+    fn n_blocks(&self) -> usize {
+        self.0.n_blocks()
+    }
+
+    #[getter]
+    fn keeps_lists(&self) -> bool {
+        self.0.keeps_lists()
+    }
+
+    fn split<'py>(&self, job: Job<'py>, partition: usize, table: Table) -> PyResult<Vec<Made<'py>>> {
+        let data = table.data()?;
+        Ok(arrays(job.py(), job.run(|_| self.0.split(partition, &data))?))
+    }
+
+    fn whole<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Made<'py>> {
+        let data = table.data()?;
+        Ok(job.run(|monitor| self.0.whole(&data, monitor))?.into_pyarray(job.py()))
+    }
+
+    fn assemble<'py>(&self, job: Job<'py>, index: usize, pieces: Vec<Given>) -> PyResult<Vec<Made<'py>>> {
+        let pieces = slices(&pieces)?;
+        Ok(arrays(job.py(), job.run(|monitor| self.0.assemble(index, &pieces, monitor))?.into()))
+    }
+
+    /// Runs a task that takes only packets: a list of them for each of its arguments.
+    fn run<'py>(&self, job: Job<'py>, task: &str, inputs: Vec<Vec<Given>>) -> PyResult<Vec<Made<'py>>> {
+        let inputs = inputs.iter().map(|packets| slices(packets)).collect::<PyResult<Vec<_>>>()?;
+        let inputs: Vec<&[&[u64]]> = inputs.iter().map(Vec::as_slice).collect();
+        let made = job.run(|monitor| dispatch(&self.0, task, &inputs, monitor).transpose())?;
+        let made = made.ok_or_else(|| PyValueError::new_err(format!("no task {task:?} takes these packets")));
+        Ok(arrays(job.py(), made?))
+    }
+}
+
+fn dispatch(
+    plan: &Plan,
+    task: &str,
+    inputs: &[&[&[u64]]],
+    monitor: &Monitor,
+) -> Option<tepui::Result<Vec<Packet>>> {
+    let packet = match (task, inputs) {
+        ("census", [members]) => plan.census(members),
+        ("neighbours", [[census], blocks]) => return Some(plan.neighbours(census, blocks, monitor)),
+        ("merge_lists", [lists]) => plan.merge_lists(lists),
+        ("reach", [[census], [lists]]) => plan.reach(census, lists),
+        ("listed_forest", [[lists], reaches]) => plan.listed_forest(lists, reaches),
+        ("merge_forests", [forests]) => plan.merge_forests(forests),
+        ("bounds", [[census], [forest]]) => plan.bounds(census, forest),
+        ("shortcuts", [[census], [bounds], blocks, reaches]) => {
+            plan.shortcuts(census, bounds, blocks, reaches, monitor)
+        }
+        ("tree", [[census], [forest], reaches, lists]) => plan.tree(census, forest, reaches, lists),
+        _ => return None,
+    };
+    Some(packet.map(|packet| vec![packet]))
+}
+
+/// The clusters that are selected from the tree of such a fit.
+#[pyclass(frozen, module = "tepui._native")]
+pub struct BlockOutcome(blocks::Outcome);
+
+#[pymethods]
+impl BlockOutcome {
+    #[new]
+    fn new(job: Job, params: Params, tree: Given) -> PyResult<Self> {
+        let (hdbscan, tree) = (params.hdbscan()?, tree.as_slice()?);
+        job.run(|monitor| blocks::Outcome::new(tree, &hdbscan, monitor)).map(Self)
+    }
+
+    #[getter]
+    fn n_clusters(&self) -> usize {
+        self.0.n_clusters()
+    }
+
+    fn missing_rows<'py>(&self, py: Python<'py>) -> Vector<'py, isize> {
+        indices(py, self.0.missing_rows().iter().map(|&row| row as usize))
+    }
+
+    fn labels<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, i32>> {
+        job.vector(|| self.0.labels())
+    }
+
+    fn probabilities<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f64>> {
+        job.vector(|| self.0.probabilities())
+    }
+
+    fn outlier_scores<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f64>> {
+        job.vector(|| self.0.outlier_scores())
+    }
+
+    fn core_distances<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f64>> {
+        job.vector(|| self.0.core_distances())
+    }
+
+    fn spanning_tree<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
+        tree_table(job, || self.0.spanning_tree())
+    }
+
+    fn linkage<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
+        linkage_table(job, || self.0.linkage())
+    }
+
+    fn condensed_tree<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
+        condensed_table(job, || self.0.condensed_rows())
+    }
+}

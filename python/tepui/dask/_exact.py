@@ -1,0 +1,120 @@
+"""The task graph of an exact fit. The core's `blocks` module says what each task does."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import combinations
+from operator import getitem
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+from dask.task_spec import List, Task, TaskRef
+from distributed import Client, Future
+
+from .._messages import say
+from .._native import BlockPlan
+from .._table import as_matrix, as_table
+from .._types import MatrixLike, Packet
+from ._cluster import capacity, gather, task_job
+from ._rows import Rows, table_of
+
+#: A merge holds this many packets, each of which may grow to the size of the tree.
+_FAN_IN = 4
+
+
+def find_tree(client: Client, rows: Rows, params: Mapping[str, object], verbose: bool | int) -> Packet:
+    """Run a fit up to its spanning tree."""
+    plan, partitions = _plan(client, rows, params)
+    if verbose:
+        say(f"{len(partitions):,} partitions, {plan.n_blocks:,} blocks")
+    graph = _Graph(plan)
+    tree = graph.tree(partitions) if plan.n_blocks else graph.add("whole", _whole, plan, List(*partitions))
+    future = client.get(graph.tasks, tree.key, sync=False)
+    del graph, partitions  # Which lets the workers drop each partition once it is split.
+    return _aligned(gather(client, [future], verbose)[0])
+
+
+def _plan(client: Client, rows: Rows, params: Mapping[str, object]) -> tuple[BlockPlan, list[Future]]:
+    """Compute the partitions on the workers. Return the plan, and those that have rows."""
+    partitions = client.compute(rows.partitions)
+    surveys = gather(client, client.map(_survey, partitions, params=dict(params), pure=False))
+    kept = [at for at, survey in enumerate(surveys) if survey is not None]
+    plan = BlockPlan.of(params, [_aligned(surveys[at]) for at in kept], *capacity(client))
+    return plan, [partitions[at] for at in kept]
+
+
+class _Graph:
+    """Dask's plain form of a graph, since chains of `delayed` take quadratic time to build."""
+
+    def __init__(self, plan: BlockPlan) -> None:
+        self.tasks: dict[Any, Task] = {}
+        self._plan, self._token = plan, uuid4().hex
+
+    def tree(self, partitions: Sequence[Future]) -> TaskRef:
+        plan, indices = self._plan, range(self._plan.n_blocks)
+        alone, pairs = list(combinations(indices, 1)), list(combinations(indices, 2))
+        splits = [self.add("split", _split, plan, at, rows) for at, rows in enumerate(partitions)]
+        pieces = [List(*(self._part("piece", split, index) for split in splits)) for index in indices]
+        assembled = [self.add("assemble", _assemble, plan, index, pieces[index]) for index in indices]
+        blocks = [self._part("block", both, 0) for both in assembled]
+        census = self._run("census", [self._part("members", both, 1) for both in assembled])
+
+        found = [[self._run("neighbours", [census], [block], name="own_neighbours")] for block in blocks]
+        for pair in pairs:
+            both = self._run("neighbours", [census], [blocks[index] for index in pair])
+            for side, index in enumerate(pair):
+                found[index].append(self._part("lists", both, side))
+        lists = [self._merge("merge_lists", packets) for packets in found]
+        reaches = [self._run("reach", [census], [own]) for own in lists]
+
+        forest = self._merge("merge_forests", [self._run("listed_forest", [own], reaches) for own in lists])
+        for name, groups in (("own_shortcuts", alone), ("shortcuts", pairs)):
+            bounds = self._run("bounds", [census], [forest])
+            inputs = (([blocks[at] for at in group], [reaches[at] for at in group]) for group in groups)
+            shortcuts = [self._run("shortcuts", [census], [bounds], *own, name=name) for own in inputs]
+            forest = self._merge("merge_forests", [*shortcuts, forest])
+        return self._run("tree", [census], [forest], reaches, lists if plan.keeps_lists else [])
+
+    def add(self, name: str, function: Callable[..., Any], *arguments: Any) -> TaskRef:
+        """Add a task. Dask learns how long tasks take by their names."""
+        key = (f"{name}-{self._token}", len(self.tasks))
+        self.tasks[key] = Task(key, function, *arguments)
+        return TaskRef(key)
+
+    def _part(self, name: str, packets: TaskRef, index: int) -> TaskRef:
+        return self.add(name, getitem, packets, index)
+
+    def _run(self, task: str, *inputs: Sequence[TaskRef], name: str = "") -> TaskRef:
+        return self.add(name or task, _run, self._plan, task, *(List(*packets) for packets in inputs))
+
+    def _merge(self, task: str, packets: list[TaskRef]) -> TaskRef:
+        while len(packets) > 1:
+            groups = (packets[at : at + _FAN_IN] for at in range(0, len(packets), _FAN_IN))
+            packets = [self._run(task, group) if len(group) > 1 else group[0] for group in groups]
+        return packets[0]
+
+
+def _aligned(packet: Packet) -> Packet:
+    """An array that came over the network may lie anywhere in its message."""
+    return np.require(packet, requirements="A")
+
+
+def _survey(partition: MatrixLike, params: Mapping[str, object]) -> Packet | None:
+    table = table_of(partition)
+    return table and BlockPlan.survey(task_job(), params, table)
+
+
+def _whole(plan: BlockPlan, partitions: list[MatrixLike]) -> Packet:
+    return plan.whole(task_job(), as_table(np.concatenate([as_matrix(rows) for rows in partitions])))
+
+
+def _split(plan: BlockPlan, index: int, partition: MatrixLike) -> list[Packet]:
+    return plan.split(task_job(), index, as_table(as_matrix(partition)))
+
+
+def _assemble(plan: BlockPlan, index: int, pieces: list[Packet]) -> list[Packet]:
+    return plan.assemble(task_job(), index, [_aligned(piece) for piece in pieces])
+
+
+def _run(plan: BlockPlan, task: str, *inputs: list[Packet]) -> Packet | list[Packet]:
+    made = plan.run(task_job(), task, [[_aligned(packet) for packet in packets] for packets in inputs])
+    return made if len(made) > 1 else made[0]

@@ -1,0 +1,182 @@
+"""Exact HDBSCAN* on a Dask cluster."""
+
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.exceptions import NotFittedError
+
+from .._context import Job
+from .._hierarchy import condensed_records
+from .._messages import warn_of_count, warn_of_missing
+from .._native import BlockOutcome, BlockPlan
+from .._types import Codes, Floats, LabelsLike, MatrixLike, Packet
+from ._cluster import connect
+from ._exact import find_tree
+from ._rows import read
+
+
+class HDBSCAN(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """Exact HDBSCAN* for more wide rows than one machine holds. The result is that of `tepui.HDBSCAN`.
+
+    The workers compare the rows block by block, and only the spanning tree comes back. Rows of up to 32
+    columns are gathered on one worker, whose kd-tree needs far less than all pairs.
+
+    Parameters
+    ----------
+    min_cluster_size : int, default=5
+        The fewest rows that make a cluster.
+    min_samples : int, optional
+        As in `tepui.HDBSCAN`. Memory and traffic grow with it, so set it if ``min_cluster_size`` is large.
+    metric, metric_params
+        As in `tepui.HDBSCAN`, except for "precomputed".
+    cluster_selection_method, cluster_selection_epsilon, max_cluster_size, allow_single_cluster, n_clusters
+        As in `tepui.HDBSCAN`.
+    assign_noise : bool, default=False
+        Give each noise row a cluster. The client then also holds ten neighbours for each row.
+    address : str, optional
+        A scheduler to join. By default the current client is used, or a local cluster during the fit.
+    block_size : int, optional
+        The rows in a block. By default it follows from the workers. It never changes a result.
+    verbose : bool, default=False
+        Show progress on standard error.
+
+    Attributes
+    ----------
+    labels_, probabilities_, outlier_scores_ : ndarray of shape (n_samples,)
+        As in `tepui.HDBSCAN`.
+    n_clusters_ : int
+        The number of clusters.
+    """
+
+    labels_: Codes
+    probabilities_: Floats
+    outlier_scores_: Floats
+    n_clusters_: int
+
+    def __init__(
+        self,
+        min_cluster_size: int = 5,
+        min_samples: int | None = None,
+        *,
+        metric: str = "euclidean",
+        metric_params: dict[str, float] | None = None,
+        cluster_selection_method: str = "eom",
+        cluster_selection_epsilon: float = 0.0,
+        max_cluster_size: int | None = None,
+        allow_single_cluster: bool = False,
+        n_clusters: int | None = None,
+        assign_noise: bool = False,
+        address: str | None = None,
+        block_size: int | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self.min_cluster_size = min_cluster_size
+        self.min_samples = min_samples
+        self.metric = metric
+        self.metric_params = metric_params
+        self.cluster_selection_method = cluster_selection_method
+        self.cluster_selection_epsilon = cluster_selection_epsilon
+        self.max_cluster_size = max_cluster_size
+        self.allow_single_cluster = allow_single_cluster
+        self.n_clusters = n_clusters
+        self.assign_noise = assign_noise
+        self.address = address
+        self.block_size = block_size
+        self.verbose = verbose
+
+    def fit(self, X: MatrixLike, y: LabelsLike = None) -> Self:
+        """Cluster the rows.
+
+        Parameters
+        ----------
+        X : Dask array or data frame of shape (n_samples, n_features)
+            It is computed once, on the workers. A row with a missing or infinite value is labelled -1.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        for name in [name for name in vars(self) if name == "_result" or name.endswith("_")]:
+            delattr(self, name)
+        params, rows = self.get_params(), read(X)
+        BlockPlan.check(params)
+        with connect(self.address) as client:
+            tree = find_tree(client, rows, params, self.verbose)
+        self._select(tree)
+        self.n_features_in_ = rows.n_columns
+        if rows.columns:
+            self.feature_names_in_ = np.array(rows.columns, object)
+        warn_of_missing(self._result.core.missing_rows(), self.metric)
+        return self
+
+    def reselect(self, **params: Any) -> Self:
+        """Select other clusters from the fitted tree, which needs neither the rows nor the workers.
+
+        Parameters
+        ----------
+        **params
+            ``min_cluster_size`` and the parameters of the selection. ``min_samples`` stays as it was fitted.
+
+        Returns
+        -------
+        HDBSCAN
+            A fitted copy with these parameters.
+        """
+        tree, fitted = self._fitted.tree, self._fitted.params
+        kept = {**fitted, "min_samples": fitted["min_samples"] or fitted["min_cluster_size"]}
+        other: Self = clone(self).set_params(**kept | params)
+        vars(other).update({name: value for name, value in vars(self).items() if name.endswith("_in_")})
+        other._select(tree)
+        return other
+
+    def _select(self, tree: Packet) -> None:
+        result, job = _Result(tree, self.get_params()), Job()
+        core = result.core
+        self.labels_, self.probabilities_ = core.labels(job), core.probabilities(job)
+        self.outlier_scores_, self.n_clusters_ = core.outlier_scores(job), core.n_clusters
+        self._result = result
+        warn_of_count(self.n_clusters, self.n_clusters_)
+
+    @property
+    def _fitted(self) -> "_Result":
+        if "_result" not in vars(self):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first")
+        return self._result
+
+    @property
+    def core_distances_(self) -> Floats:
+        """See `tepui.Hierarchy.core_distances`."""
+        return self._fitted.core.core_distances(Job())
+
+    @property
+    def spanning_tree_(self) -> Floats:
+        """See `tepui.Hierarchy.spanning_tree`."""
+        return self._fitted.core.spanning_tree(Job())
+
+    @property
+    def linkage_(self) -> Floats:
+        """See `tepui.Hierarchy.linkage`."""
+        return self._fitted.core.linkage(Job())
+
+    @property
+    def condensed_tree_(self) -> NDArray[np.void]:
+        """See `tepui.Hierarchy.condensed_tree`."""
+        return condensed_records(self._fitted.core.condensed_tree(Job()))
+
+
+class _Result:
+    """A tree and the parameters that select from it. Only these are pickled."""
+
+    def __init__(self, tree: Packet, params: dict[str, Any]) -> None:
+        self.tree, self.params = tree, params
+
+    @cached_property
+    def core(self) -> BlockOutcome:
+        return BlockOutcome(Job(), self.params, np.require(self.tree, requirements="A"))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Result, (self.tree, self.params)
