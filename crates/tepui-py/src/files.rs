@@ -82,6 +82,7 @@ fn unpack(py: Python, file: ModelFile) -> PyResult<Unpacked> {
         Model::Hierarchy(hierarchy) => Hierarchy(hierarchy).into_py_any(py),
         Model::Clustering(clustering) => Clustering(clustering).into_py_any(py),
         Model::Classification(classification) => Classification(classification).into_py_any(py),
+        Model::Stream(_) => return Err(value_error("this is a stream, which the command line reads")),
         Model::Sweep(sweep) => Sweep(sweep).into_py_any(py),
         Model::Peaks(peaks) => Peaks(peaks).into_py_any(py),
         Model::Projection(own) => Transformer(tepui_io::Transformer::Projection(own)).into_py_any(py),

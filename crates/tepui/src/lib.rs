@@ -70,6 +70,7 @@ pub use neighbours::{NeighbourLists, Space};
 pub use run::{Monitor, Progress, Run};
 pub use select::{Criterion, Selection, SelectionMethod};
 pub use spanning::SpanningTree;
+pub use transform::{Summary, Survey, Tally};
 
 /// Scores for clusterings and classifications. The HAI is [`Hierarchy::agreement`].
 pub mod metrics {

@@ -68,6 +68,7 @@ impl ModelFile {
     fn widths(&self) -> impl Iterator<Item = usize> {
         let last = match &self.model {
             Model::Projection(projection) => Some(projection.n_columns()),
+            Model::Stream(stream) => stream.n_columns(),
             _ => self.graph().map(|graph| graph.space().n_columns()),
         };
         self.transformers.iter().map(Transformer::n_columns).chain(last)
@@ -112,6 +113,7 @@ impl ModelFile {
         match &self.model {
             Model::Clustering(clustering) => Some(clustering),
             Model::Classification(classification) => classification.groups(),
+            Model::Stream(stream) => stream.clustering(),
             _ => None,
         }
     }
@@ -125,6 +127,7 @@ impl ModelFile {
             Model::Classification(classification) => Some(classification.graph()),
             Model::Peaks(peaks) => Some(peaks.graph()),
             Model::Smoothing(smoothing) => Some(smoothing.graph()),
+            Model::Stream(stream) => stream.clustering().map(|clustering| clustering.hierarchy().graph()),
             Model::Sweep(_) | Model::Projection(_) => None,
         }
     }

@@ -115,6 +115,12 @@ fn assert_right_answers(file: &ModelFile) {
             assert_eq!(classification.labels(), CLASSES);
             assert_eq!(classification.predict(&new, monitor).unwrap().labels[..2], [1, 0]);
         }
+        Model::Stream(stream) => {
+            assert_eq!(
+                stream.predict(&new, monitor).unwrap().labels,
+                stream.clustering().unwrap().predict(&new, monitor).unwrap().labels
+            );
+        }
         Model::Sweep(sweep) => {
             assert_eq!((sweep.settings[1].min_samples, &sweep.settings[1].labels[..]), (3, &CLUSTERS[..]));
         }

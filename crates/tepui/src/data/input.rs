@@ -217,6 +217,19 @@ impl<'a> Data<'a> {
         self.n_columns
     }
 
+    /// Some of the rows, without a copy.
+    pub(crate) fn slice(&self, rows: std::ops::Range<usize>) -> Data<'_> {
+        let cells = rows.start * self.n_columns..rows.end * self.n_columns;
+        let layout = match self.layout {
+            Layout::Sparse(sparse) => {
+                Layout::Sparse(Compressed { offsets: &sparse.offsets[rows.start..=rows.end], ..sparse })
+            }
+            _ => Layout::Dense(with_values!(self.stored(), values => Values::from(&values[cells]))),
+        };
+        let weights = self.weights.map(|weights| &weights[rows.clone()]);
+        Data { layout, weights, n_rows: rows.len(), n_columns: self.n_columns }
+    }
+
     /// The numbers that are stored: every cell, or the entries of sparse rows.
     pub(crate) fn stored(&self) -> Values<'_> {
         match &self.layout {

@@ -33,8 +33,7 @@ pub struct CondensedRow {
 }
 
 /// The spanning tree of the rows that take part, lightest first. Equal rows hang from the first of them.
-pub(crate) fn row_edges(tree: &SpanningTree, rows: &Rows) -> Vec<(usize, usize, f64)> {
-    let first = rows.first_rows(tree.n_items());
+pub(crate) fn row_edges(tree: &SpanningTree, rows: &Rows, first: &[u32]) -> Vec<(usize, usize, f64)> {
     let repeat = |(row, &item): (usize, &u32)| {
         let first = *first.get(item as usize)? as usize;
         (first != row).then(|| (first, row, tree.core_distance(item as usize)))
@@ -43,15 +42,17 @@ pub(crate) fn row_edges(tree: &SpanningTree, rows: &Rows) -> Vec<(usize, usize, 
     edges.extend(
         tree.edges().map(|(a, b, weight)| (first[a as usize] as usize, first[b as usize] as usize, weight)),
     );
+    edges.retain(|edge| edge.0 != edge.1);
     edges.sort_by(|a, b| a.2.total_cmp(&b.2));
     edges
 }
 
 /// Rows that take no part join last, at an infinite radius.
-pub(crate) fn linkage(tree: &SpanningTree, rows: &Rows) -> Vec<Merge> {
+pub(crate) fn linkage(tree: &SpanningTree, rows: &Rows, first: &[u32]) -> Vec<Merge> {
     let member = rows.item_of_row.iter().position(|&item| item != NONE).unwrap_or(0);
     let outsiders = (0..rows.len()).filter(|&row| rows.item_of_row[row] == NONE);
-    let edges = row_edges(tree, rows).into_iter().chain(outsiders.map(|row| (member, row, f64::INFINITY)));
+    let edges =
+        row_edges(tree, rows, first).into_iter().chain(outsiders.map(|row| (member, row, f64::INFINITY)));
     let mut sets = UnionFind::new(rows.len());
     let mut number_and_size: Vec<(usize, usize)> = (0..rows.len()).map(|row| (row, 1)).collect();
     let merge = |((a, b, radius), number)| {

@@ -20,9 +20,9 @@ pub struct Ordering {
 
 impl Ordering {
     /// Starts from the densest item, so that the plot does not depend on the order of the rows.
-    pub(crate) fn new(tree: &SpanningTree, rows: &Rows) -> Self {
+    pub(crate) fn new(tree: &SpanningTree, rows: &Rows, first_rows: &[u32]) -> Self {
         let n_items = tree.n_items();
-        let (adjacent, first_rows) = (Adjacent::new(&tree.edges, n_items), rows.first_rows(n_items));
+        let adjacent = Adjacent::new(&tree.edges, n_items);
         let (mut reachability, mut predecessors) = (vec![f64::INFINITY; rows.len()], vec![-1; rows.len()]);
         let start = (0..n_items).min_by_key(|&item| tree.cores[item].to_bits()).unwrap_or(0);
         let (mut places, mut frontier) =
@@ -31,9 +31,10 @@ impl Ordering {
             let Some(Reverse((via, item))) = frontier.pop() else { break };
             places[item as usize] = place;
             if let Some(edge) = tree.edges.get(via as usize).filter(|edge| edge.weight.is_finite()) {
-                let row = first_rows[item as usize] as usize;
-                reachability[row] = tree.scale.expand(edge.weight);
-                predecessors[row] = first_rows[(edge.a ^ edge.b ^ item) as usize] as i32;
+                let [row, from] = [item, edge.a ^ edge.b ^ item].map(|end| first_rows[end as usize] as usize);
+                if row != from {
+                    (reachability[row], predecessors[row]) = (tree.scale.expand(edge.weight), from as i32);
+                }
             }
             frontier.extend(
                 adjacent.of(item).iter().filter(|next| next.1 != via).map(|next| Reverse((next.1, next.0))),

@@ -161,7 +161,8 @@ impl DensityGraph {
         let labelled: Vec<u32> = counts.by_item().map(|entries| entries[0].0).collect();
         let picks = classes::suggest(self.space(), &lists, &labelled, beliefs.as_ref(), count, monitor)?;
         let first_rows = self.rows().first_rows(self.space().len());
-        Ok(picks.into_iter().map(|item| first_rows[item as usize] as usize).collect())
+        let rows = picks.into_iter().map(|item| first_rows[item as usize]);
+        Ok(rows.filter(|&row| row != crate::NONE).map(|row| row as usize).collect())
     }
 
     pub(super) fn known_classes(&self, labels: &Labels) -> Result<ClassCounts> {
@@ -189,6 +190,9 @@ impl DensityGraph {
     ) -> Result<(ClassTable, Hierarchy)> {
         let (space, Classifier { min_samples, weighting, rho, xi, .. }) = (self.space(), *classifier);
         self.check_min_samples(min_samples)?;
+        if weighting == Weighting::Pairwise && self.summary().is_some() {
+            refuse!("pairwise weighting needs the distances of rows, and bubbles do not keep them");
+        }
         let weights = || LabelWeights::new(space, &counts.majorities(), rho, xi, monitor);
         let level = if weighting == Weighting::Pairwise {
             let stretched = weights()?.stretch(space);

@@ -102,7 +102,7 @@ impl Clustering {
     /// exact up to 2,048 distinct rows, and found by sampling beyond.
     pub fn medoids(&self, monitor: &Monitor) -> Result<Vec<usize>> {
         let graph = &self.hierarchy.graph;
-        let first_rows = graph.rows().first_rows(graph.space().len());
+        let first_rows = self.hierarchy.first_rows();
         let medoids = label::medoids(&self.partition, graph.space(), self.weight(), monitor)?;
         Ok(medoids.into_iter().map(|item| first_rows[item as usize] as usize).collect())
     }
@@ -114,7 +114,7 @@ impl Clustering {
 
     /// The cluster that is alive where a row joins the tree.
     #[inline]
-    fn cluster_at(&self, at: Placement) -> Option<usize> {
+    pub(super) fn cluster_at(&self, at: Placement) -> Option<usize> {
         let label = usize::try_from(*self.partition.labels.get(at.host as usize)?).ok()?;
         (if self.border { at.reach } else { at.radius() } <= self.partition.clusters[label].reach)
             .then_some(label)

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::Hierarchy;
+use super::bubbles::Summarised;
 use crate::data::Points;
 use crate::error::{choices, require};
 use crate::neighbours::{Engine, EngineChoice, NeighbourLists, Queries, Rows, Space};
@@ -31,6 +32,8 @@ pub struct GraphParams {
     pub max_min_samples: usize,
     /// The k-nearest distance by default.
     pub core_distance: CoreDistance,
+    /// Summarises the rows by at most this many data bubbles, which makes every result approximate.
+    pub n_bubbles: Option<usize>,
     #[doc(hidden)]
     pub engine: EngineChoice,
 }
@@ -38,7 +41,7 @@ pub struct GraphParams {
 impl Default for GraphParams {
     fn default() -> Self {
         let (metric, core_distance, engine) = Default::default();
-        Self { metric, max_min_samples: 16, core_distance, engine }
+        Self { metric, max_min_samples: 16, core_distance, n_bubbles: None, engine }
     }
 }
 
@@ -52,6 +55,8 @@ pub(super) struct Shared {
     pub space: Space,
     pub rows: Rows,
     pub params: GraphParams,
+    /// Present if the items are the means of bubbles.
+    pub summarised: Option<Summarised>,
     /// Filled or widened on first need. Never locked while computing, and never changes a result.
     pub cache: Mutex<Cache>,
 }
@@ -91,6 +96,9 @@ impl DensityGraph {
     /// Finds the neighbours of every row, and the spanning tree at the maximum `min_samples`.
     pub fn fit(data: &Data, params: &GraphParams, monitor: &Monitor) -> Result<Self> {
         require!(params.max_min_samples >= 1, "max_min_samples", "must be at least 1, got 0");
+        if let Some(n_bubbles) = params.n_bubbles {
+            return Self::fit_bubbles(data, params, n_bubbles, monitor);
+        }
         let graph = Self::prepare(data, params, 0, monitor)?;
         graph.level(params.max_min_samples, monitor)?;
         Ok(graph)
@@ -103,13 +111,19 @@ impl DensityGraph {
         neighbours: usize,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let GraphParams { metric, max_min_samples, core_distance, engine } = *params;
+        let GraphParams { metric, max_min_samples, core_distance, engine, .. } = *params;
         params.check()?;
         let own = if core_distance == CoreDistance::Knn { max_min_samples - 1 } else { 0 };
         let width = own.max(neighbours).min(data.n_rows());
         reserve(data, metric, width)?;
         let (space, rows) = Space::new(data, metric, width, engine, monitor)?;
-        let graph = Self(Arc::new(Shared { space, rows, params: *params, cache: Mutex::default() }));
+        let graph = Self(Arc::new(Shared {
+            space,
+            rows,
+            params: *params,
+            summarised: None,
+            cache: Mutex::default(),
+        }));
         // A few more than the cores need settle most tree edges without a search.
         let least =
             if let Engine::Tiles(_) = *graph.space().engine { (own.min(width) + 4).max(12) } else { 8 };
@@ -196,9 +210,14 @@ impl DensityGraph {
     pub(super) fn level(&self, min_samples: usize, monitor: &Monitor) -> Result<Level> {
         self.check_min_samples(min_samples)?;
         let Cache { top, recent, .. } = lock(&self.0.cache).clone();
-        let top = match top {
-            Some(top) => top,
-            None => {
+        let top = match (top, self.bubbles()) {
+            (Some(top), _) => top,
+            (None, Some(bubbles)) => {
+                let min_samples = self.0.params.max_min_samples;
+                let tree = Arc::new(bubbles.tree(self.space(), min_samples, None, monitor)?);
+                lock(&self.0.cache).top.insert(Level { min_samples, tree, depth: None }).clone()
+            }
+            (None, None) => {
                 let (space, lists) = (self.space(), self.lists(0, monitor)?);
                 let top = Level::search(
                     space,
@@ -222,6 +241,10 @@ impl DensityGraph {
     pub(super) fn lower(&self, above: &Level, min_samples: usize, monitor: &Monitor) -> Result<Level> {
         if min_samples == above.min_samples || self.0.params.core_distance == CoreDistance::AllPoints {
             return Ok(Level { min_samples, ..above.clone() });
+        }
+        if let Some(bubbles) = self.bubbles() {
+            let tree = Arc::new(bubbles.tree(self.space(), min_samples, Some(&above.tree), monitor)?);
+            return Ok(Level { min_samples, tree, depth: None });
         }
         let (space, lists) = (self.space(), self.lists(0, monitor)?);
         let Some(depth) = above.depth else {

@@ -110,7 +110,7 @@ impl Hierarchy {
         monitor: &Monitor,
     ) -> Result<Clustering> {
         selection.check()?;
-        let known = guidance.by_item(self.graph.rows())?;
+        let known = self.graph.known(guidance)?;
         monitor.begin("clusters", 1)?;
         let (partition, score) = self.partition(selection, &known);
         Clustering::new(self, partition, selection.assign_noise, &known.counts, monitor).map(
@@ -171,12 +171,12 @@ impl Hierarchy {
 
     /// The minimum spanning tree of the rows that take part, as (row, row, weight), lightest first.
     pub fn spanning_tree(&self) -> Vec<(usize, usize, f64)> {
-        row_edges(self.tree(), self.graph.rows())
+        row_edges(self.tree(), self.graph.rows(), &self.first_rows())
     }
 
     /// The dendrogram of all rows, in SciPy's layout. Tied merges appear one after the other.
     pub fn linkage(&self) -> Vec<Merge> {
-        linkage(self.tree(), self.graph.rows())
+        linkage(self.tree(), self.graph.rows(), &self.first_rows())
     }
 
     /// The condensed tree of the rows that take part, in the layout of the `hdbscan` package.
@@ -191,7 +191,7 @@ impl Hierarchy {
 
     /// The OPTICS ordering and reachability plot, under mutual reachability.
     pub fn ordering(&self) -> Ordering {
-        Ordering::new(self.tree(), self.graph.rows())
+        Ordering::new(self.tree(), self.graph.rows(), &self.first_rows())
     }
 
     /// The hierarchy agreement index with another hierarchy of the same rows: 1 if they are equal.
@@ -204,16 +204,28 @@ impl Hierarchy {
                 other_rows.len()
             );
         }
-        let (masses, first_rows) = (self.graph.space().masses(), rows.first_rows(self.tree().n_items()));
+        let (masses, first_rows) = (self.graph.space().masses(), self.first_rows());
         let pairs = PairSample::new(masses, HAI_PAIRS);
         let theirs = pairs
             .profile(other.condensed(), |item| other_rows.item_of_row[first_rows[item as usize] as usize]);
         Ok(pairs.agreement(&pairs.profile(self.condensed(), |item| item), &theirs))
     }
 
+    /// A row for each item. A bubble that is no row's nearest borrows the one that the tree brings it first.
+    pub(super) fn first_rows(&self) -> Vec<u32> {
+        let first = self.graph.rows().first_rows(self.graph.space().len());
+        if !first.contains(&NONE) {
+            return first;
+        }
+        bytemuck::cast_vec(spread_along(self.tree(), bytemuck::cast_vec(first)))
+    }
+
     pub(super) fn place(&self, points: &Points, ids: &[u32], monitor: &Monitor) -> Result<Vec<Placement>> {
         if ids.is_empty() {
             return Ok(Vec::new());
+        }
+        if let Some(bubbles) = self.graph.bubbles() {
+            return self.place_in_bubbles(bubbles, (points, ids), monitor);
         }
         monitor.begin("placing new rows", 2 * ids.len())?;
         let cores = self.graph.new_cores(points, ids, self.min_samples, monitor)?;
@@ -226,9 +238,8 @@ impl Hierarchy {
         value: impl Fn(Placement) -> T + Sync + Send,
         missing: T,
     ) -> Vec<T> {
-        let value = &value;
-        self.graph.rows().spread(
-            |item| value(Placement::on(item as u32)),
+        self.graph.rows().spread_by_row(
+            |row, item| value(self.place_of(row, item as u32)),
             |guest| value(self.guests[guest]),
             missing,
         )

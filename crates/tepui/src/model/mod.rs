@@ -2,6 +2,7 @@
 
 mod auto;
 pub mod blocks;
+mod bubbles;
 mod classification;
 mod classifiers;
 mod clustering;
@@ -19,6 +20,7 @@ mod smoothing;
 mod sweep;
 mod transformers;
 
+pub use bubbles::{BubbleHdbscan, Stream};
 pub use classification::{ClassPrediction, Classification};
 pub use classifiers::{Classifier, Method, Weighting};
 pub use clustering::Clustering;

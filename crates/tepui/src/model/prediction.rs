@@ -7,7 +7,7 @@ use super::hierarchy::glosh;
 use crate::data::Points;
 use crate::error::require;
 use crate::label::{Affinities, Placement, exemplars};
-use crate::parallel::indices_where;
+use crate::parallel::{indices_where, tabulate};
 use crate::{Data, Monitor, Result, memory};
 
 /// The results of new rows. A row with a missing value gets -1, 0 and NaN.
@@ -41,11 +41,11 @@ impl Clustering {
     pub fn predict(&self, data: &Data, monitor: &Monitor) -> Result<Prediction> {
         let (strength, tree) = (self.strength(), self.hierarchy.condensed());
         self.locate(Some(data), monitor, |rows| {
-            let places = rows.iter().map(|row| row.map(|row| row.2));
+            let place = |row: usize| rows[row].map(|row| row.2);
             Ok(Prediction {
-                labels: places.clone().map(|at| at.map_or(-1, |at| self.label(at))).collect(),
-                probabilities: places.clone().map(|at| at.map_or(0.0, &strength)).collect(),
-                outlier_scores: places.map(|at| at.map_or(f64::NAN, |at| glosh(tree, at))).collect(),
+                labels: tabulate(rows.len(), |row| place(row).map_or(-1, |at| self.label(at))),
+                probabilities: tabulate(rows.len(), |row| place(row).map_or(0.0, &strength)),
+                outlier_scores: tabulate(rows.len(), |row| place(row).map_or(f64::NAN, |at| glosh(tree, at))),
             })
         })
     }
@@ -123,9 +123,10 @@ impl Clustering {
         let (hierarchy, space) = (&self.hierarchy, self.hierarchy.graph.space());
         let Some(data) = data else {
             let rows = hierarchy.graph.rows();
-            let of_item = |item: usize| Some((&*space.points, item as u32, Placement::on(item as u32)));
+            let of_item =
+                |row, item| Some((&*space.points, item as u32, hierarchy.place_of(row, item as u32)));
             let of_guest = |guest: usize| Some((&rows.guest_points, guest as u32, hierarchy.guests[guest]));
-            return then(&rows.spread(of_item, of_guest, None));
+            return then(&rows.spread_by_row(of_item, of_guest, None));
         };
         let (points, usable) = space.read(data)?;
         let ids = indices_where(usable.len(), |row| usable[row]);

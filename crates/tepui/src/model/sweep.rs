@@ -97,7 +97,7 @@ impl<'a> Judge<'a> {
         monitor: &Monitor,
     ) -> Result<Self> {
         selection.check()?;
-        let known = guidance.by_item(graph.rows())?;
+        let known = graph.known(guidance)?;
         Ok(Self { selection, known, lists: graph.lists(quality_neighbours(graph.total_mass()), monitor)? })
     }
 

@@ -4,6 +4,7 @@
 //! follows from content. So no result depends on row order or on the engine that found it.
 
 mod affinity;
+mod balls;
 mod cores;
 mod engine;
 pub(crate) mod kd;
@@ -16,6 +17,7 @@ mod sums;
 pub(crate) mod tiles;
 
 pub(crate) use affinity::{Affinity, PLAIN_NEIGHBOURS, PLAIN_STEEPNESS};
+pub(crate) use balls::{Ball, Hit};
 pub(crate) use cores::reaches;
 pub(crate) use engine::Engine;
 pub use engine::EngineChoice;

@@ -32,15 +32,25 @@ impl Rows {
         of_guest: impl Fn(usize) -> T,
         missing: T,
     ) -> Vec<T> {
+        self.spread_by_row(|_, item| of_item(item), of_guest, missing)
+    }
+
+    /// The same, where the rows of one item may differ: `of_member` takes the row and its item.
+    pub fn spread_by_row<T: Copy + Send + Sync>(
+        &self,
+        of_member: impl Fn(usize, usize) -> T + Sync + Send,
+        of_guest: impl Fn(usize) -> T,
+        missing: T,
+    ) -> Vec<T> {
         let mut values = tabulate(self.len(), |row| match self.item_of_row[row] {
             NONE => missing,
-            item => of_item(item as usize),
+            item => of_member(row, item as usize),
         });
         self.guests.iter().enumerate().for_each(|(guest, &row)| values[row as usize] = of_guest(guest));
         values
     }
 
-    /// The first row of each item.
+    /// The first row of each item; `NONE` for a bubble that is no row's nearest.
     pub fn first_rows(&self, n_items: usize) -> Vec<u32> {
         let mut first = vec![NONE; n_items];
         for (row, &item) in self.item_of_row.iter().enumerate().rev().filter(|row| *row.1 != NONE) {

@@ -2,6 +2,7 @@
 
 mod basins;
 mod boruvka;
+mod bubbles;
 mod edge;
 pub(crate) mod in_parts;
 mod path_bounds;
@@ -9,6 +10,7 @@ mod pieces;
 mod second_pass;
 mod tree;
 
+pub(crate) use bubbles::Bubbles;
 pub(crate) use edge::{Adjacent, Edge};
 pub(crate) use pieces::pieces_within;
 pub use tree::SpanningTree;

@@ -1,11 +1,14 @@
 //! One space from another.
 
+mod bubbles;
 mod projection;
 mod rivals;
 mod scatter;
 mod smoothing;
 mod weighting;
 
+pub(crate) use bubbles::{Block, Cell, Form, Moments, Stray, Sum, coordinates, plain_points};
+pub use bubbles::{Summary, Survey, Tally};
 pub(crate) use projection::Rotation;
 pub(crate) use scatter::terms as scatter_terms;
 pub(crate) use smoothing::{COMPARED, MAX_COMPONENTS, lay_out, place_among};

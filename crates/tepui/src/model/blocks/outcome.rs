@@ -62,7 +62,7 @@ impl<'a> Tree<'a> {
         let space = Space::restore(points, self.masses.to_vec(), &[], (Metric::Precomputed, rows.len()), 0);
         let space = Space { scale: plan.form()?.scale(plan.metric, plan.n_columns), ..space };
         let params = graph_params(Metric::Precomputed, plan.min_samples);
-        Ok(DensityGraph(Arc::new(Shared { space, rows, params, cache: Mutex::default() })))
+        Ok(DensityGraph(Arc::new(Shared { space, rows, params, summarised: None, cache: Mutex::default() })))
     }
 }
 

@@ -4,14 +4,15 @@ use std::sync::{Arc, Mutex};
 
 use super::record::damaged;
 use super::{Record, points};
-use crate::data::{MAX_ROWS, NONE, Points, Scale};
+use crate::data::{MAX_ROWS, NONE, Points, Scale, Storage, Vectors};
+use crate::model::bubbles::Summarised;
 use crate::model::graph::{Cache, Level, Shared};
 use crate::neighbours::{NeighbourLists, Rows, Space};
 use crate::parallel::indices_where;
 use crate::run::lock;
-use crate::spanning::{Edge, SpanningTree};
+use crate::spanning::{Bubbles, Edge, SpanningTree};
 use crate::union_find::UnionFind;
-use crate::{DensityGraph, GraphParams, Metric, Monitor, Result};
+use crate::{DensityGraph, GraphParams, Metric, Monitor, Result, Summary};
 
 impl DensityGraph {
     pub(super) fn save<'a>(&'a self, record: &mut Record<'a>) {
@@ -32,6 +33,10 @@ impl DensityGraph {
             record.put("rows.weights", weights);
         }
         points::save(record, "guests", &rows.guest_points);
+        if let Some(Summarised { bubbles, offsets }) = &self.0.summarised {
+            bubbles.summary.save(record, "bubbles");
+            record.put("rows.offsets", offsets);
+        }
         let Cache { lists, top, .. } = lock(&self.0.cache).clone();
         record.put_all("neighbours", lists.iter().flat_map(|lists| lists.items.iter().copied()));
         if let Some(top) = top {
@@ -45,7 +50,7 @@ impl DensityGraph {
         let metric = Metric::named(&record.take_text("metric")?, p.map(|p| p[0]))?;
         let (core_distance, max_min_samples) =
             (record.take_text("core_distance")?.parse()?, record.take_size("max_min_samples", 1)?);
-        let params = GraphParams { metric, max_min_samples, core_distance, ..GraphParams::default() };
+        let mut params = GraphParams { metric, max_min_samples, core_distance, ..GraphParams::default() };
         let form = (metric, record.take_size("columns", 1)?);
         if form.1 > MAX_ROWS || (metric == Metric::Haversine && form.1 != 2) {
             return Err(damaged("columns"));
@@ -56,6 +61,10 @@ impl DensityGraph {
         let n = masses.len();
         let items = points::load(record, "items", n, form, None)?;
         let rows = load_rows(record, n, form, &items)?;
+        let summarised =
+            record.has("bubbles.shape").then(|| load_bubbles(record, &params, &items, &masses, &rows));
+        let summarised = summarised.transpose()?;
+        params.n_bubbles = summarised.as_ref().map(|own| own.bubbles.summary.form.n_bubbles);
         let listed = |(at, &other): (usize, &u32), width: usize| {
             (other as usize) < n && other as usize != at / width
                 || (other == NONE && matches!(items, Points::Graph(_)))
@@ -72,14 +81,16 @@ impl DensityGraph {
         let shape = record.take("items.shape", |_: &[u32]| true)?;
         let space = Space::restore(items, masses, &shape, form, lists.width);
         let top = record.has("top.cores").then(|| -> Result<Level> {
-            let (tree, depth) = (
-                load_tree(record, "top", n, space.scale)?,
-                space.core_distances(&lists, max_min_samples, monitor)?.1,
-            );
+            let tree = load_tree(record, "top", n, space.scale)?;
+            let depth = if summarised.is_some() {
+                None
+            } else {
+                space.core_distances(&lists, max_min_samples, monitor)?.1
+            };
             Ok(Level { min_samples: max_min_samples, tree, depth })
         });
         let cache = Mutex::new(Cache { top: top.transpose()?, lists: Some(lists), recent: None });
-        Ok(Self(Arc::new(Shared { space, rows, params, cache })))
+        Ok(Self(Arc::new(Shared { space, rows, params, summarised, cache })))
     }
 
     pub(super) fn top_tree(&self) -> Option<Arc<SpanningTree>> {
@@ -87,13 +98,36 @@ impl DensityGraph {
     }
 }
 
+fn load_bubbles(
+    record: &mut Record,
+    params: &GraphParams,
+    items: &Points,
+    masses: &[f64],
+    rows: &Rows,
+) -> Result<Summarised> {
+    let Points::Vectors(Vectors { storage: Storage::F64(means), dim, .. }) = items else {
+        return Err(damaged("items.values"));
+    };
+    let summary = Summary::load(record, "bubbles", Some(means))?;
+    let same_form = (summary.form.metric, summary.form.dim) == (params.metric, *dim);
+    if !same_form || summary.masses() != masses || params.check_for_bubbles().is_err() {
+        return Err(damaged("bubbles.moments"));
+    }
+    let offsets = record.take("rows.offsets", |offsets: &[f64]| {
+        [0, rows.len()].contains(&offsets.len()) && offsets.iter().all(|&offset| offset >= 0.0)
+    })?;
+    Ok(Summarised { bubbles: Bubbles::new(summary, params.max_min_samples), offsets })
+}
+
 fn load_rows(record: &mut Record, n_items: usize, form: (Metric, usize), items: &Points) -> Result<Rows> {
+    // A bubble may be no row's nearest, but any other item has a row.
+    let of_bubbles = record.has("bubbles.shape");
     let item_of_row = record.take("rows.items", |items: &[u32]| {
         let mut used = vec![false; n_items];
         items
             .iter()
             .all(|&item| item == NONE || used.get_mut(item as usize).map(|used| *used = true).is_some())
-            && !used.contains(&false)
+            && if of_bubbles { used.contains(&true) } else { !used.contains(&false) }
     })?;
     let is_outsider = |row: usize| item_of_row.get(row) == Some(&NONE);
     let guests = record.take("rows.guests", |rows: &[u32]| {

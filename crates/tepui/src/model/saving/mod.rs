@@ -1,14 +1,19 @@
 //! Fitted objects to and from a [`Record`].
 
+mod bubbles;
 mod graph;
+mod message;
 mod peaks;
 mod points;
 mod record;
 mod results;
+mod stream;
 
 pub use record::{Field, Record};
 
-use super::{Classification, Clustering, DensityGraph, Hierarchy, Peaks, Projection, Smoothing, Sweep};
+use super::{
+    Classification, Clustering, DensityGraph, Hierarchy, Peaks, Projection, Smoothing, Stream, Sweep,
+};
 use crate::{Monitor, Result};
 
 /// Anything fitted. Each but a sweep and a projection holds its graph, and so the rows.
@@ -24,6 +29,7 @@ pub enum Model {
     Peaks(Peaks),
     Projection(Projection),
     Smoothing(Smoothing),
+    Stream(Stream),
 }
 
 impl Model {
@@ -36,6 +42,7 @@ impl Model {
             Self::Classification(_) => "classification",
             Self::Sweep(_) => "sweep",
             Self::Smoothing(_) => "smoothing",
+            Self::Stream(_) => "stream",
             Self::Peaks(_) => "peaks",
             Self::Projection(_) => "projection",
         }
@@ -52,6 +59,7 @@ impl Model {
             Self::Classification(classification) => classification.save(&mut record),
             Self::Sweep(sweep) => sweep.save(&mut record),
             Self::Smoothing(smoothing) => smoothing.save(&mut record),
+            Self::Stream(stream) => stream.save(&mut record),
             Self::Peaks(peaks) => peaks.save(&mut record),
             Self::Projection(projection) => projection.save(&mut record),
         }
@@ -64,6 +72,7 @@ impl Model {
         match kind.as_str() {
             "sweep" => return Sweep::load(record).map(Self::Sweep),
             "projection" => return Projection::load(record).map(Self::Projection),
+            "stream" => return Stream::load(record, monitor).map(Self::Stream),
             _ => {}
         }
         let graph = DensityGraph::load(record, monitor)?;

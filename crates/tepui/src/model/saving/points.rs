@@ -107,7 +107,8 @@ pub(super) fn load(
             ),
             false => Storage::F64(record.take_each(&name("values"), cells(len, dim)?, moderate)?.into()),
         };
-        let scaled = dim > NARROW && matches!(metric, Metric::Cosine | Metric::Correlation);
+        let of_rows = !record.has("bubbles.shape");
+        let scaled = of_rows && dim > NARROW && matches!(metric, Metric::Cosine | Metric::Correlation);
         let factors =
             record.take_each(&name("factors"), if scaled { len } else { 0 }, |x: &f64| x.is_finite())?;
         Points::Vectors(Vectors { storage, dim, norm, factors, table: Vec::new() })

@@ -3,7 +3,9 @@
 //! Items are numbered in tree order, so a node is a range of items and the tree holds no coordinates.
 //! Eight queries walk the tree together, one in each SIMD lane, in canonical f64 arithmetic.
 
+mod balls;
 mod build;
+mod closest;
 mod exits;
 mod higher;
 mod nearest;

@@ -1,0 +1,81 @@
+//! HDBSCAN* of a summary.
+
+use crate::error::require;
+use crate::model::auto;
+use crate::model::graph::check_cluster_size;
+use crate::transform::Form;
+use crate::{Clustering, Data, DensityGraph, GraphParams, Guidance, Hdbscan, Monitor, Result, Size, Summary};
+
+/// HDBSCAN* on data bubbles. The result is approximate, and its cost grows with the rows only linearly.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct BubbleHdbscan {
+    /// Its sizes count rows, not bubbles. The metric is Euclidean or cosine.
+    pub hdbscan: Hdbscan,
+    /// The most bubbles that stand for the rows; 10,000 by default.
+    pub n_bubbles: usize,
+    /// In a [`Stream`](crate::Stream), a row's weight halves with each so many later rows. `None` forgets nothing.
+    pub half_life: Option<f64>,
+}
+
+impl Default for BubbleHdbscan {
+    fn default() -> Self {
+        Self { hdbscan: Hdbscan::default(), n_bubbles: 10_000, half_life: None }
+    }
+}
+
+impl BubbleHdbscan {
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        if let Size::Fixed(size) = self.hdbscan.min_cluster_size {
+            check_cluster_size(size)?;
+        }
+        if let Some(rows) = self.half_life {
+            require!(rows >= 1.0 && rows.is_finite(), "half_life", "must be at least 1 row, got {rows}");
+        }
+        self.hdbscan.selection.check()?;
+        self.graph_params().check_for_bubbles()?;
+        self.form().map(drop)
+    }
+
+    /// Summarises the rows in two passes, clusters the bubbles, and gives each row the results of the
+    /// nearest. No row fades.
+    pub fn fit(&self, data: &Data, guidance: Guidance, monitor: &Monitor) -> Result<Clustering> {
+        self.check()?;
+        guidance.check(data.n_rows())?;
+        let summary = Summary::of(data, guidance.labels, self.n_bubbles, self.hdbscan.metric, monitor)?;
+        let graph = DensityGraph::of_bubbles(&summary, Some(data), &self.graph_params(), monitor)?;
+        self.select(&graph, Guidance { labels: None, ..guidance }, monitor)
+    }
+
+    /// Clusters a summary, guided by its class counts if it has any. The result has a row for each bubble;
+    /// [`Clustering::predict`] labels the rows themselves.
+    pub fn cluster(&self, summary: &Summary, monitor: &Monitor) -> Result<Clustering> {
+        self.check()?;
+        let graph = DensityGraph::of_bubbles(summary, None, &self.graph_params(), monitor)?;
+        self.select(&graph, Guidance::default(), monitor)
+    }
+
+    pub(in crate::model) fn form(&self) -> Result<Form> {
+        Form::new(self.n_bubbles, self.hdbscan.metric)
+    }
+
+    fn min_samples(&self) -> Size {
+        self.hdbscan.min_samples.unwrap_or(self.hdbscan.min_cluster_size)
+    }
+
+    fn graph_params(&self) -> GraphParams {
+        let Hdbscan { metric, core_distance, .. } = self.hdbscan;
+        let max_min_samples = match self.min_samples() {
+            Size::Fixed(min_samples) => min_samples,
+            Size::Auto => auto::MIN_SAMPLES[auto::MIN_SAMPLES.len() - 1],
+        };
+        GraphParams { metric, max_min_samples, core_distance, ..GraphParams::default() }
+    }
+
+    fn select(&self, graph: &DensityGraph, guidance: Guidance, monitor: &Monitor) -> Result<Clustering> {
+        let Hdbscan { min_cluster_size, selection, .. } = &self.hdbscan;
+        let hierarchy =
+            graph.best_hierarchy(self.min_samples(), *min_cluster_size, selection, guidance, monitor)?;
+        hierarchy.clusters(selection, guidance, monitor)
+    }
+}
