@@ -14,6 +14,7 @@ __all__ = [
     "OPTICS",
     "SSDBSCAN",
     "SSDPC",
+    "BubbleHDBSCAN",
     "Classification",
     "Clustering",
     "ConstraintProjection",
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from . import compat, metrics
     from . import dask as dask
     from . import plot as plot
+    from ._bubble_hdbscan import BubbleHDBSCAN
     from ._classification import Classification
     from ._classifiers import HISSCLU, SSDBSCAN, DensityClassifier
     from ._clustering import Clustering
@@ -49,6 +51,7 @@ if TYPE_CHECKING:
     from ._transformers import ConstraintProjection, GraphSmoothing
 else:
     _HOMES = {
+        "BubbleHDBSCAN": "_bubble_hdbscan",
         "Classification": "_classification",
         "Clustering": "_clustering",
         "ConstraintProjection": "_transformers",

@@ -4,8 +4,11 @@ from functools import cached_property
 from typing import Any, NamedTuple, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _hierarchy, _native
+from ._bubbles import approximation
+from ._labels import as_numbers
 from ._messages import warn_of_missing
 from ._result import Result
 from ._types import Codes, Floats, Indices, MatrixLike
@@ -59,6 +62,11 @@ class Clustering(Result[_native.Clustering]):
     def n_clusters(self) -> int:
         """The number of clusters."""
         return self._core.n_clusters
+
+    @property
+    def approximate(self) -> bool:
+        """Whether it was made from data bubbles, and not from the rows themselves."""
+        return self.hierarchy.approximate
 
     @cached_property
     def sizes(self) -> Floats:
@@ -166,9 +174,41 @@ class Clustering(Result[_native.Clustering]):
             return self._core.membership(job, table)
         return TopMemberships(*self._core.top_memberships(job, {"top_k": top_k}, table))
 
+    def refine(
+        self,
+        X: MatrixLike,
+        clusters: ArrayLike,
+        *,
+        n_bubbles: int | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> "_hierarchy.Hierarchy":
+        """Look closer at some clusters of an approximate result, within the whole hierarchy.
+
+        Parameters
+        ----------
+        X : matrix of shape (n_samples, n_features)
+            All the rows that were summarised. A memory-mapped array is read in pieces.
+        clusters : int or array-like
+            The clusters whose bubbles give way. -1 is the noise.
+        n_bubbles : int, optional
+            The number of new bubbles for their rows. By default the rows are clustered exactly.
+        sample_weight : array-like of shape (n_samples,), optional
+            The weights of the fit.
+
+        Returns
+        -------
+        Hierarchy
+            Of all the rows, with the same sizes.
+        """
+        table, chosen = self._context.read(X, sample_weight), as_numbers(clusters, "clusters", least=-1)
+        core = self._core.refine(self._context.job, {"n_bubbles": n_bubbles}, table, chosen)
+        return _hierarchy.Hierarchy(core, self._context)
+
     def __repr__(self) -> str:
         return f"<Clustering of {self._core.graph.n_rows:,} rows, {self._summary()}>"
 
     def _summary(self) -> str:
         clusters = "1 cluster" if self.n_clusters == 1 else f"{self.n_clusters:,} clusters"
-        return f"{clusters}, {np.mean(self.labels < 0):.1%} noise"
+        return ", ".join(
+            [clusters, f"{np.mean(self.labels < 0):.1%} noise", *approximation(self._core.graph)]
+        )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from . import _native
@@ -45,7 +46,25 @@ class Context:
         if self.columns and names and names != self.columns:
             raise ValueError(f"the columns must be {self.columns}, as they were in the fit, but are {names}")
 
-    def read(self, X: MatrixLike) -> Table:
+    def check_mergeable(self, other: Self) -> None:
+        """Refuse to merge summaries whose numbers mean different things."""
+        if self.columns and other.columns and self.columns != other.columns:
+            raise ValueError(
+                f"the models must have the same columns, but have {self.columns} and {other.columns}"
+            )
+        if (
+            self.transformers
+            or other.transformers
+            or not np.array_equal(self.scaling or (), other.scaling or ())
+        ):
+            raise ValueError("models that scale or transform their rows differently cannot be merged")
+        ours, theirs = self.classes, other.classes
+        if ours is not None and theirs is not None and not np.array_equal(ours, theirs):
+            raise ValueError(
+                f"the models must have met the same classes in the same order, got {ours} and {theirs}"
+            )
+
+    def read(self, X: MatrixLike, sample_weight: ArrayLike | None = None) -> Table:
         """Bring new rows into the form of the fitted ones."""
         self.check_columns(X)
         matrix = as_matrix(X)
@@ -55,7 +74,7 @@ class Context:
             matrix = (matrix - self.scaling[0]) / self.scaling[1]
         for transformer in self.transformers:
             matrix = transformer.transform(self.job, as_table(matrix))
-        return as_table(matrix)
+        return as_table(matrix, sample_weight)
 
     def describe(self, estimator: str, params: dict[str, Any], **extra: Any) -> str:
         """Return the description for a model file."""

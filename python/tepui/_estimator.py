@@ -99,16 +99,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
 
         The function returns a model, or a tuple of transformers and then the model.
         """
-        for name in [name for name in vars(self) if name == "_result" or name.endswith("_")]:
-            delattr(self, name)
-        matrix = as_matrix(X)
-        if type(X) is np.ndarray:
-            self.n_features_in_ = matrix.shape[1]
-        else:
-            validate_data(self, X, skip_check_array=True)
-        if columns := column_names(X):
-            self.feature_names_in_ = np.array(columns, object)
-        context = Context(self.n_jobs, self.verbose, classes, columns)
+        matrix, context = self._meet(X, classes)
         table = as_table(matrix, sample_weight, distances=self.metric == "precomputed")
         core = fit(context.job, self._params(matrix.shape[0]), table, *known)
         if isinstance(core, tuple):
@@ -119,6 +110,19 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
                 say(", ".join([f"{graph.n_rows:,} rows", f"engine: {graph.engine}", *self._summary()]))
             warn_of_missing(graph.missing_rows(), self.metric)
         return matrix
+
+    def _meet(self, X: MatrixLike, classes: Classes | None = None) -> tuple[MatrixLike, Context]:
+        """Forget the last fit, and note the new columns. Return ``X`` as a matrix, and its context."""
+        for name in [name for name in vars(self) if name == "_result" or name.endswith("_")]:
+            delattr(self, name)
+        matrix = as_matrix(X)
+        if type(X) is np.ndarray:
+            self.n_features_in_ = matrix.shape[1]
+        else:
+            validate_data(self, X, skip_check_array=True)
+        if columns := column_names(X):
+            self.feature_names_in_ = np.array(columns, object)
+        return matrix, Context(self.n_jobs, self.verbose, classes, columns)
 
     def _summary(self) -> list[str]:
         """Return what a verbose fit says about its result."""

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._bubbles import Bubbles, approximation, bubbles_of
 from ._classification import Classification
-from ._estimator import Estimator
+from ._estimator import Estimator, fitted
 from ._hierarchy import Hierarchy
-from ._labels import encode, read_guidance
+from ._labels import as_numbers, encode, read_guidance
 from ._result import Result
 from ._sweep import Sweep
 from ._types import ClassifierOptions, Indices, LabelsLike, MatrixLike, Selection, Size, check_options
@@ -26,6 +27,9 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
     ----------
     max_min_samples : int, default=16
         The largest ``min_samples`` that the graph serves.
+    n_bubbles : int, optional
+        Summarise the rows by at most this many data bubbles, as `BubbleHDBSCAN` does. Every result is then
+        approximate.
     metric, metric_params, core_distance, n_jobs, verbose
         As in `HDBSCAN`.
 
@@ -42,6 +46,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         self,
         max_min_samples: int = 16,
         *,
+        n_bubbles: int | None = None,
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,
         core_distance: str = "knn",
@@ -49,6 +54,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         verbose: bool | int = False,
     ) -> None:
         self.max_min_samples = max_min_samples
+        self.n_bubbles = n_bubbles
         self.metric = metric
         self.metric_params = metric_params
         self.core_distance = core_distance
@@ -59,6 +65,31 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         """Find the neighbours and the tree. The arguments are those of `HDBSCAN.fit`."""
         self._fit(X, sample_weight, _native.fit_graph)
         return self
+
+    @fitted
+    def bubbles_(self) -> Bubbles | None:
+        """The summary, or None if the graph is exact."""
+        return bubbles_of(self._fitted._core)
+
+    def refine(
+        self,
+        X: MatrixLike,
+        bubbles: ArrayLike,
+        *,
+        n_bubbles: int | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Return a new graph, in which some bubbles have given way to their rows. See `Clustering.refine`.
+
+        ``bubbles`` holds their places in ``bubbles_``.
+        """
+        graph = self._fitted
+        table, chosen = graph._context.read(X, sample_weight), as_numbers(bubbles, "bubbles", least=0)
+        core = graph._core.refine(graph._context.job, {"n_bubbles": n_bubbles}, table, chosen)
+        return self._restore(Result(core, replace(graph._context)), self.get_params(deep=False), {})
+
+    def _summary(self) -> list[str]:
+        return approximation(self._fitted._core)
 
     def hierarchy(self, min_samples: Size | None = None, min_cluster_size: Size = 5) -> Hierarchy:
         """Take the hierarchy for one pair of sizes.

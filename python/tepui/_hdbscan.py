@@ -1,5 +1,6 @@
 """HDBSCAN*, plain and guided."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -129,16 +130,25 @@ class HDBSCAN(Clusterer):
         """
         return self._select(X, sample_weight, *read_guidance())
 
-    def _select(
-        self, X: MatrixLike, weights: ArrayLike | None, known: Known, classes: Classes | None
-    ) -> Self:
+    def _check_parameters(self) -> None:
+        """Refuse what is wrong with those that the core does not read."""
         if self.alpha != 1:
             raise ValueError(f"alpha must be 1, got {self.alpha!r}; min_samples sets how cautious a fit is")
         if self.store_centers not in (None, "centroid", "medoid", "both"):
             raise ValueError(f"store_centers must be centroid, medoid or both, got {self.store_centers!r}")
         if self.store_centers and self.metric == "precomputed":
             raise ValueError("Cannot store centers when using a precomputed distance matrix.")
-        matrix = self._fit(X, weights, _native.fit_hdbscan, known, classes=classes)
+
+    def _select(
+        self,
+        X: MatrixLike,
+        weights: ArrayLike | None,
+        known: Known,
+        classes: Classes | None,
+        fit: Callable[..., _native.Clustering] = _native.fit_hdbscan,
+    ) -> Self:
+        self._check_parameters()
+        matrix = self._fit(X, weights, fit, known, classes=classes)
         warn_of_count(self.n_clusters, self.n_clusters_)
         if self.store_centers in ("centroid", "both"):
             self.centroids_ = self._fitted.centroids

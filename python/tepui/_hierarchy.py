@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _clustering, _native
+from ._bubbles import Bubbles, approximation, bubbles_of
 from ._labels import read_guidance
 from ._messages import warn_of_count
 from ._result import Result
@@ -29,6 +30,16 @@ class Hierarchy(Result[_native.Hierarchy]):
     def min_cluster_size(self) -> int:
         """The fewest rows that make a cluster."""
         return self._core.min_cluster_size
+
+    @property
+    def approximate(self) -> bool:
+        """Whether it was made from data bubbles, and not from the rows themselves."""
+        return self._core.graph.bubbles is not None
+
+    @cached_property
+    def bubbles(self) -> Bubbles | None:
+        """The summary that it was made from, or None if it is exact."""
+        return bubbles_of(self._core.graph)
 
     @cached_property
     def core_distances(self) -> Floats:
@@ -132,7 +143,8 @@ class Hierarchy(Result[_native.Hierarchy]):
 
     def __repr__(self) -> str:
         sizes = f"min_samples={self.min_samples}, min_cluster_size={self.min_cluster_size}"
-        return f"<Hierarchy of {self._core.graph.n_rows:,} rows, {sizes}>"
+        facts = ", ".join([sizes, *approximation(self._core.graph)])
+        return f"<Hierarchy of {self._core.graph.n_rows:,} rows, {facts}>"
 
 
 def condensed_records(table: Floats) -> NDArray[np.void]:

@@ -27,6 +27,18 @@ def read_guidance(
     return Known(codes, (_pairs(must_link, "must-link"), _pairs(cannot_link, "cannot-link"))), classes
 
 
+def extend_classes(
+    earlier: Classes | None, known: Known, classes: Classes | None
+) -> tuple[Known, Classes | None]:
+    """Recode a batch so that the classes of earlier batches keep their codes. Return the classes of all."""
+    if earlier is None or classes is None or known.codes is None:
+        return known, classes if earlier is None else earlier
+    code_of = {value: code for code, value in enumerate(earlier.tolist())}
+    codes = np.array([*(code_of.setdefault(value, len(code_of)) for value in classes.tolist()), -1], np.int32)
+    new = classes[codes[:-1] >= len(earlier)]
+    return known._replace(codes=codes[known.codes]), np.concatenate([earlier, new]) if len(new) else earlier
+
+
 def require_guidance(
     estimator: object, y: LabelsLike, must_link: ArrayLike | None, cannot_link: ArrayLike | None
 ) -> Known:
@@ -48,6 +60,16 @@ def _pairs(given: ArrayLike | None, kind: str) -> _Pairs:
     for a, b in pairs[(pairs < 0).any(axis=1)]:
         raise ValueError(f"the {kind} pair ({a}, {b}) is out of range: the rows are numbered from 0")
     return list(map(tuple, pairs.tolist()))
+
+
+def as_numbers(given: ArrayLike, name: str, least: int) -> list[int]:
+    """Return one whole number or several as a list."""
+    numbers = np.ravel(given)
+    if numbers.size and (
+        numbers.dtype.kind not in "iu" or not least <= numbers.min() <= numbers.max() < 2**31
+    ):
+        raise ValueError(f"{name} must be whole numbers from {least} up, got {given!r}")
+    return [int(number) for number in numbers]
 
 
 def as_labels(y: LabelsLike) -> Classes:

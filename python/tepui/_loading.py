@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from . import _native
+from ._bubble_hdbscan import BubbleHDBSCAN
 from ._classification import Classification
 from ._classifiers import HISSCLU, SSDBSCAN, DensityClassifier
 from ._clustering import Clustering
@@ -25,6 +26,7 @@ _RESULTS: dict[type, type[Result[Any]]] = {
     _native.Hierarchy: Hierarchy,
     _native.Clustering: Clustering,
     _native.Classification: Classification,
+    _native.Stream: Result,
     _native.Sweep: Sweep,
     _native.Peaks: Peaks,
     _native.Transformer: Result,
@@ -38,6 +40,7 @@ _ESTIMATORS: dict[str, type[Estimator[Any]]] = {
         OPTICS,
         SSDBSCAN,
         SSDPC,
+        BubbleHDBSCAN,
         DensityClassifier,
         DensityPeaks,
         GuidedHDBSCAN,
@@ -68,7 +71,8 @@ def load(path: Path) -> Any:
     info = json.loads(description)
     result = _RESULTS[type(core)](core, Context.from_description(info, transformers))
     estimator = _estimator_of(core, info["estimator"])
-    if estimator is None or estimator._result_type is not type(result):
+    fits = estimator and (estimator._result_type is type(result) or isinstance(core, _native.Stream))
+    if estimator is None or not fits:
         return result
     return estimator._restore(result, _with_infinities(info["params"]), info["extra"])
 
@@ -77,6 +81,8 @@ def _estimator_of(core: "_native.Fitted", name: str) -> type[Estimator[Any]] | N
     """Return the class for a model. Some kinds have no other form, whatever their file calls them."""
     if isinstance(core, _native.Graph):
         return DensityGraph
+    if isinstance(core, _native.Stream):
+        return BubbleHDBSCAN
     if isinstance(core, _native.Transformer):
         return GraphSmoothing if core.graph else ConstraintProjection
     return _ESTIMATORS.get(name, DensityPeaks if isinstance(core, _native.Peaks) else None)

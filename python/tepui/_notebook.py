@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ._bubbles import approximation
 from ._classification import Classification
 from ._clustering import Clustering
 from ._labels import encode
@@ -30,7 +31,9 @@ def summary(result: Result[Any], title: str) -> str:
     """Return HTML with no script or style sheet, so that it suits any theme. All text is escaped here."""
     facts, columns, colours, n_lines = _summary(result)
     facts = (
-        [_count(graph.n_rows, "row"), *facts] if (graph := getattr(result._core, "graph", None)) else facts
+        [_count(graph.n_rows, "row"), *facts, *approximation(graph)]
+        if (graph := getattr(result._core, "graph", None))
+        else facts
     )
     lines = ["".join(f"<th>{escape(heading)}</th>" for heading in columns)]
     for at, cells in enumerate(zip(*columns.values(), strict=True)):

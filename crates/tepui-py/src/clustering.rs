@@ -16,7 +16,11 @@ pub struct Clustering(pub tepui::Clustering);
 
 type Pairs = Vec<(usize, usize)>;
 /// Labels, strengths and outlier scores.
-type Prediction<'py> = (Vector<'py, i32>, Vector<'py, f64>, Vector<'py, f64>);
+pub type Prediction<'py> = (Vector<'py, i32>, Vector<'py, f64>, Vector<'py, f64>);
+
+pub fn prediction(py: Python, new: tepui::Prediction) -> Prediction {
+    (new.labels.into_pyarray(py), new.probabilities.into_pyarray(py), new.outlier_scores.into_pyarray(py))
+}
 
 #[pymethods]
 impl Clustering {
@@ -86,13 +90,13 @@ impl Clustering {
     }
 
     fn predict<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Prediction<'py>> {
-        let (py, data) = (job.py(), table.data()?);
-        let new = job.run(|monitor| self.0.predict(&data, monitor))?;
-        Ok((
-            new.labels.into_pyarray(py),
-            new.probabilities.into_pyarray(py),
-            new.outlier_scores.into_pyarray(py),
-        ))
+        let data = table.data()?;
+        Ok(prediction(job.py(), job.run(|monitor| self.0.predict(&data, monitor))?))
+    }
+
+    fn refine(&self, job: Job, params: Params, table: Table, clusters: Vec<i32>) -> PyResult<Hierarchy> {
+        let (data, n_bubbles) = (table.data()?, params.get::<Option<usize>>("n_bubbles")?.flatten());
+        job.run(|monitor| self.0.refine(&data, &clusters, n_bubbles, monitor)).map(Hierarchy)
     }
 
     fn membership<'py>(&self, job: Job<'py>, table: Option<Table>) -> PyResult<Matrix<'py, f64>> {

@@ -9,6 +9,7 @@ use pyo3::types::PyBytes;
 use tepui::{Model, Monitor};
 use tepui_io::{Error, ModelFile};
 
+use crate::bubbles::Stream;
 use crate::classification::Classification;
 use crate::clustering::Clustering;
 use crate::graph::Graph;
@@ -24,6 +25,7 @@ pub enum Fitted<'py> {
     Hierarchy(Bound<'py, Hierarchy>),
     Clustering(Bound<'py, Clustering>),
     Classification(Bound<'py, Classification>),
+    Stream(Bound<'py, Stream>),
     Sweep(Bound<'py, Sweep>),
     Peaks(Bound<'py, Peaks>),
     Transformer(Bound<'py, Transformer>),
@@ -40,6 +42,7 @@ impl Fitted<'_> {
             Self::Hierarchy(hierarchy) => Model::Hierarchy(hierarchy.get().0.clone()),
             Self::Clustering(clustering) => Model::Clustering(clustering.get().0.clone()),
             Self::Classification(classification) => Model::Classification(classification.get().0.clone()),
+            Self::Stream(stream) => Model::Stream(stream.get().0.clone()),
             Self::Sweep(sweep) => Model::Sweep(sweep.get().0.clone()),
             Self::Peaks(peaks) => Model::Peaks(peaks.get().0.clone()),
             Self::Transformer(transformer) => transformer.get().0.to_model(),
@@ -82,7 +85,7 @@ fn unpack(py: Python, file: ModelFile) -> PyResult<Unpacked> {
         Model::Hierarchy(hierarchy) => Hierarchy(hierarchy).into_py_any(py),
         Model::Clustering(clustering) => Clustering(clustering).into_py_any(py),
         Model::Classification(classification) => Classification(classification).into_py_any(py),
-        Model::Stream(_) => return Err(value_error("this is a stream, which the command line reads")),
+        Model::Stream(stream) => Stream(stream).into_py_any(py),
         Model::Sweep(sweep) => Sweep(sweep).into_py_any(py),
         Model::Peaks(peaks) => Peaks(peaks).into_py_any(py),
         Model::Projection(own) => Transformer(tepui_io::Transformer::Projection(own)).into_py_any(py),

@@ -16,7 +16,8 @@ pub struct Graph(pub DensityGraph);
 
 #[pyfunction]
 pub fn fit_graph(job: Job, params: Params, table: Table) -> PyResult<Graph> {
-    let params = read!(params, GraphParams { max_min_samples, core_distance, metric: params.metric()? });
+    let params =
+        read!(params, GraphParams { max_min_samples, core_distance, n_bubbles, metric: params.metric()? });
     let data = table.data()?;
     job.run(|monitor| DensityGraph::fit(&data, &params, monitor)).map(Graph)
 }
@@ -47,6 +48,16 @@ impl Graph {
     #[getter]
     fn engine(&self) -> &'static str {
         self.0.space().engine_name()
+    }
+
+    #[getter]
+    fn bubbles(&self) -> Option<crate::bubbles::Bubbles> {
+        self.0.summary().is_some().then(|| crate::bubbles::Bubbles(self.0.clone()))
+    }
+
+    fn refine(&self, job: Job, params: Params, table: Table, bubbles: Vec<usize>) -> PyResult<Self> {
+        let (data, n_bubbles) = (table.data()?, params.get::<Option<usize>>("n_bubbles")?.flatten());
+        job.run(|monitor| self.0.refine(&data, &bubbles, n_bubbles, monitor)).map(Self)
     }
 
     fn missing_rows<'py>(&self, py: Python<'py>) -> Vector<'py, isize> {

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod blocks;
+mod bubbles;
 mod classification;
 mod clustering;
 mod command;
@@ -23,6 +24,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         blocks::{BlockOutcome, BlockPlan},
+        bubbles::{Bubbles, Stream, fit_bubbles, push_batch, stream_of},
         classification::Classification,
         clustering::Clustering,
         command::run_command,

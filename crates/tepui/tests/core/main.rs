@@ -2,6 +2,7 @@
 
 mod awkward;
 mod blocks;
+mod bubbles;
 mod classes;
 mod engines;
 mod generate;
@@ -13,6 +14,7 @@ mod reference;
 mod saving;
 mod selection;
 mod smoothing;
+mod streams;
 mod sweeps;
 
 use std::collections::HashMap;

@@ -108,6 +108,10 @@ impl<'a> Batch<'a> {
         indices_where(self.usable.len(), |row| self.usable[row] && self.weight(row) > 0.0)
     }
 
+    pub fn n_missing(&self) -> u64 {
+        self.usable.iter().filter(|usable| !**usable).count() as u64
+    }
+
     /// Appends the coordinates of a row.
     pub fn copy_row(&self, row: usize, values: &mut Vec<f64>) {
         let start = values.len();

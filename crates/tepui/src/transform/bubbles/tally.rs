@@ -150,7 +150,7 @@ impl Tally {
         }
         self.settle_strays();
         self.n_rows += batch.usable.len() as u64;
-        self.n_missing += batch.usable.iter().filter(|usable| !**usable).count() as u64;
+        self.n_missing += batch.n_missing();
     }
 
     fn make_room(&mut self) {

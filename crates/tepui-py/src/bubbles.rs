@@ -1,0 +1,125 @@
+//! Data bubbles, and streams of them.
+
+use numpy::IntoPyArray;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use tepui::{BubbleHdbscan, DensityGraph, Hdbscan, Summary};
+
+use crate::arrays::{Matrix, Vector, matrix};
+use crate::clustering::{Clustering, Prediction, prediction};
+use crate::input::{Known, Table};
+use crate::job::{Job, exception};
+use crate::params::{Params, read};
+
+/// Each change gives a new one, so that a failed change leaves the estimator as it was.
+#[pyclass(frozen, module = "tepui._native")]
+pub struct Stream(pub tepui::Stream);
+
+/// The summary in a graph of bubbles.
+#[pyclass(frozen, module = "tepui._native")]
+pub struct Bubbles(pub DensityGraph);
+
+impl Params<'_> {
+    pub fn bubbles(&self) -> PyResult<BubbleHdbscan> {
+        let (metric, selection) = (self.metric()?, self.selection()?);
+        let hdbscan = read!(
+            self,
+            Hdbscan { min_cluster_size, min_samples, core_distance, metric: metric, selection: selection }
+        );
+        Ok(read!(self, BubbleHdbscan { n_bubbles, half_life, hdbscan: hdbscan }))
+    }
+}
+
+#[pyfunction]
+pub fn fit_bubbles(job: Job, params: Params, table: Table, known: Known) -> PyResult<Clustering> {
+    let (params, data, guidance) = (params.bubbles()?, table.data()?, known.guidance()?);
+    job.run(|monitor| params.fit(&data, guidance, monitor)).map(Clustering)
+}
+
+#[pyfunction]
+pub fn stream_of(params: Params, clustering: PyRef<Clustering>) -> PyResult<Stream> {
+    tepui::Stream::of(&params.bubbles()?, clustering.0.clone()).map(Stream).map_err(exception)
+}
+
+/// The stream after one more batch, clustered anew.
+#[pyfunction]
+pub fn push_batch(
+    job: Job,
+    params: Params,
+    stream: Option<PyRef<Stream>>,
+    table: Table,
+    known: Known,
+) -> PyResult<Stream> {
+    let (params, data, labels) = (params.bubbles()?, table.data()?, known.guidance()?.labels);
+    let earlier = stream.as_ref().map(|stream| &stream.0);
+    job.run(|monitor| {
+        let mut stream = earlier.cloned().map_or_else(|| tepui::Stream::new(&params), Ok)?;
+        stream.set_params(&params)?;
+        stream.push(&data, labels, monitor)?;
+        stream.update(monitor).map(|()| Stream(stream))
+    })
+}
+
+#[pymethods]
+impl Stream {
+    #[getter]
+    fn clustering(&self) -> PyResult<Clustering> {
+        self.0
+            .clustering()
+            .cloned()
+            .map(Clustering)
+            .ok_or_else(|| PyValueError::new_err("the stream was saved before its first clustering"))
+    }
+
+    fn predict<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Prediction<'py>> {
+        let data = table.data()?;
+        Ok(prediction(job.py(), job.run(|monitor| self.0.predict(&data, monitor))?))
+    }
+
+    #[getter]
+    fn n_rows(&self) -> u64 {
+        self.0.n_rows()
+    }
+
+    fn numbers<'py>(&self, py: Python<'py>) -> Vector<'py, i32> {
+        self.0.numbers().to_vec().into_pyarray(py)
+    }
+
+    fn merged(&self, job: Job, params: Params, other: PyRef<Self>) -> PyResult<Self> {
+        let (mut stream, params, other) = (self.0.clone(), params.bubbles()?, &other.0);
+        job.run(move |monitor| {
+            stream.set_params(&params)?;
+            stream.merge(other, monitor)?;
+            stream.update(monitor).map(|()| Self(stream))
+        })
+    }
+}
+
+#[pymethods]
+impl Bubbles {
+    fn __len__(&self) -> usize {
+        self.summary().len()
+    }
+
+    fn means<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py, f64>> {
+        matrix(py, self.summary().means().to_vec(), [self.summary().len(), self.summary().n_columns()])
+    }
+
+    fn masses<'py>(&self, py: Python<'py>) -> Vector<'py, f64> {
+        self.summary().masses().into_pyarray(py)
+    }
+
+    fn extents<'py>(&self, py: Python<'py>) -> Vector<'py, f64> {
+        self.summary().extents().into_pyarray(py)
+    }
+
+    fn of_rows<'py>(&self, py: Python<'py>) -> Vector<'py, i32> {
+        self.0.item_of_row().iter().map(|&bubble| bubble as i32).collect::<Vec<_>>().into_pyarray(py)
+    }
+}
+
+impl Bubbles {
+    fn summary(&self) -> &Summary {
+        self.0.summary().expect("only a graph of bubbles is wrapped")
+    }
+}

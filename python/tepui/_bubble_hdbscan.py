@@ -1,0 +1,241 @@
+"""HDBSCAN* on data bubbles, for large tables and for streams."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from . import _native
+from ._bubbles import Bubbles
+from ._clustering import Clustering, Prediction
+from ._context import Context
+from ._estimator import fitted
+from ._hdbscan import HDBSCAN
+from ._labels import extend_classes, read_guidance
+from ._result import Result
+from ._table import as_table
+from ._types import Codes, Floats, LabelsLike, MatrixLike, Path, Size
+
+
+class BubbleHDBSCAN(HDBSCAN):
+    """Approximate HDBSCAN* on a summary of the rows, in one fit or batch by batch.
+
+    Parameters
+    ----------
+    n_bubbles : int, default=10000
+        The most bubbles that stand for the rows. More are slower, and closer to the exact result.
+    half_life : float, optional
+        In `partial_fit`, a row's weight halves with each so many later rows. By default nothing fades.
+    guided : bool, default=False
+        Whether ``y`` guides the selection, as in `GuidedHDBSCAN`. Each bubble counts its classes.
+
+    The other parameters are those of `HDBSCAN`. The sizes count rows, not bubbles, so set
+    ``min_cluster_size`` to several times the rows of a bubble. The metric is euclidean or cosine.
+
+    Examples
+    --------
+    >>> rows = np.random.default_rng(0).normal(size=(20_000, 2)) + np.tile([[0, 0], [20, 0]], (10_000, 1))
+    >>> model = BubbleHDBSCAN(min_cluster_size=1000, n_bubbles=200)
+    >>> for batch in np.split(rows, 4):
+    ...     model = model.partial_fit(batch)
+    >>> model.n_clusters_, model.n_samples_seen_
+    (2, 20000)
+    >>> model.predict([[100, 100]]).tolist()
+    [-1]
+    """
+
+    #: All that `partial_fit` goes on from. Its clustering is the ``_result``.
+    _stream: Result[_native.Stream]
+    #: The results of the last batch, if there was one.
+    _batch: Prediction | None
+
+    def __init__(
+        self,
+        min_cluster_size: Size = 5,
+        min_samples: Size | None = None,
+        cluster_selection_epsilon: float = 0.0,
+        max_cluster_size: int | None = None,
+        metric: str = "euclidean",
+        metric_params: dict[str, float] | None = None,
+        alpha: float = 1.0,
+        algorithm: str = "auto",
+        leaf_size: int = 40,
+        n_jobs: int | None = None,
+        cluster_selection_method: str = "eom",
+        allow_single_cluster: bool = False,
+        store_centers: str | None = None,
+        copy: bool = False,
+        *,
+        n_bubbles: int = 10_000,
+        half_life: float | None = None,
+        guided: bool = False,
+        core_distance: str = "knn",
+        n_clusters: int | None = None,
+        assign_noise: bool = False,
+        verbose: bool | int = False,
+    ) -> None:
+        super().__init__(
+            min_cluster_size,
+            min_samples,
+            cluster_selection_epsilon,
+            max_cluster_size,
+            metric,
+            metric_params,
+            alpha,
+            algorithm,
+            leaf_size,
+            n_jobs,
+            cluster_selection_method,
+            allow_single_cluster,
+            store_centers,
+            copy,
+            core_distance=core_distance,
+            n_clusters=n_clusters,
+            assign_noise=assign_noise,
+            verbose=verbose,
+        )
+        self.n_bubbles = n_bubbles
+        self.half_life = half_life
+        self.guided = guided
+
+    def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Summarise the rows in two passes, and cluster them. The arguments are those of `HDBSCAN.fit`.
+
+        The result does not depend on the order of the rows, and none of them fades.
+        """
+        guidance = read_guidance(y if self.guided else None)
+        self.__dict__.pop("_stream", None)
+        self._select(X, sample_weight, *guidance, fit=_native.fit_bubbles)
+        return self._start_stream()
+
+    def partial_fit(
+        self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Take in one more batch, and cluster all the rows so far. Memory does not grow with their number.
+
+        A cluster that goes on keeps its number, and a new one gets a new number. ``labels_``,
+        ``probabilities_`` and ``outlier_scores_`` are then those of this batch.
+
+        Raises
+        ------
+        ValueError
+            If the batch has the wrong columns, or a missing or infinite value. The model stays as it was.
+        """
+        self._check_parameters(in_batches=True)
+        if self.__sklearn_is_fitted__():
+            (result, matrix), earlier = self._ask(X), self._stream._core
+            model, context = self, replace(result._context)
+            table = context.read(matrix, sample_weight)
+        else:
+            model, earlier = type(self)(**self.get_params(deep=False)), None
+            matrix, context = model._meet(X)
+            table = as_table(matrix, sample_weight)
+        known, classes = read_guidance(y if self.guided else None)
+        known, context.classes = extend_classes(context.classes, known, classes)
+        stream = _native.push_batch(context.job, self._params(matrix.shape[0]), earlier, table, known)
+        batch = Prediction(*stream.predict(context.job, table))
+        self.__dict__.update(vars(model))
+        return self._adopt(stream, context, batch)
+
+    def merge(self, other: "BubbleHDBSCAN") -> Self:
+        """Take in the rows that another model has summarised, and cluster all of them.
+
+        This model's parameters and cluster numbers go on. ``labels_`` is then that of the bubbles.
+        """
+        context, theirs = replace(self._fitted._context), other._fitted._context
+        context.check_mergeable(theirs)
+        context.classes = theirs.classes if context.classes is None else context.classes
+        params = self._params(self.n_samples_seen_)
+        return self._adopt(self._stream._core.merged(context.job, params, other._stream._core), context)
+
+    def place(self, X: MatrixLike) -> Prediction:
+        """Return the labels, strengths and outlier scores of rows, each from its nearest bubble."""
+        new = super().place(X)
+        return new._replace(labels=self._numbered(new.labels))
+
+    def save(self, path: Path) -> None:
+        """Write a model file, whole or not at all. `tepui.load` resumes from it as if nothing had stopped."""
+        context = self._fitted._context
+        self._stream._save(path, context.describe(*self._saved_as(), **self._extra()))
+
+    @fitted
+    def labels_(self) -> Codes:
+        """The cluster of each row of the fit or of the last batch. Noise is -1."""
+        labels = self._fitted.labels
+        return self._batch.labels if self._batch else self._numbered(labels)
+
+    @fitted
+    def probabilities_(self) -> Floats:
+        """How firmly each of those rows is in its cluster, from 0 to 1."""
+        result = self._fitted
+        return (self._batch or result).probabilities
+
+    @fitted
+    def outlier_scores_(self) -> Floats:
+        """The GLOSH score of each of those rows, from 0 to 1."""
+        hierarchy = self._fitted.hierarchy
+        return (self._batch or hierarchy).outlier_scores
+
+    @fitted
+    def bubbles_(self) -> Bubbles | None:
+        """The summary."""
+        return self._fitted.hierarchy.bubbles
+
+    @fitted
+    def cluster_numbers_(self) -> Codes:
+        """The label of each cluster, in the order of ``clustering_``, ``centroids_`` and ``membership``."""
+        return self._fitted_stream.numbers()
+
+    @fitted
+    def n_samples_seen_(self) -> int:
+        """The number of rows that were taken in."""
+        return self._fitted_stream.n_rows
+
+    @property
+    def _fitted_stream(self) -> _native.Stream:
+        check_is_fitted(self)
+        return self._stream._core
+
+    def _numbered(self, labels: Codes) -> Codes:
+        return np.append(self.cluster_numbers_, np.int32(-1))[labels]
+
+    def _check_parameters(self, *, in_batches: bool = False) -> None:
+        super()._check_parameters()
+        if in_batches and self.store_centers in ("medoid", "both"):
+            raise ValueError("partial_fit keeps no rows, so store_centers can only be centroid")
+
+    def _start_stream(self) -> Self:
+        """Let batches follow the clustering in ``_result``."""
+        result = self._fitted
+        params = self._params(result._core.graph.n_rows)
+        self._stream = Result(_native.stream_of(params, result._core), result._context)
+        self._batch = None
+        return self
+
+    def _adopt(self, stream: _native.Stream, context: Context, batch: Prediction | None = None) -> Self:
+        self._result = Clustering(stream.clustering, context)
+        self._stream, self._batch = Result(stream, context), batch
+        self.__dict__.pop("medoids_", None)
+        if self.store_centers:
+            self.centroids_ = self._result.centroids
+        return self
+
+    @classmethod
+    def _restore(cls, result: Result[Any], params: dict[str, Any], extra: dict[str, Any]) -> Self:
+        if isinstance(result, Clustering):
+            return super()._restore(result, params, extra)._start_stream()
+        clustering = Clustering(result._core.clustering, result._context)
+        model = super()._restore(clustering, params, extra)
+        model._stream, model._batch = result, None
+        return model
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The stream holds the clustering too.
+        return {name: value for name, value in super().__getstate__().items() if name != "_result"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if stream := state.get("_stream"):
+            self._result = Clustering(stream._core.clustering, stream._context)
