@@ -1,0 +1,86 @@
+// The decision graph of density peaks. Centres are dense, and far from any denser row.
+
+import { scaleLinear, scaleLog, scaleSqrt } from "d3-scale";
+import { brief } from "../dom";
+import { ACCENT, colourOf, INK } from "../palette";
+import type { Candidate, Peaks, Point } from "../protocol";
+import type { Store } from "../store";
+import { dot, MARGIN, nameWriter, type Pen, Plot, roundValues, span, type Tick, write } from "./plot";
+
+const BELOW = 34;
+const PADDING = 10;
+const MAX_NAMED = 40;
+
+/** Densities from nearest neighbours span many orders of magnitude, and so need logarithmic axes. */
+function axis(values: number[], pixels: Point, kind: "linear" | "root" | "log", room: number) {
+  const most = Math.abs(pixels[1] - pixels[0]) / room;
+  if (kind === "log") {
+    const [low, high] = span(values.map(Math.log10), 0.3);
+    return {
+      scale: scaleLog([10 ** low, 10 ** high], pixels).clamp(true),
+      ticks: roundValues(low, high, most),
+    };
+  }
+  const scale = (kind === "root" ? scaleSqrt : scaleLinear)([0, span(values, 0)[1] || 1], pixels).clamp(true);
+  return { scale, ticks: scale.ticks(most / 1.5) };
+}
+
+export function showDecisionGraph(store: Store): void {
+  const { state } = store;
+  let valuesAt: ((pixels: Point) => Point) | undefined;
+  const plot = new Plot("decision", (pen) => state.peaks && draw(pen, state.peaks));
+
+  function draw(pen: Pen, peaks: Peaks): void {
+    const { points, centres, has_cutoff } = peaks;
+    const [right, bottom] = [plot.width - MARGIN.right, plot.height - BELOW];
+    const column = (at: 1 | 2) => points.map((point) => point[at]);
+    const across = axis(column(1), [MARGIN.left + 4, right - PADDING], has_cutoff ? "linear" : "log", 60);
+    const upwards = axis(column(2), [bottom, PADDING + 6], has_cutoff ? "root" : "log", 24);
+    const [x, y] = [across.scale, upwards.scale];
+    valuesAt = (pixels) => [x.invert(pixels[0]), y.invert(pixels[1])];
+    plot.leftAxis(
+      upwards.ticks.map((value): Tick => [y(value), brief(value)]),
+      "distance to a denser row",
+    );
+    for (const value of across.ticks) write(pen, brief(value), [x(value), bottom + 11]);
+    write(pen, "density", [(MARGIN.left + right) / 2, bottom + 24]);
+
+    const { corner } = state.peakSettings;
+    if (corner) {
+      const box = [x(corner[0]), 1, right - x(corner[0]), y(corner[1]) - 1] as const;
+      Object.assign(pen, { fillStyle: `${ACCENT}10`, strokeStyle: ACCENT });
+      pen.fillRect(...box);
+      pen.strokeRect(...box);
+    }
+    const at = ([, density, delta]: Candidate): Point => [x(density), y(delta)];
+    pen.globalAlpha = 0.6;
+    for (const point of points) {
+      const [left, top] = at(point);
+      pen.fillStyle = colourOf(peaks, peaks.labels[point[0]]!);
+      pen.fillRect(left - 1, top - 1, 2, 2);
+    }
+    centres.forEach((centre, label) => {
+      pen.globalAlpha = state.focus === null || state.focus === label ? 1 : 0.25;
+      dot(pen, at(centre), centres.length > MAX_NAMED ? 3 : 4.5, colourOf(peaks, label), INK);
+    });
+    pen.globalAlpha = 1;
+    const name = nameWriter(pen, 10);
+    centres.slice(0, MAX_NAMED).forEach((centre, label) => {
+      const [left, top] = at(centre);
+      name(String(label), [left, top - 11]);
+    });
+  }
+
+  const drag = (event: PointerEvent) => {
+    if (!valuesAt || event.buttons !== 1 || store.overview.report) return;
+    plot.canvas.setPointerCapture(event.pointerId);
+    // Few digits keep the exported command short.
+    const corner = valuesAt([event.offsetX, event.offsetY]).map((value) =>
+      Number(value.toPrecision(3)),
+    ) as Point;
+    store.set({ peakSettings: { ...state.peakSettings, corner } });
+  };
+  plot.canvas.onpointerdown = drag;
+  plot.canvas.onpointermove = drag;
+  store.watch(["peaks", "peakSettings", "focus"], plot.redraw);
+}
