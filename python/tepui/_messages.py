@@ -52,9 +52,14 @@ def warn(message: str) -> None:
 
 def warn_of_missing(rows: Indices, metric: str) -> None:
     if len(rows):
+        warn_of_missing_count(len(rows), metric, f"; the first is row {rows[0]}")
+
+
+def warn_of_missing_count(n_rows: int, metric: str, first: str = "") -> None:
+    if n_rows:
         also = {"cosine": ", or only zeros", "correlation": ", or only one value"}.get(metric.lower(), "")
-        count = "1 row takes" if len(rows) == 1 else f"{len(rows):,} rows take"
-        warn(f"{count} no part for having a missing or infinite value{also}; the first is row {rows[0]}")
+        count = "1 row takes" if n_rows == 1 else f"{n_rows:,} rows take"
+        warn(f"{count} no part for having a missing or infinite value{also}{first}")
 
 
 def warn_of_count(wanted: int | None, found: int) -> None:

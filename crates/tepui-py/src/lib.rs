@@ -16,6 +16,7 @@ mod job;
 mod metrics;
 mod params;
 mod peaks;
+mod summaries;
 mod sweep;
 mod transformer;
 
@@ -37,6 +38,9 @@ mod _native {
         hierarchy::Hierarchy,
         metrics::{adjusted_rand_index, bcubed, dbcv, macro_f, micro_precision},
         peaks::{Peaks, fit_peaks, fit_ssdpc},
+        summaries::{
+            check_bubbles, cluster_tally, merge_surveys, merge_tallies, start_tally, survey_rows, tally_rows,
+        },
         sweep::Sweep,
         transformer::{Transformer, fit_projection, fit_smoothing},
     };

@@ -5,6 +5,7 @@ try:
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError('tepui.dask needs Dask: pip install "tepui[dask]"', name=error.name) from error
 
+from ._bubble_hdbscan import BubbleHDBSCAN
 from ._hdbscan import HDBSCAN
 
-__all__ = ["HDBSCAN"]
+__all__ = ["HDBSCAN", "BubbleHDBSCAN"]

@@ -1,16 +1,19 @@
 """Finding a cluster, and running the core on its workers."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from distributed import Client, Future, LocalCluster, Reschedule, Status, get_worker, progress
 
 from .._context import Job
 from .._messages import Reporter
 
+T = TypeVar("T")
 _LOOPBACK = "127.0.0.1"
+#: A merge holds this many results, each of which may be as large as the final one.
+_FAN_IN = 4
 
 
 @contextmanager
@@ -48,6 +51,14 @@ def capacity(client: Client) -> tuple[int, int | None]:
     workers = client.scheduler_info(n_workers=-1)["workers"].values()
     limits = [worker["memory_limit"] // worker["nthreads"] for worker in workers if worker["memory_limit"]]
     return len(workers), min(limits, default=None)
+
+
+def merged(tasks: list[T], merge: Callable[[list[T]], T]) -> T:
+    """Merge the results of tasks a few at a time, keeping their order."""
+    while len(tasks) > 1:
+        groups = (tasks[at : at + _FAN_IN] for at in range(0, len(tasks), _FAN_IN))
+        tasks = [merge(group) if len(group) > 1 else group[0] for group in groups]
+    return tasks[0]
 
 
 def gather(client: Client, futures: list[Future], verbose: bool | int = False) -> list[Any]:

@@ -14,11 +14,8 @@ from .._messages import say
 from .._native import BlockPlan
 from .._table import as_matrix, as_table
 from .._types import MatrixLike, Packet
-from ._cluster import capacity, gather, task_job
+from ._cluster import capacity, gather, merged, task_job
 from ._rows import Rows, table_of
-
-#: A merge holds this many packets, each of which may grow to the size of the tree.
-_FAN_IN = 4
 
 
 def find_tree(client: Client, rows: Rows, params: Mapping[str, object], verbose: bool | int) -> Packet:
@@ -87,10 +84,7 @@ class _Graph:
         return self.add(name or task, _run, self._plan, task, *(List(*packets) for packets in inputs))
 
     def _merge(self, task: str, packets: list[TaskRef]) -> TaskRef:
-        while len(packets) > 1:
-            groups = (packets[at : at + _FAN_IN] for at in range(0, len(packets), _FAN_IN))
-            packets = [self._run(task, group) if len(group) > 1 else group[0] for group in groups]
-        return packets[0]
+        return merged(packets, lambda group: self._run(task, group))
 
 
 def _aligned(packet: Packet) -> Packet:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from .._context import Job
@@ -14,11 +14,12 @@ from .._messages import warn_of_count, warn_of_missing
 from .._native import BlockOutcome, BlockPlan
 from .._types import Codes, Floats, LabelsLike, MatrixLike, Packet
 from ._cluster import connect
+from ._estimator import Estimator
 from ._exact import find_tree
 from ._rows import read
 
 
-class HDBSCAN(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+class HDBSCAN(Estimator):
     """Exact HDBSCAN* for more wide rows than one machine holds. The result is that of `tepui.HDBSCAN`.
 
     The workers compare the rows block by block, and only the spanning tree comes back. Rows of up to 32
@@ -100,16 +101,13 @@ class HDBSCAN(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         -------
         self
         """
-        for name in [name for name in vars(self) if name == "_result" or name.endswith("_")]:
-            delattr(self, name)
+        self._forget()
         params, rows = self.get_params(), read(X)
         BlockPlan.check(params)
         with connect(self.address) as client:
             tree = find_tree(client, rows, params, self.verbose)
         self._select(tree)
-        self.n_features_in_ = rows.n_columns
-        if rows.columns:
-            self.feature_names_in_ = np.array(rows.columns, object)
+        self._note_columns(rows)
         warn_of_missing(self._result.core.missing_rows(), self.metric)
         return self
 
