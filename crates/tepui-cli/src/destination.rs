@@ -10,6 +10,7 @@ use tepui_io::{ModelFile, NewColumn, Output, Table, check_writable};
 use crate::failure::is_standard;
 use crate::interrupt::{self, REQUESTED};
 use crate::options::Common;
+use crate::rows::Rows;
 use crate::session::Session;
 use crate::summary::Summary;
 use crate::{Failure, Result};
@@ -30,7 +31,7 @@ impl<'a> Destination<'a> {
         save: Option<&'a Path>,
         other_inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self> {
-        let session = Session::new(common.threads);
+        let session = Session::new(common.threads)?;
         let path = common.output.as_deref().filter(|path| !is_standard(path));
         if save.is_some_and(is_standard) {
             return Err(Failure::usage("--save needs the name of a file"));
@@ -73,23 +74,27 @@ impl<'a> Destination<'a> {
         Ok(())
     }
 
+    /// The same, quietly, and even after Ctrl-C.
+    pub fn checkpoint(&self, file: &ModelFile) -> Result<()> {
+        self.save
+            .map_or(Ok(()), |path| interrupt::deferred(|| file.save(path)).map_err(Failure::of_file(path)))
+    }
+
+    pub fn load(&self, path: &Path) -> Result<ModelFile> {
+        self.session.watched(|monitor| Ok(ModelFile::load(path, monitor)))?.map_err(Failure::of_file(path))
+    }
+
+    /// Starts on the output.
+    pub fn rows(&self) -> Result<Rows<'a>> {
+        let output = (self.path.is_some() || !self.common.json).then_some(&self.output);
+        Rows::begin(output, self.path, &self.common.file, self.session)
+    }
+
     /// Writes the rows with their new columns, and then the summary.
     pub fn finish(&self, table: &Table, added: &[NewColumn], mut summary: Summary) -> Result<()> {
-        let write = || {
-            let failed = Failure::of_file(&self.common.file);
-            self.session.unwatched(|| self.output.write(table, added, &REQUESTED).map_err(failed))
-        };
-        match self.path {
-            Some(path) => {
-                interrupt::deferred(write)?;
-                summary.line("Wrote", path.display());
-            }
-            None if self.common.json => {
-                let columns = added.iter().map(|column| (column.name(), column.to_json()));
-                summary.fact("results", Value::from_iter(columns));
-            }
-            None => write()?,
-        }
+        let mut rows = self.rows()?;
+        rows.write(table, added)?;
+        rows.finish(&mut summary)?;
         self.report(&summary)
     }
 

@@ -29,6 +29,16 @@ impl Failure {
         Self::Refused(format!("{name}: {message}"))
     }
 
+    /// For `map_err`: an error of the core about the rows of the file at `path`.
+    pub fn of_rows(path: &Path) -> impl Fn(tepui::Error) -> Self {
+        move |error| match error {
+            tepui::Error::Data(message) | tepui::Error::Constraints(message) => {
+                Self::in_file(path, with_options(&message))
+            }
+            error => error.into(),
+        }
+    }
+
     /// For `map_err`: an error met while reading, writing or using the file at `path`.
     pub fn of_file(path: &Path) -> impl Fn(tepui_io::Error) -> Self {
         use tepui_io::Error;
@@ -36,6 +46,7 @@ impl Failure {
             Error::ClosedPipe => Self::ClosedPipe,
             Error::Cancelled => Self::Cancelled,
             Error::Model(tepui::Error::Data(message)) => Self::in_file(path, message),
+            Error::Model(error @ tepui::Error::Memory { .. }) => Self::in_file(path, error),
             Error::Model(error) => error.into(),
             Error::Read { path, cause } => Self::in_file(&path, format!("cannot read it: {cause}")),
             Error::Write { path, cause } => Self::in_file(&path, format!("cannot write it: {cause}")),
@@ -77,6 +88,7 @@ pub fn is_standard(path: &Path) -> bool {
 pub fn option(parameter: &str) -> String {
     match parameter {
         "p" => "-p".to_owned(),
+        "n_bubbles" => "--bubbles".to_owned(),
         _ => format!("--{}", parameter.replace('_', "-")),
     }
 }

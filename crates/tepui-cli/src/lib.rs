@@ -1,6 +1,7 @@
 //! The `tepui` command, as a function that the program and the Python package both call.
 #![forbid(unsafe_code)]
 
+mod bubbles;
 mod commands;
 mod constraints;
 mod degrees;
@@ -8,9 +9,11 @@ mod destination;
 mod failure;
 mod input;
 mod interrupt;
+mod labelling;
 mod options;
 mod report;
 mod results;
+mod rows;
 mod selection;
 mod session;
 mod summary;
@@ -19,6 +22,7 @@ mod transforms;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Mutex;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches};
@@ -36,7 +40,9 @@ const INTERNAL_ERROR: u8 = 101;
 /// reporting of panics.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     interrupt::install();
-    panic::set_hook(Box::new(|panic| complain(&format!("internal error, please report it: {panic}"))));
+    // It is reported only if it comes this far: the readers turn their libraries' panics into errors.
+    static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+    panic::set_hook(Box::new(|panic| _ = LAST_PANIC.lock().map(|mut last| *last = panic.to_string())));
     match panic::catch_unwind(AssertUnwindSafe(|| dispatch(args))) {
         Ok(Ok(()) | Err(Failure::ClosedPipe)) => 0,
         Ok(Err(Failure::Cancelled)) => interrupt::STATUS,
@@ -48,7 +54,10 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
             complain(&message);
             1
         }
-        Err(_) => INTERNAL_ERROR,
+        Err(_) => {
+            _ = LAST_PANIC.lock().map(|panic| complain(&format!("internal error, please report it: {panic}")));
+            INTERNAL_ERROR
+        }
     }
 }
 

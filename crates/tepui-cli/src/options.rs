@@ -119,11 +119,15 @@ pub fn has_units(metric: Metric) -> bool {
 pub struct Given<'a>(pub &'a ArgMatches);
 
 impl Given<'_> {
+    /// Whether the user typed the option, which the command need not have.
+    pub fn has(self, name: &str) -> bool {
+        self.0.ids().any(|id| id == name) && self.0.value_source(name) == Some(ValueSource::CommandLine)
+    }
+
     /// Refuses an option that would have no effect. Each rule has options, and the methods that take them.
     pub fn check_method(self, method: &str, rules: &[(&[&str], &[&str])]) -> Result<()> {
         for (parameters, methods) in rules.iter().filter(|rule| !rule.1.contains(&method)) {
-            let typed = |name: &&&str| self.0.value_source(name) == Some(ValueSource::CommandLine);
-            if let Some(parameter) = parameters.iter().find(typed) {
+            if let Some(parameter) = parameters.iter().find(|name| self.has(name)) {
                 let (option, methods) = (option(parameter), methods.join(" or "));
                 return Err(Failure::usage(format!(
                     "{option} belongs to --method {methods}, not to {method}"

@@ -1,5 +1,7 @@
 //! Clusters and classes, as columns and as lines of the summary.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 use tepui::{Cluster, Peaks, Prediction};
 use tepui_io::results::{class_columns, cluster_columns};
@@ -15,52 +17,20 @@ pub fn clusters(
     summary: &mut Summary,
 ) -> Vec<NewColumn> {
     let missing = rows.outlier_scores.iter().filter(|score| score.is_nan()).count();
-    describe_clusters(&rows.labels, missing, clusters, classes, summary);
+    ClusterCounts::of(&rows.labels).describe(clusters.iter().enumerate(), missing, classes, summary);
     cluster_columns(rows)
 }
 
-/// The same for density peaks, which give only labels. `missing` rows took no part.
-pub fn peaks(labels: Vec<i32>, missing: usize, peaks: &Peaks, summary: &mut Summary) -> NewColumn {
-    let clusters = vec![Cluster::default(); peaks.centres().len()];
-    describe_clusters(&labels, missing, &clusters, &Classes::default(), summary);
-    NewColumn::integers("cluster", labels)
-}
-
-fn describe_clusters(
-    labels: &[i32],
-    missing: usize,
-    clusters: &[Cluster],
-    classes: &Classes,
-    summary: &mut Summary,
-) {
-    let sizes = tally(labels, clusters.len());
-    let guided = clusters.iter().any(|cluster| !cluster.classes.is_empty());
-    summary.line("Clusters", clusters.len());
-    let size = |label: usize| counted(sizes[label], "row");
-    let width = (0..clusters.len().min(SHOWN)).map(|label| size(label).len()).max().unwrap_or(0);
-    for (label, cluster) in clusters.iter().enumerate().take(SHOWN) {
-        let known =
-            cluster.classes.iter().map(|&(class, count)| format!("{} ({count})", classes.text(class)));
-        let known = if guided && cluster.classes.is_empty() { "new".to_owned() } else { listed(known, 4) };
-        summary.line("", format!("{label}: {:>width$}  {known}", size(label)).trim_end());
-    }
-    if let Some(rest) = clusters.get(SHOWN..).filter(|rest| !rest.is_empty()) {
-        let new = rest.iter().filter(|cluster| cluster.classes.is_empty()).count();
-        let new = if guided && new > 0 { format!(", {new} of them new") } else { String::new() };
-        summary.line("", format!("and {} more{new}", rest.len()));
-    }
-    let fact = |(label, cluster): (usize, &Cluster)| {
-        let known = cluster
-            .classes
-            .iter()
-            .map(|&(class, count)| json!({"class": classes.value(class), "count": count}));
-        json!({"cluster": label, "rows": sizes[label], "classes": Value::from_iter(known)})
-    };
-    summary.fact("clusters", Value::from_iter(clusters.iter().enumerate().map(fact)));
-
-    let noise = (labels.len() - sizes.iter().sum::<usize>()).saturating_sub(missing);
-    summary.line("Noise", share_of_rows(noise, labels.len()));
-    summary.fact("noise", noise);
+/// Describes the clusters of density peaks.
+pub fn peaks(peaks: &Peaks, summary: &mut Summary) {
+    let (clusters, missing) =
+        (vec![Cluster::default(); peaks.centres().len()], peaks.graph().missing_rows().len());
+    ClusterCounts::of(&peaks.labels()).describe(
+        clusters.iter().enumerate(),
+        missing,
+        &Classes::default(),
+        summary,
+    );
 }
 
 /// Describes the rows' classes, and returns their columns.
@@ -70,23 +40,112 @@ pub fn classes(
     classes: &Classes,
     summary: &mut Summary,
 ) -> Vec<NewColumn> {
-    let mut counts = std::collections::BTreeMap::<i32, usize>::new();
-    labels.iter().for_each(|&class| *counts.entry(class).or_default() += 1);
-    let unknown = counts.remove(&-1).unwrap_or(0);
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|&(_, rows)| std::cmp::Reverse(rows));
-
-    if !counts.is_empty() {
-        let shown = counts.iter().map(|&(class, rows)| format!("{} ({rows})", classes.text(class)));
-        summary.line("Predicted", listed(shown, SHOWN));
-    }
-    if unknown > 0 {
-        summary.line("Unknown", share_of_rows(unknown, labels.len()));
-    }
-    let facts = counts.iter().map(|&(class, rows)| json!({"class": classes.value(class), "rows": rows}));
-    summary.fact("classes", Value::from_iter(facts));
-    summary.fact("unknown", unknown);
+    let mut counts = ClassCounts::default();
+    counts.add(labels);
+    counts.describe(classes, summary);
     class_columns(labels, confidences, classes)
+}
+
+/// The rows without a cluster, and then those of each.
+#[derive(Default)]
+pub struct ClusterCounts(Vec<usize>);
+
+impl ClusterCounts {
+    fn of(labels: &[i32]) -> Self {
+        let mut counts = Self::default();
+        counts.add(labels);
+        counts
+    }
+
+    pub fn add(&mut self, labels: &[i32]) {
+        let slot = |&label: &i32| usize::try_from(label).map_or(0, |label| label + 1);
+        self.0.resize(labels.iter().map(slot).fold(self.0.len(), |count, slot| count.max(slot + 1)), 0);
+        labels.iter().for_each(|label| self.0[slot(label)] += 1);
+    }
+
+    pub fn rows(&self) -> usize {
+        self.0.iter().sum()
+    }
+
+    /// Each cluster comes with its label. `missing` rows took no part.
+    pub fn describe<'a>(
+        &self,
+        clusters: impl Iterator<Item = (usize, &'a Cluster)>,
+        missing: usize,
+        classes: &Classes,
+        summary: &mut Summary,
+    ) {
+        let (clusters, count) =
+            (Vec::from_iter(clusters), |slot: usize| self.0.get(slot).copied().unwrap_or(0));
+        let (shown, rest) = clusters.split_at(clusters.len().min(SHOWN));
+        let guided = clusters.iter().any(|(_, cluster)| !cluster.classes.is_empty());
+        summary.line("Clusters", clusters.len());
+        let size = |label: usize| counted(count(label + 1), "row");
+        let width = shown.iter().map(|&(label, _)| size(label).len()).max().unwrap_or(0);
+        for &(label, cluster) in shown {
+            let known = cluster.classes.iter().map(|&(class, count)| {
+                format!("{} ({})", classes.text(class), (count * 100.0).round() / 100.0)
+            });
+            let known =
+                if guided && cluster.classes.is_empty() { "new".to_owned() } else { listed(known, 4) };
+            summary.line("", format!("{label}: {:>width$}  {known}", size(label)).trim_end());
+        }
+        if !rest.is_empty() {
+            let new = rest.iter().filter(|(_, cluster)| cluster.classes.is_empty()).count();
+            let new = if guided && new > 0 { format!(", {new} of them new") } else { String::new() };
+            summary.line("", format!("and {} more{new}", rest.len()));
+        }
+        let fact = |&(label, cluster): &(usize, &Cluster)| {
+            let known = cluster
+                .classes
+                .iter()
+                .map(|&(class, count)| json!({"class": classes.value(class), "count": count}));
+            json!({"cluster": label, "rows": count(label + 1), "classes": Value::from_iter(known)})
+        };
+        summary.fact("clusters", Value::from_iter(clusters.iter().map(fact)));
+
+        let ended =
+            self.rows() - count(0) - clusters.iter().map(|&(label, _)| count(label + 1)).sum::<usize>();
+        if ended > 0 {
+            summary.line(
+                "Ended",
+                format!(
+                    "{} went to clusters that have since merged or faded",
+                    share_of_rows(ended, self.rows())
+                ),
+            );
+        }
+        let noise = count(0).saturating_sub(missing);
+        summary.line("Noise", share_of_rows(noise, self.rows().max(1)));
+        summary.fact("noise", noise);
+    }
+}
+
+/// The rows of each class, and under -1 those of none.
+#[derive(Default)]
+pub struct ClassCounts(BTreeMap<i32, usize>);
+
+impl ClassCounts {
+    pub fn add(&mut self, labels: &[i32]) {
+        labels.iter().for_each(|&class| *self.0.entry(class).or_default() += 1);
+    }
+
+    pub fn describe(&self, classes: &Classes, summary: &mut Summary) {
+        let unknown = self.0.get(&-1).copied().unwrap_or(0);
+        let mut counts: Vec<_> = self.0.range(0..).map(|(&class, &rows)| (class, rows)).collect();
+        counts.sort_by_key(|&(_, rows)| std::cmp::Reverse(rows));
+
+        if !counts.is_empty() {
+            let shown = counts.iter().map(|&(class, rows)| format!("{} ({rows})", classes.text(class)));
+            summary.line("Predicted", listed(shown, SHOWN));
+        }
+        if unknown > 0 {
+            summary.line("Unknown", share_of_rows(unknown, self.0.values().sum()));
+        }
+        let facts = counts.iter().map(|&(class, rows)| json!({"class": classes.value(class), "rows": rows}));
+        summary.fact("classes", Value::from_iter(facts));
+        summary.fact("unknown", unknown);
+    }
 }
 
 /// A column with each listed row's place in the list, from 1. It is empty for the other rows.
@@ -94,10 +153,4 @@ pub fn ranks(name: &str, listed: impl IntoIterator<Item = usize>, n_rows: usize)
     let mut ranks = vec![None; n_rows];
     listed.into_iter().zip(1..).for_each(|(row, rank)| ranks[row] = Some(rank));
     NewColumn::optional_integers(name, ranks)
-}
-
-fn tally(labels: &[i32], count: usize) -> Vec<usize> {
-    let mut sizes = vec![0; count];
-    labels.iter().filter_map(|&label| usize::try_from(label).ok()).for_each(|label| sizes[label] += 1);
-    sizes
 }

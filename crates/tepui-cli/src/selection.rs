@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Value, json};
-use tepui::{CoreDistance, Criterion, Metric, Selection, SelectionMethod};
+use tepui::{BubbleHdbscan, CoreDistance, Criterion, Hdbscan, Metric, Selection, SelectionMethod};
 
 use crate::degrees::Distance;
-use crate::options::choice;
+use crate::options::{choice, size_value};
 use crate::{Failure, Result, constraints};
 
 #[derive(Args)]
@@ -91,8 +91,10 @@ impl Selecting {
     }
 
     /// The same as Python's parameters.
-    pub fn params(&self, selection: &Selection) -> Value {
+    pub fn params(&self, Hdbscan { min_cluster_size, min_samples, selection, .. }: &Hdbscan) -> Value {
         let mut params = json!({
+            "min_cluster_size": size_value(*min_cluster_size),
+            "min_samples": min_samples.map(size_value),
             "cluster_selection_method": selection.method.name(),
             "cluster_selection_epsilon": selection.epsilon,
             "max_cluster_size": selection.max_cluster_size,
@@ -105,6 +107,12 @@ impl Selecting {
             params["criterion"] = selection.criterion.name().into();
             params["stability_weight"] = selection.stability_weight.into();
         }
+        params
+    }
+
+    pub fn bubble_params(&self, own: &BubbleHdbscan) -> Value {
+        let mut params = self.params(&own.hdbscan);
+        (params["n_bubbles"], params["half_life"]) = (own.n_bubbles.into(), own.half_life.into());
         params
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use tepui::{Monitor, Progress, Run};
 
-use crate::{Failure, Result};
+use crate::{Failure, Result, interrupt};
 
 /// A quicker job shows no bar, which would only flicker.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -16,24 +16,30 @@ const STEPS: u64 = 1000;
 pub struct Session {
     run: Run,
     pub started: Instant,
+    has_bar: bool,
 }
 
 impl Session {
-    pub fn new(threads: Option<usize>) -> Self {
-        Self { run: Run { threads }, started: Instant::now() }
+    /// Starts the threads, and so refuses a bad number of them before any work.
+    pub fn new(threads: Option<usize>) -> Result<Self> {
+        let session = Self { run: Run { threads }, started: Instant::now(), has_bar: true };
+        session.unwatched(|| Ok(session))
     }
 
-    /// Runs a job of the core. It is never cancelled, since Ctrl-C ends the process.
+    /// For the jobs on single batches, whose pass has the bar.
+    pub fn quiet(self) -> Self {
+        Self { has_bar: false, ..self }
+    }
+
+    /// Runs a job of the core.
     pub fn watched<T: Send>(self, job: impl FnOnce(&Monitor) -> tepui::Result<T> + Send) -> tepui::Result<T> {
-        let (began, mut bar) = (Instant::now(), None);
-        let result = self.run.watch(job, |progress| {
-            if began.elapsed() > PATIENCE {
-                show(bar.get_or_insert_with(new_bar), progress);
+        let mut bar = Bar::new();
+        self.run.watch(job, |progress| {
+            if self.has_bar {
+                bar.show(progress);
             }
-            ControlFlow::Continue(())
-        });
-        bar.inspect(ProgressBar::finish_and_clear);
-        result
+            if interrupt::is_requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })
     }
 
     /// Runs reading or writing, which may need the terminal for itself.
@@ -43,16 +49,41 @@ impl Session {
 }
 
 /// It draws on standard error, and only if that is a terminal.
-fn new_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix:20} [{bar:24}] {percent:>3}% {wide_msg}");
-    ProgressBar::new(STEPS)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
+pub struct Bar {
+    began: Instant,
+    drawn: Option<ProgressBar>,
 }
 
-fn show(bar: &ProgressBar, progress: Progress) {
-    bar.set_prefix(progress.stage);
-    bar.set_position((progress.fraction * STEPS as f64) as u64);
-    bar.set_message(
-        progress.remaining().map_or_else(String::new, |left| format!("{} left", HumanDuration(left))),
-    );
+impl Bar {
+    pub fn new() -> Self {
+        Self { began: Instant::now(), drawn: None }
+    }
+
+    pub fn show_share(&mut self, stage: &'static str, fraction: Option<f64>) {
+        if let Some(fraction) = fraction {
+            self.show(Progress { stage, fraction: fraction.min(1.0), elapsed: self.began.elapsed() });
+        }
+    }
+
+    fn show(&mut self, progress: Progress) {
+        if self.began.elapsed() <= PATIENCE {
+            return;
+        }
+        let bar = self.drawn.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{prefix:20} [{bar:24}] {percent:>3}% {wide_msg}");
+            ProgressBar::new(STEPS)
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "))
+        });
+        bar.set_prefix(progress.stage);
+        bar.set_position((progress.fraction * STEPS as f64) as u64);
+        bar.set_message(
+            progress.remaining().map_or_else(String::new, |left| format!("{} left", HumanDuration(left))),
+        );
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.drawn.as_ref().inspect(|bar| bar.finish_and_clear());
+    }
 }

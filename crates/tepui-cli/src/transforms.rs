@@ -37,20 +37,33 @@ impl Transforms {
             let needs = "smoothing and the projection need --metric euclidean or cosine";
             return Err(Failure::usage(format!("{needs}, not {}", metric.name())));
         }
+        self.projection(metric).check()?;
+        if self.smooth {
+            self.smoothing(metric).check()?;
+        }
         Ok(Metric::Euclidean)
+    }
+
+    fn projection(self, metric: Metric) -> ConstraintProjection {
+        ConstraintProjection { n_components: self.n_components.filter(|_| !self.smooth), metric }
+    }
+
+    fn smoothing(self, metric: Metric) -> GraphSmoothing {
+        GraphSmoothing {
+            n_components: self.n_components.unwrap_or(GraphSmoothing::default().n_components),
+            metric,
+        }
     }
 
     /// Fits the transformers, and moves the rows through them.
     pub fn apply(self, input: &mut Input, summary: &mut Summary) -> Result<()> {
         if self.project {
-            let n_components = self.n_components.filter(|_| !self.smooth);
-            let params = ConstraintProjection { n_components, metric: input.metric };
+            let params = self.projection(input.metric);
             let projection = input.compute(|data, _| params.fit(data, input.guidance()))?;
             input.transform(Transformer::Projection(projection), summary)?;
         }
         if self.smooth {
-            let n_components = self.n_components.unwrap_or(GraphSmoothing::default().n_components);
-            let params = GraphSmoothing { n_components, metric: input.metric };
+            let params = self.smoothing(input.metric);
             let (rows, smoothing) = input.compute(|data, monitor| {
                 let smoothing = params.fit(data, monitor)?;
                 Ok((smoothing.fitted(monitor)?, smoothing))

@@ -44,7 +44,7 @@ pub use classes::Classes;
 pub use error::{Error, Place, Result};
 pub use features::{Choice, Features, Matrix, Selection, SkipReason, Skipped, Survey};
 pub use limits::{MAX_COLUMNS, MAX_LINE_BYTES};
-pub use model::{FORMAT_VERSION, ModelFile, ModelInfo, Scaling, Transformer};
+pub use model::{FORMAT_VERSION, ModelFile, ModelInfo, Moments, Scaling, Transformer};
 pub use options::{BatchSize, DecimalMark, ReadOptions, Separator};
 pub use read::Batches;
 pub use table::Table;

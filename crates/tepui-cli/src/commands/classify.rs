@@ -71,6 +71,8 @@ impl Options {
         let label_file = self.label_file.as_deref();
         let metric =
             self.transforms.check(self.geometry.metric()?, self.labels.is_some() || label_file.is_some())?;
+        let classifier = Classifier { method, min_samples, core_distance, weighting, rho, xi, metric };
+        classifier.check()?;
         self.reporting.check(&self.common, self.save.as_ref())?;
         let destination = Destination::new(&self.common, self.save.as_deref(), label_file)?;
         let (mut input, mut summary) =
@@ -88,7 +90,6 @@ impl Options {
             return destination.finish(&input.table, &[suggested], summary);
         }
 
-        let classifier = Classifier { method, min_samples, core_distance, weighting, rho, xi, metric };
         let fitted = input.compute(|data, monitor| classifier.fit(data, &labels, monitor))?;
         input.describe_missing_in(fitted.graph(), &mut summary);
         summary.line("Method", method.name());

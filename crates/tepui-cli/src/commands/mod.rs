@@ -5,6 +5,7 @@ mod cluster;
 mod explore;
 mod outliers;
 mod predict;
+mod stream;
 mod sweep;
 
 use clap::{Parser, Subcommand};
@@ -43,6 +44,9 @@ enum Command {
     /// Apply a saved model to new rows
     #[command(allow_negative_numbers = true)]
     Predict(predict::Options),
+    /// Cluster rows as they arrive, in bounded memory; adds cluster, probability and outlier_score
+    #[command(allow_negative_numbers = true)]
+    Stream(stream::Options),
 }
 
 impl Cli {
@@ -50,10 +54,11 @@ impl Cli {
         match &self.command {
             Command::Cluster(options) => options.run(given),
             Command::Classify(options) => options.run(given),
-            Command::Outliers(options) => options.run(),
-            Command::Sweep(options) => options.run(),
+            Command::Outliers(options) => options.run(given),
+            Command::Sweep(options) => options.run(given),
             Command::Explore(options) => options.run(given),
             Command::Predict(options) => options.run(),
+            Command::Stream(options) => options.run(given),
         }
     }
 }

@@ -3,13 +3,15 @@
 use clap::Args;
 use serde_json::{Value, json};
 use tepui::{OutlierScores, Size};
-use tepui_io::NewColumn;
+use tepui_io::{NewColumn, Place};
 
+use crate::bubbles::{Bubbling, Summarised};
 use crate::destination::Destination;
-use crate::input::Input;
-use crate::options::{Common, Geometry};
+use crate::input::{Input, Missing};
+use crate::options::{Common, Geometry, Given};
 use crate::report::Reporting;
-use crate::{Result, results};
+use crate::summary::Summary;
+use crate::{Failure, Result, results};
 
 #[derive(Args)]
 pub struct Options {
@@ -22,35 +24,89 @@ pub struct Options {
     #[command(flatten)]
     geometry: Geometry,
     #[command(flatten)]
+    bubbling: Bubbling,
+    #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
     common: Common,
 }
 
+/// The most unusual rows so far, and those without a score.
+#[derive(Default)]
+struct Findings {
+    /// Each score with its row and place, highest first.
+    top: Vec<(f64, usize, Place)>,
+    missing: Missing,
+}
+
 impl Options {
-    pub fn run(&self) -> Result<()> {
+    pub fn run(&self, given: Given) -> Result<()> {
+        let min_samples = self.min_samples.unwrap_or(OutlierScores::default().min_samples);
+        let detector = OutlierScores { min_samples, metric: self.geometry.metric()? };
+        detector.check()?;
+        let n_bubbles = self.bubbling.checked(given, detector.metric)?;
         self.reporting.check(&self.common, None)?;
         let destination = Destination::new(&self.common, None, None)?;
-        let (input, mut summary) = Input::to_fit(&self.common, &self.geometry, None, &destination)?;
-        let min_samples = self.min_samples.unwrap_or(OutlierScores::default().min_samples);
-        let detector = OutlierScores { min_samples, metric: input.metric };
-        let scores = input.compute(|data, monitor| detector.fit(data, monitor))?;
-
-        let (missing, mut ranked): (Vec<_>, Vec<_>) =
-            (0..scores.len()).partition(|&row| scores[row].is_nan());
-        ranked.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-        input.describe_missing(missing, &mut summary);
-        let top = &ranked[..self.top.min(ranked.len())];
-        for (rank, &row) in top.iter().enumerate() {
-            let heading = if rank == 0 { "Outliers" } else { "" };
-            summary.line(heading, format!("{:.3}  {}", scores[row], input.table.place(row)));
+        if let Some(n_bubbles) = n_bubbles {
+            return self.run_on_bubbles(detector, n_bubbles, &destination);
         }
-        let facts = top.iter().map(|&row| json!({"row": row, "outlier_score": scores[row]}));
-        summary.fact("outliers", Value::from_iter(facts));
-
-        let ranks = results::ranks("outlier_rank", ranked, scores.len());
+        let (input, mut summary) = Input::to_fit(&self.common, &self.geometry, None, &destination)?;
+        let scores = input.compute(|data, monitor| detector.fit(data, monitor))?;
+        let mut findings = Findings::default();
+        let ranks = results::ranks("outlier_rank", findings.add(&input, &scores, self.top), scores.len());
+        findings.describe(&mut summary);
         let added = [NewColumn::floats("outlier_score", scores), ranks];
         self.reporting.write_columns(&input, ("outliers", &added), &mut summary)?;
         destination.finish(&input.table, &added, summary)
+    }
+
+    /// There are no ranks, which would need all the scores at once.
+    fn run_on_bubbles(
+        &self,
+        detector: OutlierScores,
+        n_bubbles: usize,
+        destination: &Destination,
+    ) -> Result<()> {
+        let mut file = Summarised::read(&self.common, &self.geometry, None, n_bubbles, destination)?;
+        let fitted = destination.session.watched(|monitor| detector.of_summary(&file.bubbles, monitor));
+        let fitted = fitted.map_err(Failure::of_rows(&self.common.file))?;
+        let (mut findings, mut rows) = (Findings::default(), destination.rows()?);
+        file.source.pass(rows.stage(), |input| {
+            let scores = input.apply(|data, monitor| fitted.scores(data, monitor))?;
+            findings.add(&input, &scores, self.top);
+            rows.write(&input.table, &[NewColumn::floats("outlier_score", scores)])
+        })?;
+        let mut summary = file.summary();
+        findings.describe(&mut summary);
+        rows.finish(&mut summary)?;
+        destination.report(&summary)
+    }
+}
+
+impl Findings {
+    /// Returns the rows of the batch that could still be among the `most` highest, in order. For the first
+    /// batch these are all that have a score.
+    fn add(&mut self, input: &Input, scores: &[f64], most: usize) -> Vec<usize> {
+        self.missing.add_unscored(input, scores);
+        let floor = match self.top.last() {
+            _ if input.table.first_row() == 0 || self.top.len() < most => f64::NEG_INFINITY,
+            lowest => lowest.map_or(f64::INFINITY, |lowest| lowest.0),
+        };
+        let mut ranked: Vec<_> = (0..scores.len()).filter(|&row| scores[row] > floor).collect();
+        ranked.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+        let entry = |&row: &usize| (scores[row], input.table.first_row() + row, input.table.place(row));
+        self.top.extend(ranked.iter().take(most).map(entry));
+        self.top.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.top.truncate(most);
+        ranked
+    }
+
+    fn describe(&self, summary: &mut Summary) {
+        self.missing.describe(summary);
+        for (rank, (score, _, place)) in self.top.iter().enumerate() {
+            summary.line(if rank == 0 { "Outliers" } else { "" }, format!("{score:.3}  {place}"));
+        }
+        let facts = self.top.iter().map(|(score, row, _)| json!({"row": row, "outlier_score": score}));
+        summary.fact("outliers", Value::from_iter(facts));
     }
 }

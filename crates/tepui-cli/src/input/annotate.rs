@@ -33,7 +33,7 @@ impl Input<'_> {
     /// Labels go by row number, so they are wrong once rows have moved.
     pub fn warn_if_newer_than(&self, label_file: &Path, summary: &mut Summary) {
         let changed = |path: &Path| path.metadata().and_then(|found| found.modified());
-        if matches!((changed(self.path), changed(label_file)), (Ok(table), Ok(labels)) if table > labels) {
+        if matches!((changed(self.path()), changed(label_file)), (Ok(table), Ok(labels)) if table > labels) {
             let name = label_file.display();
             summary
                 .warn(format!("the table is newer than {name}, whose labels are wrong if rows have moved"));

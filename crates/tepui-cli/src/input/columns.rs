@@ -3,83 +3,93 @@
 use std::collections::HashSet;
 
 use tepui::Metric;
-use tepui_io::{Error, Features, ModelInfo, Selection, SkipReason, Table};
+use tepui_io::{Choice, Error, ModelInfo, Selection, SkipReason, Survey, Table};
 
 use crate::options::Common;
-use crate::summary::{SHOWN, Summary, counted, listed};
+use crate::summary::{SHOWN, counted, listed};
 use crate::{Failure, Result, degrees};
 
-/// The columns that the options ask for. A matrix of distances has `n_fitted` of them.
-pub(super) fn choose(
-    table: &Table,
-    common: &Common,
-    reserved: Vec<String>,
-    metric: Metric,
-    n_fitted: usize,
-    summary: &mut Summary,
-) -> tepui_io::Result<Features> {
-    let mut selection =
-        Selection { columns: common.columns.clone(), ignore: common.ignore.clone(), reserved };
-    if metric == Metric::Haversine && selection.columns.is_empty() {
-        selection.columns.extend(degrees::coordinates(table.names()).into_iter().flatten());
-    }
-    let features = table.features(&selection)?;
-    match metric {
-        Metric::Haversine if degrees::are_swapped(&features.columns) => {
-            let [longitude, latitude] = [0, 1].map(|at| features.columns[at].clone());
-            summary.note(format!("took {latitude} as the latitude and {longitude} as the longitude"));
-            table.features_named(&[latitude, longitude])
-        }
-        Metric::Precomputed if features.columns.len() < n_fitted => whole_matrix(table, features, n_fitted),
-        _ => Ok(features),
-    }
+pub(super) struct Chooser<'a> {
+    /// The whole table, or its first batch.
+    pub first: &'a Table,
+    pub common: &'a Common,
+    pub reserved: Vec<String>,
+    pub metric: Metric,
+    pub settle: &'a mut dyn FnMut(&mut Survey) -> tepui_io::Result<()>,
+    pub note: Option<String>,
 }
 
-/// Brings back columns of distances that happen to look like row numbers. A true index comes before them.
-fn whole_matrix(table: &Table, features: Features, width: usize) -> tepui_io::Result<Features> {
-    let numbering = features
-        .skipped
-        .iter()
-        .filter(|s| matches!(s.reason, SkipReason::RowNumber | SkipReason::Identifier));
-    let numeric: HashSet<_> = numbering.map(|skipped| &skipped.name).chain(&features.columns).collect();
-    let columns: Vec<String> = table.names().iter().filter(|name| numeric.contains(name)).cloned().collect();
-    let Some(first) = columns.len().checked_sub(width) else { return Ok(features) };
-    let mut whole = table.features_named(&columns[first..])?;
-    whole.skipped =
-        features.skipped.into_iter().filter(|skipped| !whole.columns.contains(&skipped.name)).collect();
-    Ok(whole)
-}
-
-/// The columns that a model was fitted on: by name where it has names, and otherwise by their order.
-pub(super) fn of_model(
-    table: &Table,
-    common: &Common,
-    info: &ModelInfo,
-    (metric, n_columns): (Metric, usize),
-    summary: &mut Summary,
-) -> Result<Features> {
-    const FIX: &str = "name the model's features, in order, with --columns";
-    let path = &common.file;
-    let saved = info.table_columns.as_ref().or(info.columns.as_ref());
-    let by_name = saved.filter(|_| common.columns.is_empty() && common.ignore.is_empty());
-    let features = match by_name.map(|names| table.features_named(names)) {
-        Some(Err(Error::UnknownColumn { name, columns })) if info.columns.is_some() => {
-            let problem = format!("the model needs a column {name:?}, but the columns are {columns}");
-            return Err(Failure::in_file(path, format!("{problem}; rename it, or {FIX}")));
+impl Chooser<'_> {
+    /// The columns that the options ask for. A matrix of distances has `n_fitted` of them.
+    pub fn by_options(&mut self, n_fitted: usize) -> tepui_io::Result<Choice> {
+        let Common { columns, ignore, .. } = self.common;
+        let mut selection =
+            Selection { columns: columns.clone(), ignore: ignore.clone(), reserved: self.reserved.clone() };
+        if self.metric == Metric::Haversine && selection.columns.is_empty() {
+            selection.columns.extend(degrees::coordinates(self.first.names()).into_iter().flatten());
         }
-        None | Some(Err(Error::UnknownColumn { .. })) => {
-            choose(table, common, Vec::new(), metric, n_columns, summary)
+        let choice = self.settled(Survey::new(self.first, &selection)?)?;
+        match self.metric {
+            Metric::Haversine if degrees::are_swapped(&choice.columns) => {
+                let [longitude, latitude] = [0, 1].map(|at| choice.columns[at].clone());
+                self.note = Some(format!("took {latitude} as the latitude and {longitude} as the longitude"));
+                self.named(&[latitude, longitude])
+            }
+            Metric::Precomputed if choice.columns.len() < n_fitted => self.whole_matrix(choice, n_fitted),
+            _ => Ok(choice),
         }
-        Some(found) => found,
-    };
-    let features = features.map_err(Failure::of_file(path))?;
-    if features.names.len() != n_columns {
-        let (needed, found) = (counted(n_columns, "feature"), features.names.len());
-        let names = listed(&features.columns, SHOWN);
-        return Err(Failure::in_file(
-            path,
-            format!("the model has {needed}, but found {found} ({names}); {FIX}"),
-        ));
     }
-    Ok(features)
+
+    fn named(&mut self, columns: &[String]) -> tepui_io::Result<Choice> {
+        self.settled(Survey::named(self.first, columns)?)
+    }
+
+    fn settled(&mut self, mut survey: Survey) -> tepui_io::Result<Choice> {
+        if !survey.is_settled() {
+            (self.settle)(&mut survey)?;
+        }
+        survey.choice()
+    }
+
+    /// Brings back columns of distances that happen to look like row numbers. A true index comes before them.
+    fn whole_matrix(&mut self, choice: Choice, width: usize) -> tepui_io::Result<Choice> {
+        let numbering = choice
+            .skipped
+            .iter()
+            .filter(|s| matches!(s.reason, SkipReason::RowNumber | SkipReason::Identifier));
+        let numeric: HashSet<_> = numbering.map(|skipped| &skipped.name).chain(&choice.columns).collect();
+        let columns: Vec<String> =
+            self.first.names().iter().filter(|name| numeric.contains(name)).cloned().collect();
+        let Some(first) = columns.len().checked_sub(width) else { return Ok(choice) };
+        let mut whole = self.named(&columns[first..])?;
+        whole.skipped =
+            choice.skipped.into_iter().filter(|skipped| !whole.columns.contains(&skipped.name)).collect();
+        Ok(whole)
+    }
+
+    /// The columns that a model was fitted on: by name where it has names, and otherwise by their order.
+    pub fn of_model(&mut self, info: &ModelInfo, n_columns: usize) -> Result<Choice> {
+        const FIX: &str = "name the model's features, in order, with --columns";
+        let Common { file: path, columns, ignore, .. } = self.common;
+        let saved = info.table_columns.as_ref().or(info.columns.as_ref());
+        let by_name = saved.filter(|_| columns.is_empty() && ignore.is_empty());
+        let choice = match by_name.map(|names| self.named(names)) {
+            Some(Err(Error::UnknownColumn { name, columns })) if info.columns.is_some() => {
+                let problem = format!("the model needs a column {name:?}, but the columns are {columns}");
+                return Err(Failure::in_file(path, format!("{problem}; rename it, or {FIX}")));
+            }
+            None | Some(Err(Error::UnknownColumn { .. })) => self.by_options(n_columns),
+            Some(found) => found,
+        };
+        let choice = choice.map_err(Failure::of_file(path))?;
+        if choice.names.len() != n_columns {
+            let (needed, found) = (counted(n_columns, "feature"), choice.names.len());
+            let names = listed(&choice.columns, SHOWN);
+            return Err(Failure::in_file(
+                path,
+                format!("the model has {needed}, but found {found} ({names}); {FIX}"),
+            ));
+        }
+        Ok(choice)
+    }
 }

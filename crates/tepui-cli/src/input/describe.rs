@@ -1,10 +1,9 @@
-//! What the summary says about the input.
+//! What the summary says about the recipe.
 
 use serde_json::{Value, json};
-use tepui::{Metric, Values};
-use tepui_io::{Classes, Features, Scaling, Table, Transformer};
+use tepui_io::{Classes, Moments, Transformer};
 
-use super::Input;
+use super::Recipe;
 use crate::degrees;
 use crate::options::has_units;
 use crate::summary::{SHOWN, Summary, counted, listed};
@@ -12,8 +11,9 @@ use crate::summary::{SHOWN, Summary, counted, listed};
 /// With this share of the variance in one column, the others hardly count.
 const DOMINANT: f64 = 0.9;
 
-pub(super) fn table(table: &Table, features: &Features, metric: Metric, scaled: bool, summary: &mut Summary) {
-    let (rows, width) = (table.row_count(), features.names.len());
+pub(super) fn table(recipe: &Recipe, rows: usize, notes: &[String]) -> Summary {
+    let (Recipe { choice: features, metric, .. }, mut summary) = (recipe, Summary::default());
+    let (width, scaled) = (features.names.len(), recipe.scaling.is_some());
     let scaling = if scaled { ", standardised" } else { "" };
     summary.line(
         "Input",
@@ -30,11 +30,16 @@ pub(super) fn table(table: &Table, features: &Features, metric: Metric, scaled: 
     summary.fact("skipped", Value::from_iter(skipped));
     summary.fact("metric", metric.name());
     summary.fact("scaled", scaled);
-    table.notes().iter().for_each(|note| summary.note(note));
+    recipe.note.iter().chain(notes).for_each(|note| summary.note(note));
+    recipe.transformers.iter().for_each(|step| transformer(step, &mut summary));
+    summary
 }
 
 pub(super) fn labels(classes: &Classes, rows: &[i32], summary: &mut Summary) {
-    let labelled = rows.iter().filter(|&&class| class >= 0).count();
+    labelled(classes, rows.iter().filter(|&&class| class >= 0).count(), summary);
+}
+
+pub fn labelled(classes: &Classes, labelled: usize, summary: &mut Summary) {
     summary.line("Labels", format!("{} in {}", counted(labelled, "row"), counted(classes.len(), "class")));
     summary.fact("labelled", labelled);
 }
@@ -49,54 +54,27 @@ pub(super) fn transformer(transformer: &Transformer, summary: &mut Summary) {
 }
 
 /// Points out columns whose units are likely to mislead.
-pub(super) fn units(input: &Input, summary: &mut Summary) {
-    let width = input.names.len();
-    if !has_units(input.metric) || input.scaling.is_some() || width < 2 {
+pub(super) fn units(recipe: &Recipe, moments: impl FnOnce() -> Moments, summary: &mut Summary) {
+    let width = recipe.choice.names.len();
+    if !has_units(recipe.metric) || recipe.scaling.is_some() || width < 2 {
         return;
     }
-    if width == 2 && degrees::coordinates(&input.names).is_some() {
+    if width == 2 && degrees::coordinates(&recipe.choice.names).is_some() {
         return summary
             .note("these look like places on the Earth; --metric haversine measures along its surface");
     }
-    let spreads = match input.values.values() {
-        Values::F32(values) => Scaling::moments(values, width, None).scales,
-        Values::F64(values) => Scaling::moments(values, width, None).scales,
-        Values::U8(values) => Scaling::moments(values, width, None).scales,
-    };
+    let spreads = moments().deviations;
+    if spreads.len() != width {
+        return;
+    }
     let widest =
         (0..width).fold(0, |best, column| if spreads[column] > spreads[best] { column } else { best });
     let share = 1.0 / spreads.iter().map(|spread| (spread / spreads[widest]).powi(2)).sum::<f64>();
     if share >= DOMINANT {
         summary.note(format!(
             "{} dominates the distance, with {:.0}% of the variance; if the columns have different units, use --scale",
-            input.names[widest],
+            recipe.choice.names[widest],
             100.0 * share
         ));
-    }
-}
-
-impl Input<'_> {
-    /// Counts the rows that the core could not use.
-    pub fn describe_missing(&self, rows: impl IntoIterator<Item = usize>, summary: &mut Summary) {
-        let rows: Vec<usize> = rows.into_iter().collect();
-        summary.fact("missing", rows.len());
-        let also = match self.given_metric {
-            Metric::Cosine => ", or only zeros",
-            Metric::Correlation => ", or only equal values",
-            _ => "",
-        };
-        if let Some(&first) = rows.first() {
-            let (count, place) = (counted(rows.len(), "row"), self.table.place(first));
-            summary.line(
-                "Missing",
-                format!(
-                    "{count} with a missing or infinite value{also}, left unlabelled; the first is {place}"
-                ),
-            );
-        }
-    }
-
-    pub fn describe_missing_in(&self, graph: &tepui::DensityGraph, summary: &mut Summary) {
-        self.describe_missing(graph.missing_rows().iter().map(|&row| row as usize), summary);
     }
 }

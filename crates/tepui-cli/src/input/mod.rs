@@ -2,148 +2,125 @@
 
 mod annotate;
 mod columns;
-mod describe;
+pub mod describe;
+mod jobs;
+mod missing;
+mod recipe;
 mod shown;
+mod source;
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
-use tepui::{Data, Guidance, Metric, Model, Monitor, SharedValues, Transformed};
-use tepui_io::{Classes, Features, Matrix, ModelFile, ModelInfo, Scaling, Table, Transformer};
+use serde_json::Value;
+use tepui::{Guidance, Metric, Model, SharedValues, Transformed, Values};
+use tepui_io::{Classes, Matrix, ModelFile, Moments, Table, Transformer};
 
+pub use self::missing::Missing;
+pub use self::recipe::{Purpose, Recipe};
+pub use self::source::{Passes, Source};
 use crate::constraints::Pairs;
 use crate::destination::Destination;
-use crate::failure::with_options;
 use crate::options::{Common, Geometry};
-use crate::session::Session;
 use crate::summary::Summary;
 use crate::{Failure, Result, degrees};
 
+/// A whole file, or a batch of one.
 pub struct Input<'a> {
     pub table: Arc<Table>,
+    pub recipe: Arc<Recipe<'a>>,
     /// That of the rows as they now are, which is Euclidean after a transformer.
     pub metric: Metric,
     pub n_columns: usize,
-    pub given_metric: Metric,
     pub classes: Classes,
     /// A class number for each row, if a column of labels was named.
     pub labels: Option<Vec<i32>>,
     pub pairs: Option<Pairs>,
     /// Scaled, transformed, and in radians under haversine.
     values: Arc<dyn SharedValues>,
-    names: Vec<String>,
-    columns: Vec<String>,
     weights: Option<Vec<f64>>,
-    scaling: Option<Scaling>,
-    transformers: Vec<Transformer>,
-    path: &'a Path,
-    session: Session,
 }
 
 impl<'a> Input<'a> {
-    /// Reads the rows to fit, and starts the summary with what they are.
+    /// Reads all the rows to fit, and starts the summary with what they are.
     pub fn to_fit(
         common: &'a Common,
-        geometry: &Geometry,
-        labels: Option<&str>,
+        geometry: &'a Geometry,
+        labels: Option<&'a str>,
         destination: &Destination,
     ) -> Result<(Self, Summary)> {
-        let (metric, failed) = (geometry.metric()?, Failure::of_file(&common.file));
+        let (purpose, failed) = (Purpose::fit(common, geometry, labels)?, Failure::of_file(&common.file));
         destination.session.unwatched(|| {
-            let (table, mut summary) = (read(common, destination)?, Summary::default());
-            let reserved = labels.into_iter().chain(geometry.weights.as_deref()).map(str::to_owned).collect();
-            let features = columns::choose(&table, common, reserved, metric, table.row_count(), &mut summary)
-                .map_err(&failed)?;
-            let labels = labels.map(|column| table.labels(column)).transpose().map_err(&failed)?;
-            let weights = geometry.weights.as_ref().map(|column| table.numbers(column));
-            let weights = weights.transpose().map_err(&failed)?;
-
-            describe::table(&table, &features, metric, geometry.scale, &mut summary);
-            let scale = |values: &[f64], width| Scaling::standard(values, width, weights.as_deref());
-            let mut input =
-                Self::new(table, features, metric, geometry.scale.then_some(scale), common, destination)?;
-            input.weights = weights;
-            if let Some((classes, rows)) = labels.as_deref().map(Classes::encode) {
+            let table = Table::read(&common.file, &common.reading.options()).map_err(&failed)?;
+            destination.check(&table)?;
+            let recipe = Recipe::new(purpose, &table, &mut |_| Ok(()), destination.session)?;
+            let mut input = Self::new(Arc::new(recipe), table, geometry.scale)?;
+            let mut summary = describe::table(&input.recipe, input.table.row_count(), input.table.notes());
+            if let Some(column) = labels {
+                let (classes, rows) = Classes::encode(&input.table.labels(column).map_err(&failed)?);
                 describe::labels(&classes, &rows, &mut summary);
                 (input.classes, input.labels) = (classes, Some(rows));
             }
-            describe::units(&input, &mut summary);
+            describe::units(&input.recipe, || input.moments(), &mut summary);
             Ok((input, summary))
         })
     }
 
-    /// Reads new rows, and prepares them as the model's own were.
-    pub fn to_predict(
-        common: &'a Common,
-        ModelFile { transformers, info, .. }: &ModelFile,
-        space: &tepui::Space,
-        destination: &Destination,
-    ) -> Result<(Self, Summary)> {
-        let (metric, n_columns) = match transformers.first() {
-            Some(first) => (first.metric(), first.n_columns()),
-            None => (space.metric(), space.n_columns()),
-        };
-        let (mut input, mut summary) = destination.session.unwatched(|| {
-            let (table, mut summary) = (read(common, destination)?, Summary::default());
-            let features = columns::of_model(&table, common, info, (metric, n_columns), &mut summary)?;
-            describe::table(&table, &features, metric, info.scaling.is_some(), &mut summary);
-            let scale = info.scaling.clone().map(|saved| |_: &[f64], _| saved);
-            let input = Self::new(table, features, metric, scale, common, destination)?;
-            Ok((Self { classes: Classes(info.classes.clone()), ..input }, summary))
-        })?;
-        transformers.iter().try_for_each(|transformer| input.transform(transformer.clone(), &mut summary))?;
-        Ok((input, summary))
+    fn of_batch(recipe: Arc<Recipe<'a>>, table: Table) -> Result<Self> {
+        let mut input = recipe.session.unwatched(|| Self::new(recipe.clone(), table, false))?;
+        for transformer in &recipe.transformers {
+            input.set_rows(input.apply(|data, monitor| transformer.transform(data, monitor))?);
+        }
+        Ok(input)
     }
 
-    fn new(
-        table: Table,
-        Features { matrix, names, columns, .. }: Features,
-        metric: Metric,
-        scale: Option<impl FnOnce(&[f64], usize) -> Scaling>,
-        common: &'a Common,
-        destination: &Destination,
-    ) -> Result<Self> {
-        let (path, session, mut scaling) = (&*common.file, destination.session, None);
-        let values: Arc<dyn SharedValues> = match (matrix, scale) {
-            (matrix, Some(scale)) => {
+    /// With `standardise`, the recipe gets the scaling of these rows.
+    fn new(mut recipe: Arc<Recipe<'a>>, table: Table, standardise: bool) -> Result<Self> {
+        let (failed, n_columns) = (Failure::of_file(recipe.path), recipe.choice.names.len());
+        let matrix = table.matrix(&recipe.choice).map_err(&failed)?;
+        let weights = recipe.weights.map(|column| table.numbers(column)).transpose().map_err(&failed)?;
+        let values: Arc<dyn SharedValues> = match matrix {
+            matrix if standardise || recipe.scaling.is_some() => {
                 let mut values = widened(matrix);
-                scaling.insert(scale(&values, names.len())).apply(&mut values);
+                if standardise {
+                    let moments = Moments::of(&values, n_columns, weights.as_deref());
+                    Arc::make_mut(&mut recipe).scaling = Some(moments.scaling());
+                }
+                recipe.scaling.iter().for_each(|scaling| scaling.apply(&mut values));
                 Arc::new(values)
             }
-            (matrix, None) if metric == Metric::Haversine && names.len() == 2 => {
+            matrix if recipe.metric == Metric::Haversine && n_columns == 2 => {
                 let places = widened(matrix);
                 if let Some((row, column, problem)) = degrees::first_impossible(&places) {
-                    let (place, name) = (table.place(row), &names[column]);
+                    let (place, name) = (table.place(row), &recipe.choice.names[column]);
                     let fix = "name the latitude and then the longitude with --columns";
                     return Err(Failure::in_file(
-                        path,
+                        recipe.path,
                         format!("{place}, column {name:?}: {problem}; {fix}"),
                     ));
                 }
                 Arc::new(places.into_iter().map(f64::to_radians).collect::<Vec<_>>())
             }
-            (Matrix::F32(values), None) => Arc::new(values),
-            (Matrix::F64(values), None) => Arc::new(values),
+            Matrix::F32(values) => Arc::new(values),
+            Matrix::F64(values) => Arc::new(values),
         };
-        let (classes, labels, pairs, weights, transformers) = Default::default();
+        let (classes, labels, pairs) = Default::default();
         Ok(Self {
             table: table.into(),
-            metric,
-            n_columns: names.len(),
-            given_metric: metric,
+            metric: recipe.metric,
+            recipe,
+            n_columns,
             classes,
             labels,
             pairs,
             values,
-            names,
-            columns,
             weights,
-            scaling,
-            transformers,
-            path,
-            session,
         })
+    }
+
+    pub fn path(&self) -> &'a Path {
+        self.recipe.path
     }
 
     /// Moves the rows through a transformer.
@@ -156,9 +133,13 @@ impl<'a> Input<'a> {
     /// Goes on with the rows that a transformer gave.
     pub fn replace_rows(&mut self, rows: Transformed, transformer: Transformer, summary: &mut Summary) {
         describe::transformer(&transformer, summary);
+        self.set_rows(rows);
+        Arc::make_mut(&mut self.recipe).transformers.push(transformer);
+    }
+
+    fn set_rows(&mut self, rows: Transformed) {
         (self.values, self.n_columns, self.metric) =
             (Arc::new(rows.values), rows.n_columns, Metric::Euclidean);
-        self.transformers.push(transformer);
     }
 
     pub fn guidance(&self) -> Guidance<'_> {
@@ -166,74 +147,34 @@ impl<'a> Input<'a> {
         Guidance { labels: self.labels.as_deref(), constraints }
     }
 
-    /// Runs a job of the core on these rows, and puts its complaints in terms of the file.
-    pub fn compute<T: Send>(
-        &self,
-        job: impl FnOnce(&Data, &Monitor) -> tepui::Result<T> + Send,
-    ) -> Result<T> {
-        let result = self.session.watched(|monitor| {
-            let data = match self.metric {
-                // The graph keeps a matrix of distances, and needs no copy of one that it can share.
-                Metric::Precomputed => Data::shared(self.values.clone(), self.n_columns)?,
-                _ => Data::dense(self.values.values(), self.n_columns)?,
-            };
-            match &self.weights {
-                Some(weights) => job(&data.weighted(weights)?, monitor),
-                None => job(&data, monitor),
-            }
-        });
-        result.map_err(|error| match (&error, &self.pairs) {
-            (tepui::Error::Data(message), Some(pairs)) if message.contains("-link pair") => {
-                Failure::in_file(&pairs.path, message)
-            }
-            (tepui::Error::Data(message), _) => {
-                Failure::in_file(self.path, with_options(&self.with_place(message)))
-            }
-            _ => error.into(),
-        })
+    pub fn moments(&self) -> Moments {
+        let weights = self.weights.as_deref();
+        match self.values.values() {
+            Values::F32(values) => Moments::of(values, self.n_columns, weights),
+            Values::F64(values) => Moments::of(values, self.n_columns, weights),
+            Values::U8(values) => Moments::of(values, self.n_columns, weights),
+        }
     }
 
-    /// Turns the core's `row 7` into its place in the file.
-    fn with_place(&self, message: &str) -> String {
-        let placed = message.split_once("row ").and_then(|(before, rest)| {
-            let (number, after) = rest.split_once(' ')?;
-            let row = number.parse().ok().filter(|&row| row < self.table.row_count())?;
-            Some(format!("{before}{} {after}", self.table.place(row)))
-        });
-        placed.unwrap_or_else(|| message.to_owned())
+    /// The values of these rows.
+    pub fn numbers(&self, rows: Range<usize>) -> Vec<f64> {
+        let span = rows.start * self.n_columns..rows.end * self.n_columns;
+        match self.values.values() {
+            Values::F32(values) => values[span].iter().map(|&value| value.into()).collect(),
+            Values::F64(values) => values[span].to_vec(),
+            Values::U8(values) => values[span].iter().map(|&value| value.into()).collect(),
+        }
     }
 
-    /// The file for a model fitted on these rows. Each of `params` is a JSON object; later ones prevail.
+    /// The file for a model fitted on these rows.
     pub fn model_file(
         &self,
         model: Model,
         estimator: &str,
         params: impl IntoIterator<Item = Value>,
     ) -> ModelFile {
-        let power = if let Metric::Minkowski(p) = self.metric {
-            json!({"metric_params": {"p": p}})
-        } else {
-            json!({})
-        };
-        let parts = [json!({"metric": self.metric.name()}), power].into_iter().chain(params);
-        let are_named = self.table.has_header() && self.names == self.columns;
-        let info = ModelInfo {
-            estimator: estimator.to_owned(),
-            params: parts.filter_map(|part| part.as_object().cloned()).flatten().collect(),
-            columns: are_named.then(|| self.names.clone()),
-            table_columns: (!are_named).then(|| self.columns.clone()),
-            classes: self.classes.0.clone(),
-            scaling: self.scaling.clone(),
-            ..ModelInfo::default()
-        };
-        ModelFile { transformers: self.transformers.clone(), model, info }
+        self.recipe.model_file(model, estimator, &self.classes, params)
     }
-}
-
-fn read(common: &Common, destination: &Destination) -> Result<Table> {
-    let table =
-        Table::read(&common.file, &common.reading.options()).map_err(Failure::of_file(&common.file))?;
-    destination.check(&table).map(|()| table)
 }
 
 fn widened(matrix: Matrix) -> Vec<f64> {

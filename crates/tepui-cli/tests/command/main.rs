@@ -1,5 +1,6 @@
 //! The command through its binary. One test program, since each takes seconds to link.
 
+mod bubbles;
 mod classify;
 mod cluster;
 mod geometry;
@@ -9,6 +10,9 @@ mod peaks;
 mod process;
 mod published;
 mod refusals;
+mod stream;
+#[cfg(target_os = "linux")]
+mod stress;
 mod transforms;
 
 use std::collections::HashMap;

@@ -3,7 +3,7 @@
 use crate::{Folder, LINE};
 
 #[test]
-fn options_are_spelled_as_options() {
+fn options_are_refused_before_the_file_is_opened() {
     let folder = Folder::with(LINE);
     for (args, message) in [
         ("cluster --min-cluster-size 1", "--min-cluster-size must be at least 2"),
@@ -20,6 +20,16 @@ fn options_are_spelled_as_options() {
         ("cluster --criterion recall", "need --labels or --constraints"),
         ("cluster --metric precomputed --scale", "--scale does not go with"),
         ("cluster --threads 0", "--threads must be"),
+        ("cluster --min-samples 0", "--min-samples must be at least 1"),
+        ("cluster --metric minkowski -p 0", "-p must be"),
+        ("cluster --metric precomputed --core-distance all_points", "--core-distance cannot"),
+        ("cluster --method optics --min-cluster-size 1", "--min-cluster-size must be"),
+        ("cluster --method hissclu --labels name --cut 2", "--cut must be"),
+        ("cluster --method peaks --neighbor-fraction 2", "--neighbor-fraction must be"),
+        ("cluster --smooth --n-components 0", "--n-components must be"),
+        ("outliers --min-samples 0", "--min-samples must be"),
+        ("sweep --n-clusters 0", "--n-clusters must be"),
+        ("classify --labels name --method expansion --rho 0", "--rho must be"),
         ("classify", "--labels"),
         ("classify --labels name --weighting tree", "--weighting only applies to --method expansion"),
         ("classify --labels name --rho 3", "--rho belongs to --method expansion"),
@@ -27,7 +37,7 @@ fn options_are_spelled_as_options() {
         ("sweep --min-samples 0..2", "--min-samples must be at least 1"),
         ("sweep --min-samples 2..99999999999", "too many"),
     ] {
-        folder.refuses(&format!("{args} in.csv"), &[message]);
+        folder.refuses(&format!("{args} absent.csv"), &[message]);
     }
 }
 

@@ -14,7 +14,7 @@ use tepui::{Model, Monitor};
 pub use chain::Transformer;
 pub use container::FORMAT_VERSION;
 pub use info::ModelInfo;
-pub use scaling::Scaling;
+pub use scaling::{Moments, Scaling};
 
 use crate::{Error, Result, write_atomically};
 

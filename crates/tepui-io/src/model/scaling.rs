@@ -11,19 +11,20 @@ pub struct Scaling {
     pub scales: Vec<f64>,
 }
 
-impl Scaling {
-    /// The mean and standard deviation of each column, over the rows that have no missing value.
-    /// A constant column has a scale of 1.
-    pub fn standard(values: &[f64], n_columns: usize, weights: Option<&[f64]>) -> Self {
-        let Self { centres, scales } = Self::moments(values, n_columns, weights);
-        Self {
-            centres,
-            scales: scales.into_iter().map(|scale| if scale > 0.0 { scale } else { 1.0 }).collect(),
-        }
-    }
+/// The mean and standard deviation of each column, over the rows that have no missing value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Moments {
+    /// The total weight of those rows.
+    pub total: f64,
+    /// One for each column.
+    pub means: Vec<f64>,
+    /// One for each column.
+    pub deviations: Vec<f64>,
+}
 
-    /// Like [`standard`](Self::standard), but a constant column has a scale of 0.
-    pub fn moments<T: Copy + Into<f64>>(values: &[T], n_columns: usize, weights: Option<&[f64]>) -> Self {
+impl Moments {
+    /// Of rows that lie one after the other.
+    pub fn of<T: Copy + Into<f64>>(values: &[T], n_columns: usize, weights: Option<&[f64]>) -> Self {
         let rows = || {
             let weight = move |row: usize| weights.map_or(1.0, |weights| weights[row]);
             let rows = values.chunks_exact(n_columns.max(1)).zip((0..).map(weight));
@@ -38,7 +39,7 @@ impl Scaling {
             }
         }
         if total == 0.0 {
-            return Self { centres: vec![0.0; n_columns], scales: vec![0.0; n_columns] };
+            return Self { total, means: vec![0.0; n_columns], deviations: vec![0.0; n_columns] };
         }
         // In shares of each column's range, no square overflows and an offset costs no digits.
         let ranges: Vec<f64> = lows.iter().zip(highs).map(|(low, high)| high - low).collect();
@@ -55,11 +56,41 @@ impl Scaling {
         let means = average(&|_, share| share);
         let variances = average(&|column, share| (share - means[column]).powi(2));
         Self {
-            centres: (0..n_columns).map(|column| lows[column] + means[column] * ranges[column]).collect(),
-            scales: variances.iter().zip(&ranges).map(|(variance, range)| variance.sqrt() * range).collect(),
+            total,
+            means: (0..n_columns).map(|column| lows[column] + means[column] * ranges[column]).collect(),
+            deviations: variances
+                .iter()
+                .zip(&ranges)
+                .map(|(variance, range)| variance.sqrt() * range)
+                .collect(),
         }
     }
 
+    /// Takes in the moments of further rows.
+    pub fn merge(&mut self, other: &Self) {
+        if self.total == 0.0 {
+            return self.clone_from(other);
+        }
+        let total = self.total + other.total;
+        let (own, theirs) = (self.total / total, other.total / total);
+        let columns =
+            self.means.iter_mut().zip(&mut self.deviations).zip(other.means.iter().zip(&other.deviations));
+        for ((mean, deviation), (other_mean, other_deviation)) in columns {
+            let gap = other_mean - *mean;
+            let within = (own.sqrt() * *deviation).hypot(theirs.sqrt() * other_deviation);
+            (*mean, *deviation) = (*mean + theirs * gap, within.hypot((own * theirs).sqrt() * gap));
+        }
+        self.total = total;
+    }
+
+    /// The scaling to mean 0 and deviation 1. A constant column has a scale of 1.
+    pub fn scaling(&self) -> Scaling {
+        let scales = self.deviations.iter().map(|&deviation| if deviation > 0.0 { deviation } else { 1.0 });
+        Scaling { centres: self.means.clone(), scales: scales.collect() }
+    }
+}
+
+impl Scaling {
     /// Scales rows that lie one after the other. Missing values stay missing.
     pub fn apply(&self, values: &mut [f64]) {
         for (value, (centre, scale)) in values.iter_mut().zip(self.centres.iter().zip(&self.scales).cycle()) {

@@ -8,7 +8,7 @@ use tepui::{
     Centres, Classifier, ConstraintProjection, Constraints, Cutoff, Data, DensityGraph, DensityKernel,
     DensityPeaks, GraphParams, GraphSmoothing, Guidance, Model, Monitor, Selection, SweepParams,
 };
-use tepui_io::{Error, FORMAT_VERSION, ModelFile, ModelInfo, Scaling, Transformer};
+use tepui_io::{Error, FORMAT_VERSION, ModelFile, ModelInfo, Moments, Scaling, Transformer};
 
 use crate::{assert_refused, strings};
 
@@ -228,13 +228,26 @@ fn a_cancelled_save_leaves_the_old_file() {
 #[test]
 fn scaling_passes_over_incomplete_rows_and_keeps_its_digits() {
     let mut values = [1e9 + 1.0, 7.0, 1e200, 1e9 + 3.0, 7.0, 3e200, 0.0, f64::NAN, 0.0];
-    Scaling::standard(&values, 3, None).apply(&mut values);
+    Moments::of(&values, 3, None).scaling().apply(&mut values);
     let expected = [-1.0, 0.0, -1.0, 1.0, 0.0, 1.0];
     assert!(
         values.iter().zip(expected).all(|(value, expected)| (value - expected).abs() < 1e-12),
         "{values:?}"
     );
     assert!(values[7].is_nan());
-    let repeated = Scaling::standard(&[0.0, 0.0, 0.0, 4.0], 1, None);
-    assert_eq!(Scaling::standard(&[0.0, 4.0, 9.0], 1, Some(&[3.0, 1.0, 0.0])), repeated);
+    let repeated = Moments::of(&[0.0, 0.0, 0.0, 4.0], 1, None).scaling();
+    assert_eq!(Moments::of(&[0.0, 4.0, 9.0], 1, Some(&[3.0, 1.0, 0.0])).scaling(), repeated);
+}
+
+#[test]
+fn moments_of_batches_merge_into_those_of_the_whole() {
+    let values: Vec<f64> =
+        (0..300).flat_map(|row| [1e200 * f64::from(row % 17), 5e6 + f64::from(row)]).collect();
+    let (whole, mut merged) = (Moments::of(&values, 2, None), Moments::default());
+    for batch in [&[f64::NAN, 1.0], &values[..14], &[f64::NAN, 1.0], &values[14..]] {
+        merged.merge(&Moments::of(batch, 2, None));
+    }
+    let pairs = merged.means.iter().zip(&whole.means).chain(merged.deviations.iter().zip(&whole.deviations));
+    assert!(pairs.map(|(a, b)| a / b - 1.0).all(|error| error.abs() < 1e-10), "{merged:?} {whole:?}");
+    assert_eq!(merged.total, 300.0);
 }

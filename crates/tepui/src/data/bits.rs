@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::Data;
+use super::Features;
 use super::input::{Layout, Real, with_values};
 use crate::parallel::gather;
 use crate::simd::vectorized;
@@ -17,7 +17,7 @@ pub(crate) struct Bits {
 
 impl Bits {
     /// Sets a bit for each non-zero value. Also tells which rows are free of missing values.
-    pub fn read(data: &Data, relative: bool) -> (Self, Vec<bool>) {
+    pub fn read(data: Features, relative: bool) -> (Self, Vec<bool>) {
         let width = data.n_columns().div_ceil(64);
         let mut words = vec![0; data.n_rows() * width];
         let pack = |(row, words): (usize, &mut [u64])| {

@@ -238,16 +238,9 @@ impl<'a> Data<'a> {
         }
     }
 
-    /// Writes out one row in full.
+    /// For rows that [`features`](Self::features) has admitted already.
     pub(crate) fn read_row(&self, row: usize, target: &mut [f64]) {
-        if let Layout::Sparse(sparse) = self.layout {
-            target.fill(0.0);
-            sparse.row(row).for_each(|(column, value)| target[column as usize] = value);
-        } else {
-            with_values!(self.stored(), values => {
-                target.iter_mut().zip(&values[row * self.n_columns..]).for_each(|(to, from)| *to = from.wide());
-            });
-        }
+        super::Features(self).read_row(row, target);
     }
 }
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::collapse::mix;
 use super::distance::narrow_distance;
-use super::input::{Compressed, Layout, Real, with_values};
+use super::input::{Layout, Real, with_values};
 use super::{Adjacency, Bits, Data, Matrix, Metric, NARROW, Norm, Scale, SparseRows, Vectors};
 use crate::error::refuse;
 use crate::parallel::RUN;
@@ -41,10 +41,10 @@ impl<'a> Points<'a> {
             };
             return Ok((points, vec![true; n_rows]));
         }
-        sparse.map_or(Ok(()), Compressed::check_ascending)?;
+        let features = data.features()?;
         if uses_bits(data, metric, fitted)? {
             memory::reserve(n_rows as f64 * data.n_columns() as f64 / 4.0, "use fewer columns")?;
-            let (bits, usable) = Bits::read(data, metric == Metric::Jaccard);
+            let (bits, usable) = Bits::read(features, metric == Metric::Jaccard);
             return Ok((Self::Bits(bits), usable));
         }
         let norm = norm_for(data, metric, fitted)?;
@@ -53,7 +53,7 @@ impl<'a> Points<'a> {
             None => sparse.is_some() && data.n_columns() > NARROW,
         };
         if !stays_sparse {
-            let vectors = Vectors::read(data, metric, norm)?;
+            let vectors = Vectors::read(features, metric, norm)?;
             let usable = vectors.usable();
             return Ok((Self::Vectors(vectors), usable));
         }
@@ -62,7 +62,7 @@ impl<'a> Points<'a> {
                 "correlation needs dense rows, since centring fills in every zero; use cosine for sparse ones"
             );
         }
-        let (rows, usable) = SparseRows::read(data, norm, metric == Metric::Cosine);
+        let (rows, usable) = SparseRows::read(features, norm, metric == Metric::Cosine);
         Ok((Self::Sparse(rows), usable))
     }
 

@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 
+use super::Features;
+use super::Norm;
 use super::collapse::mix;
 use super::input::Layout;
 use super::vectors::normalise;
-use super::{Data, Norm};
 
 /// Rows of (column, value) entries. Distances between them need ascending columns.
 #[derive(Debug, Clone)]
@@ -30,7 +31,7 @@ impl SparseRows {
     }
 
     /// Drops stored zeros, and scales to unit length if asked. Also tells which rows can be used.
-    pub(super) fn read(data: &Data, norm: Norm, unit: bool) -> (Self, Vec<bool>) {
+    pub(super) fn read(data: Features, norm: Norm, unit: bool) -> (Self, Vec<bool>) {
         let mut rows = Self::empty(norm);
         let stored = |entry: &(u32, f64)| entry.1 != 0.0;
         let read_row = |row| {

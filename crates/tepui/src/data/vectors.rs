@@ -6,10 +6,11 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use rayon::prelude::*;
 
+use super::Features;
 use super::collapse::mix;
 use super::distance::{PARTS, narrow_distance, wide_distance};
 use super::input::{Layout, Real, with_values};
-use super::{Data, Metric, Norm, Values};
+use super::{Metric, Norm, Values};
 use crate::Result;
 use crate::error::refuse;
 use crate::parallel::{RUN, gather, tabulate};
@@ -39,14 +40,14 @@ pub(crate) struct Vectors<'a> {
 
 impl<'a> Vectors<'a> {
     /// Borrows the rows where they can be used as they are. A row without a direction becomes NaN.
-    pub fn read(data: &'a Data, metric: Metric, norm: Norm) -> Result<Self> {
+    pub fn read(data: Features<'a>, metric: Metric, norm: Norm) -> Result<Self> {
         let dim = data.n_columns();
         let directions = matches!(metric, Metric::Cosine | Metric::Correlation);
         if metric == Metric::Haversine {
             return Self::on_sphere(data);
         }
         let rewrite = matches!(data.layout, Layout::Sparse(_)) || metric == Metric::Correlation;
-        let storage = match data.stored() {
+        let storage = match data.0.stored() {
             Values::F64(values) if !rewrite && (dim > NARROW || !directions) => Storage::F64(values.into()),
             Values::F32(values) if !rewrite && dim > NARROW => Storage::F32(values.into()),
             Values::U8(values) if !rewrite && dim > NARROW => {
@@ -70,7 +71,7 @@ impl<'a> Vectors<'a> {
         Ok(vectors)
     }
 
-    fn on_sphere(data: &Data) -> Result<Self> {
+    fn on_sphere(data: Features) -> Result<Self> {
         if data.n_columns() != 2 {
             refuse!(
                 "haversine needs two columns, latitude and longitude, but the data has {}",

@@ -238,24 +238,25 @@ impl Default for OutlierScores {
 impl OutlierScores {
     /// Refuses bad parameters, before any rows are read.
     pub fn check(&self) -> Result<()> {
-        graph_params(self.metric, self.sizes()[0]).check()
+        graph_params(self.metric, self.largest_size()).check()
     }
 
-    /// The largest first.
-    fn sizes(&self) -> Vec<usize> {
-        if let Size::Fixed(size) = self.min_samples { vec![size] } else { vec![64, 16] }
+    pub(super) fn largest_size(&self) -> usize {
+        self.sizes(f64::INFINITY)[0]
+    }
+
+    /// The sizes that are pooled for rows of this total mass, the largest first.
+    pub(super) fn sizes(&self, mass: f64) -> Vec<usize> {
+        match self.min_samples {
+            Size::Fixed(size) => vec![size],
+            Size::Auto => [64, 16].map(|size| size.min((mass as usize / 4).max(2))).into(),
+        }
     }
 
     /// The score of each row, from 0 to 1; NaN for a row with a missing value.
     pub fn fit(&self, data: &Data, monitor: &Monitor) -> Result<Vec<f64>> {
-        let sizes = self.sizes();
-        let graph = DensityGraph::prepare(data, &graph_params(self.metric, sizes[0]), 0, monitor)?;
-        let most = if self.min_samples == Size::Auto {
-            (graph.total_mass() as usize / 4).max(2)
-        } else {
-            usize::MAX
-        };
-        let sizes: Vec<usize> = sizes.into_iter().map(|size| size.min(most)).collect();
+        let graph = DensityGraph::prepare(data, &graph_params(self.metric, self.largest_size()), 0, monitor)?;
+        let sizes = self.sizes(graph.total_mass());
         let scores = graph.walk(&sizes, monitor, |level, quiet| {
             Ok(Hierarchy::new(&graph, level, level.min_samples.max(2), quiet)?.outlier_scores())
         })?;

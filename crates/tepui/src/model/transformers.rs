@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{DensityPeaks, Guidance, Peaks};
-use crate::data::normalise;
+use crate::data::{Features, normalise};
 use crate::error::{refuse, require};
 use crate::transform::{Rotation, scatter_terms};
 use crate::{Data, Metric, Monitor, Result, memory};
@@ -56,7 +56,7 @@ pub struct Projection {
 }
 
 /// Reads a row, and tells whether it can be used.
-fn read_row(data: &Data, row: usize, unit: bool, target: &mut [f64]) -> bool {
+fn read_row(data: Features, row: usize, unit: bool, target: &mut [f64]) -> bool {
     data.read_row(row, target);
     if unit {
         normalise(target);
@@ -74,6 +74,7 @@ impl ConstraintProjection {
     pub fn fit(&self, data: &Data, guidance: Guidance) -> Result<Projection> {
         self.check()?;
         guidance.check(data.n_rows())?;
+        let data = data.features()?;
         let (dim, unit_rows, pairs) = (
             data.n_columns(),
             self.metric == Metric::Cosine,
@@ -111,6 +112,7 @@ impl Projection {
         if data.n_columns() != dim {
             refuse!("the new rows have {} columns, but the fitted rows have {dim}", data.n_columns());
         }
+        let data = data.features()?;
         memory::reserve(8.0 * data.n_rows() as f64 * n_columns as f64, "set n_components")?;
         let mut values = vec![0.0; data.n_rows() * n_columns];
         monitor.begin("projecting", data.n_rows())?;

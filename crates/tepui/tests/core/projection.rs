@@ -118,3 +118,15 @@ fn ssdpc_sees_through_a_loud_column() {
         classes
     );
 }
+
+#[test]
+fn unsorted_sparse_rows_are_refused_as_they_are_by_a_fit() {
+    let (values, labels) = ([0.0, 1.0, 0.5, 1.5, 4.0, 2.0, 5.0, 1.0], [0, 0, 1, 1]);
+    let rows = |columns| tepui::Data::sparse(&[0, 2, 4, 6, 8], columns, &values[..], 2).unwrap();
+    let (sorted, repeated) = (rows(&[0, 1, 0, 1, 0, 1, 0, 1]), rows(&[0, 1, 1, 1, 0, 1, 0, 1]));
+    let fit = |data| ConstraintProjection::default().fit(data, Guidance::labels(&labels));
+    let transformed = fit(&sorted).unwrap().transform(&repeated, &tepui::Monitor::default());
+    for error in [fit(&repeated).unwrap_err(), transformed.unwrap_err()] {
+        assert!(error.to_string().contains("row 1 of the sparse matrix"), "{error}");
+    }
+}

@@ -10,7 +10,6 @@ use tepui_io::results::shown;
 
 use super::{Method, Options, peaks};
 use crate::input::Input;
-use crate::options::size_value;
 use crate::summary::Summary;
 use crate::{Failure, Result};
 
@@ -80,7 +79,23 @@ fn fixed(size: Option<Size>, option: &str) -> Result<Option<usize>> {
     }
 }
 
+pub fn describe_hdbscan(params: Hdbscan, clustering: &Clustering, summary: &mut Summary) {
+    summary.fact("method", "hdbscan");
+    Estimator::Hdbscan(params).describe("hdbscan", clustering, summary);
+}
+
 impl Estimator {
+    pub fn check(&self) -> tepui::Result<()> {
+        match self {
+            Self::Hdbscan(own) => own.check(),
+            Self::Peaks(own) => own.check(),
+            Self::Dbscan(own) => own.check(),
+            Self::Optics(own) => own.check(),
+            Self::Ssdbscan(own) => own.check(),
+            Self::Hissclu(own) => own.check(),
+        }
+    }
+
     pub fn fit(&self, data: &Data, guidance: Guidance, monitor: &Monitor) -> tepui::Result<Model> {
         let labels = guidance.labels.unwrap_or_default();
         match self {
@@ -97,15 +112,12 @@ impl Estimator {
         let selecting = &options.selecting;
         let (name, params) = match *self {
             Self::Peaks(own) if options.method == Method::Ssdpc => {
-                let projection = json!({"metric": input.given_metric.name(), "n_components": options.transforms.n_components});
+                let projection = json!({"metric": input.recipe.metric.name(), "n_components": options.transforms.n_components});
                 return input.model_file(model, "SSDPC", [peaks::params(&own), projection]);
             }
             Self::Peaks(own) => return input.model_file(model, "DensityPeaks", [peaks::params(&own)]),
-            Self::Hdbscan(Hdbscan { min_cluster_size, min_samples, selection, .. }) => {
-                let mut params = selecting.params(&selection);
-                params["min_cluster_size"] = size_value(min_cluster_size);
-                params["min_samples"] = min_samples.map(size_value).into();
-                (if selecting.is_guided() { "GuidedHDBSCAN" } else { "HDBSCAN" }, params)
+            Self::Hdbscan(own) => {
+                (if selecting.is_guided() { "GuidedHDBSCAN" } else { "HDBSCAN" }, selecting.params(&own))
             }
             Self::Dbscan(Dbscan { eps, min_samples, border, .. }) => {
                 ("DBSCAN", json!({"eps": eps, "min_samples": min_samples, "border": border}))

@@ -1,5 +1,6 @@
 //! `tepui cluster`.
 
+mod bubbles;
 mod methods;
 mod peaks;
 
@@ -7,13 +8,15 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use serde_json::json;
-use tepui::{Clustering, Constraints, CoreDistance, Dbscan, Hissclu, Model, Size};
+use tepui::{BubbleHdbscan, Clustering, Constraints, CoreDistance, Dbscan, Hissclu, Model, Size};
 use tepui_explore::{Outcome, Start};
 use tepui_io::results::{fitted, shown};
 use tepui_io::{ModelFile, NewColumn};
 
 use self::methods::Estimator;
+pub use self::methods::describe_hdbscan;
 use self::peaks::PeakOptions;
+use crate::bubbles::Bubbling;
 use crate::degrees::Distance;
 use crate::destination::Destination;
 use crate::input::Input;
@@ -40,6 +43,8 @@ pub struct Options {
     save: Option<PathBuf>,
     #[command(flatten)]
     selecting: Selecting,
+    #[command(flatten)]
+    bubbling: Bubbling,
 
     #[arg(long, value_name = "DISTANCE", help_heading = "Other methods", help = format!(
         "dbscan: the radius of a neighbourhood [default: {}]. optics: the height to cut at. \
@@ -91,6 +96,7 @@ const RULES: &[(&[&str], &[&str])] = &[
             "core_distance",
             "criterion",
             "stability_weight",
+            "n_bubbles",
         ],
         &["hdbscan"],
     ),
@@ -130,6 +136,12 @@ impl Options {
         }
         let estimator =
             self.estimator(transforms.check(self.geometry.metric()?, self.selecting.is_guided())?)?;
+        estimator.check()?;
+        if let (Some(n_bubbles), Estimator::Hdbscan(hdbscan)) =
+            (self.bubbling.checked(given, self.geometry.metric()?)?, &estimator)
+        {
+            return self.run_on_bubbles(BubbleHdbscan { hdbscan: *hdbscan, n_bubbles, half_life: None });
+        }
         self.reporting.check(&self.common, self.save.as_ref())?;
         let destination = Destination::new(&self.common, self.save.as_deref(), self.selecting.files())?;
         let pairs = self.selecting.read_constraints()?;
@@ -150,7 +162,7 @@ impl Options {
             transforms.advise(noise as f64 / rows.labels.len() as f64, &input, &mut summary);
             added = results::clusters(rows, clustering.clusters(), &input.classes, &mut summary);
             self.describe_guidance(clustering, input.guidance().constraints, &mut summary);
-            self.advise(clustering, &input, &mut summary);
+            self.advise(clustering, input.labels.is_some() && input.classes.is_empty(), &mut summary);
             if self.method == Method::Optics {
                 added.extend(reachability_plot(clustering, &input));
             }
@@ -218,7 +230,7 @@ impl Options {
         summary.fact("violated", json!({"must_link": must_link, "cannot_link": cannot_link}));
     }
 
-    fn advise(&self, clustering: &Clustering, input: &Input, summary: &mut Summary) {
+    fn advise(&self, clustering: &Clustering, labels_are_empty: bool, summary: &mut Summary) {
         let found = clustering.clusters().len();
         if let Some(wanted) = self.selecting.n_clusters.filter(|&wanted| wanted != found) {
             let advice = if found < wanted { "; a smaller --min-cluster-size may allow more" } else { "" };
@@ -227,7 +239,7 @@ impl Options {
                 counted(wanted, "cluster")
             ));
         }
-        if input.labels.is_some() && input.classes.is_empty() {
+        if labels_are_empty {
             summary.warn("no row has a label, so the labels guided nothing");
         }
         match self.method {

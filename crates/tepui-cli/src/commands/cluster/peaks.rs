@@ -121,7 +121,7 @@ pub fn report(
     };
     summary.line("Method", format!("{method} --kernel {} {option} {value}", own.kernel.name()));
     summary.fact(name, value);
-    results::peaks(peaks.labels(), peaks.graph().missing_rows().len(), peaks, summary);
+    results::peaks(peaks, summary);
     let centres = peaks.centres();
     summary.line("Centres", listed(centres.iter().map(|&row| input.table.place(row)), SHOWN));
     if matches!(own.centres, Centres::Count(wanted) if wanted > centres.len()) {

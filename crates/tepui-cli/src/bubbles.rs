@@ -1,0 +1,134 @@
+//! `--bubbles`: a file of any size is summarised in two passes, and labelled in a third.
+
+use std::collections::{BTreeSet, HashMap};
+
+use clap::Args;
+use serde_json::Value;
+use tepui::{Metric, Survey};
+use tepui_io::{BatchSize, Classes, Moments};
+
+use crate::destination::Destination;
+use crate::input::{Input, Passes, Purpose, Source, describe};
+use crate::options::{Common, Geometry, Given};
+use crate::summary::{Summary, counted};
+use crate::{Failure, Result};
+
+/// The options that need all the rows at once.
+const NEED_ALL_ROWS: [&str; 6] = ["constraints", "label_file", "project", "smooth", "report", "coordinates"];
+/// More than this must be a column of identifiers, which would fill the memory.
+const MAX_CLASSES: usize = 100_000;
+
+#[derive(Args)]
+#[command(next_help_heading = "Files larger than memory")]
+pub struct Bubbling {
+    /// Read the file in batches, and work on a summary of N bubbles; the result is approximate
+    #[arg(long = "bubbles", value_name = "N")]
+    pub n_bubbles: Option<usize>,
+}
+
+impl Bubbling {
+    /// The number of bubbles, if there are to be any and the other options allow it.
+    pub fn checked(&self, given: Given, metric: Metric) -> Result<Option<usize>> {
+        let Some(n_bubbles) = self.n_bubbles else { return Ok(None) };
+        refuse_whole_table_options(given, "--bubbles")?;
+        Survey::new(n_bubbles, metric)?;
+        Ok(Some(n_bubbles))
+    }
+}
+
+pub fn refuse_whole_table_options(given: Given, culprit: &str) -> Result<()> {
+    match NEED_ALL_ROWS.into_iter().find(|name| given.has(name)).map(crate::failure::option) {
+        Some(option) => Err(Failure::usage(format!(
+            "{option} needs all the rows at once, and {culprit} reads them in batches"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// A file, and the bubbles that stand for its rows.
+pub struct Summarised<'a> {
+    pub source: Source<'a>,
+    pub bubbles: tepui::Summary,
+    pub classes: Classes,
+    /// How many rows have a label, if a column of them was named.
+    labelled: Option<usize>,
+}
+
+impl<'a> Summarised<'a> {
+    pub fn read(
+        common: &'a Common,
+        geometry: &'a Geometry,
+        labels: Option<&'a str>,
+        n_bubbles: usize,
+        destination: &Destination,
+    ) -> Result<Self> {
+        let purpose = Purpose::fit(common, geometry, labels)?;
+        let mut source = Source::open(purpose, BatchSize::default(), Passes::Several, destination)?;
+        if geometry.scale {
+            let mut moments = Moments::default();
+            source.pass(Some("scaling"), |input| {
+                moments.merge(&input.moments());
+                Ok(())
+            })?;
+            source.scale_by(&moments);
+        }
+        let (mut survey, mut classes) = (Survey::new(n_bubbles, source.recipe.metric)?, Classes::default());
+        source.pass(Some("sampling"), |input| {
+            class_numbers(&input, labels, &mut classes)?;
+            input.learn(|data, monitor| survey.add(data, monitor))
+        })?;
+        if labels.is_some() {
+            // In sorted order, as without bubbles.
+            let texts = Vec::from_iter((0..classes.len()).map(|class| Some(classes.text(class as i32))));
+            classes = Classes::encode(&texts).0;
+        }
+
+        let blamed = Failure::of_rows(&common.file);
+        let mut tally = destination.session.watched(|monitor| survey.tally(monitor)).map_err(&blamed)?;
+        let mut labelled = 0;
+        source.pass(Some("summarising"), |input| {
+            let numbers = class_numbers(&input, labels, &mut classes)?;
+            labelled += numbers.iter().flatten().filter(|&&class| class >= 0).count();
+            input.learn(|data, monitor| tally.add(data, numbers.as_deref(), monitor))
+        })?;
+        let bubbles = destination.session.watched(|monitor| tally.summary(monitor)).map_err(&blamed)?;
+        Ok(Self { source, bubbles, classes, labelled: labels.map(|_| labelled) })
+    }
+
+    /// Starts the summary with what the rows are, and says that the result is approximate.
+    pub fn summary(&self) -> Summary {
+        let mut summary = self.source.summary();
+        if let Some(labelled) = self.labelled {
+            describe::labelled(&self.classes, labelled, &mut summary);
+        }
+        self.source.describe_units(&mut summary);
+        describe_approximation(&self.bubbles, &mut summary);
+        summary
+    }
+}
+
+pub fn describe_approximation(bubbles: &tepui::Summary, summary: &mut Summary) {
+    let (count, rows) = (counted(bubbles.len(), "bubble"), counted(bubbles.n_rows() as usize, "row"));
+    summary.line("Bubbles", format!("{count} for {rows}, so the result is approximate"));
+    summary.fact("approximate", true);
+    summary.fact("bubbles", bubbles.len());
+}
+
+/// The class of each row of a batch, if a column of labels was named. New labels join `classes`.
+pub fn class_numbers(input: &Input, column: Option<&str>, classes: &mut Classes) -> Result<Option<Vec<i32>>> {
+    let Some(column) = column else { return Ok(None) };
+    let labels = input.table.labels(column).map_err(Failure::of_file(input.path()))?;
+    let mut numbers: HashMap<String, i32> =
+        (0..classes.len() as i32).map(|class| (classes.text(class), class)).collect();
+    let new: BTreeSet<_> =
+        labels.iter().flatten().filter(|label| !numbers.contains_key(*label)).cloned().collect();
+    if numbers.len() + new.len() > MAX_CLASSES {
+        let problem =
+            format!("column {column:?} has more than {MAX_CLASSES} different labels; is it an identifier?");
+        return Err(Failure::in_file(input.path(), problem));
+    }
+    let new = Classes::encode(&Vec::from_iter(new.into_iter().map(Some))).0;
+    numbers.extend((0..new.len() as i32).map(|class| new.text(class)).zip(classes.len() as i32..));
+    classes.0.get_or_insert_with(Vec::<Value>::new).extend(new.0.into_iter().flatten());
+    Ok(Some(labels.iter().map(|label| label.as_ref().map_or(-1, |text| numbers[text])).collect()))
+}

@@ -1,0 +1,34 @@
+//! `tepui cluster --bubbles`.
+
+use tepui::{BubbleHdbscan, Model};
+
+use super::{Options, describe_hdbscan};
+use crate::bubbles::Summarised;
+use crate::destination::Destination;
+use crate::labelling::Labelling;
+use crate::{Failure, Result};
+
+impl Options {
+    pub(super) fn run_on_bubbles(&self, params: BubbleHdbscan) -> Result<()> {
+        let Self { common, geometry, selecting, .. } = self;
+        params.check()?;
+        let destination = Destination::new(common, self.save.as_deref(), None)?;
+        let mut file =
+            Summarised::read(common, geometry, selecting.labels.as_deref(), params.n_bubbles, &destination)?;
+        let clustered = destination.session.watched(|monitor| params.cluster(&file.bubbles, monitor));
+        let clustering = clustered.map_err(Failure::of_rows(&common.file))?;
+
+        let mut summary = file.summary();
+        describe_hdbscan(params.hdbscan, &clustering, &mut summary);
+        let (model, saved_params) = (Model::Clustering(clustering.clone()), selecting.bubble_params(&params));
+        let model = file.source.recipe.model_file(model, "BubbleHDBSCAN", &file.classes, [saved_params]);
+        // First, so that a closed pipe does not cost the model.
+        destination.save(&model, &mut summary)?;
+        let mut rows = destination.rows()?;
+        Labelling::of_all(&mut file.source, &model, &mut rows)?.describe(&model, &mut summary);
+        self.describe_guidance(&clustering, None, &mut summary);
+        self.advise(&clustering, selecting.labels.is_some() && file.classes.is_empty(), &mut summary);
+        rows.finish(&mut summary)?;
+        destination.report(&summary)
+    }
+}

@@ -1,0 +1,116 @@
+//! How the rows of a file become points. It is the same for each of its batches.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use tepui::{Metric, Model};
+use tepui_io::{Choice, Classes, ModelFile, ModelInfo, Scaling, Survey, Table, Transformer};
+
+use super::columns::Chooser;
+use crate::Result;
+use crate::options::{Common, Geometry};
+use crate::session::Session;
+
+#[derive(Clone)]
+pub struct Recipe<'a> {
+    pub choice: Choice,
+    /// That of the rows as they are given.
+    pub metric: Metric,
+    pub scaling: Option<Scaling>,
+    pub transformers: Vec<Transformer>,
+    /// The column of weights.
+    pub weights: Option<&'a str>,
+    /// What was assumed in choosing the columns.
+    pub(super) note: Option<String>,
+    has_header: bool,
+    pub(super) path: &'a Path,
+    pub(super) session: Session,
+}
+
+/// What the rows are for.
+#[derive(Clone, Copy)]
+pub struct Purpose<'a> {
+    pub common: &'a Common,
+    /// The columns of labels and of weights.
+    pub labels: Option<&'a str>,
+    pub weights: Option<&'a str>,
+    metric: Metric,
+    /// A model that the rows must suit, and its number of features.
+    model: Option<(&'a ModelFile, usize)>,
+}
+
+impl<'a> Purpose<'a> {
+    pub fn fit(common: &'a Common, geometry: &'a Geometry, labels: Option<&'a str>) -> Result<Self> {
+        Ok(Self {
+            common,
+            labels,
+            weights: geometry.weights.as_deref(),
+            metric: geometry.metric()?,
+            model: None,
+        })
+    }
+
+    /// New rows are prepared as the model's own were. `space` is that of its last step.
+    pub fn predict(common: &'a Common, file: &'a ModelFile, space: &tepui::Space) -> Self {
+        let (metric, n_columns) = match file.transformers.first() {
+            Some(first) => (first.metric(), first.n_columns()),
+            None => (space.metric(), space.n_columns()),
+        };
+        Self { common, labels: None, weights: None, metric, model: Some((file, n_columns)) }
+    }
+}
+
+impl<'a> Recipe<'a> {
+    /// `settle` shows a survey of the `first` batch as many more as it needs.
+    pub(super) fn new(
+        purpose: Purpose<'a>,
+        first: &Table,
+        settle: &mut dyn FnMut(&mut Survey) -> tepui_io::Result<()>,
+        session: Session,
+    ) -> Result<Self> {
+        let Purpose { common, labels, weights, metric, model } = purpose;
+        let reserved = labels.into_iter().chain(weights).map(str::to_owned).collect();
+        let mut chooser = Chooser { first, common, reserved, metric, settle, note: None };
+        let choice = match model {
+            Some((file, n_columns)) => chooser.of_model(&file.info, n_columns)?,
+            None => chooser.by_options(first.row_count()).map_err(crate::Failure::of_file(&common.file))?,
+        };
+        Ok(Self {
+            choice,
+            metric,
+            scaling: model.and_then(|(file, _)| file.info.scaling.clone()),
+            transformers: model.map_or_else(Vec::new, |(file, _)| file.transformers.clone()),
+            weights,
+            note: chooser.note,
+            has_header: first.has_header(),
+            path: &common.file,
+            session,
+        })
+    }
+
+    /// The file for a model fitted on these rows. Each of `params` is a JSON object; later ones prevail.
+    pub fn model_file(
+        &self,
+        model: Model,
+        estimator: &str,
+        classes: &Classes,
+        params: impl IntoIterator<Item = Value>,
+    ) -> ModelFile {
+        let metric = if self.transformers.is_empty() { self.metric } else { Metric::Euclidean };
+        let power =
+            if let Metric::Minkowski(p) = metric { json!({"metric_params": {"p": p}}) } else { json!({}) };
+        let parts = [json!({"metric": metric.name()}), power].into_iter().chain(params);
+        let Choice { names, columns, .. } = &self.choice;
+        let are_named = self.has_header && names == columns;
+        let info = ModelInfo {
+            estimator: estimator.to_owned(),
+            params: parts.filter_map(|part| part.as_object().cloned()).flatten().collect(),
+            columns: are_named.then(|| names.clone()),
+            table_columns: (!are_named).then(|| columns.clone()),
+            classes: classes.0.clone(),
+            scaling: self.scaling.clone(),
+            ..ModelInfo::default()
+        };
+        ModelFile { transformers: self.transformers.clone(), model, info }
+    }
+}

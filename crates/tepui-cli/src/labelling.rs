@@ -1,0 +1,100 @@
+//! Giving batches of rows the results of a fitted model, and counting them for the summary.
+
+use tepui::{Cluster, Model, Prediction};
+use tepui_io::results::{class_columns, cluster_columns};
+use tepui_io::{Classes, ModelFile, NewColumn};
+
+use crate::Result;
+use crate::input::{Input, Missing, Source};
+use crate::results::{ClassCounts, ClusterCounts};
+use crate::rows::Rows;
+use crate::summary::Summary;
+
+#[derive(Default)]
+pub struct Labelling {
+    missing: Missing,
+    clusters: ClusterCounts,
+    classes: ClassCounts,
+}
+
+impl Labelling {
+    /// Labels and writes all the rows.
+    pub fn of_all(source: &mut Source, file: &ModelFile, rows: &mut Rows) -> Result<Self> {
+        let mut labelling = Self::default();
+        source.pass(rows.stage(), |input| rows.write(&input.table, &labelling.label(&input, file)?))?;
+        Ok(labelling)
+    }
+
+    /// The columns that the model adds to a batch.
+    pub fn label(&mut self, input: &Input, file: &ModelFile) -> Result<Vec<NewColumn>> {
+        let prediction = match (&file.model, file.clustering()) {
+            (Model::Stream(_), None) => Some(unlabelled(input.table.row_count())),
+            (Model::Stream(stream), _) => Some(input.apply(|data, monitor| stream.predict(data, monitor))?),
+            (_, Some(clustering)) => Some(input.apply(|data, monitor| clustering.predict(data, monitor))?),
+            _ => None,
+        };
+        let mut added = Vec::new();
+        if let Some(prediction) = prediction {
+            self.missing.add_unscored(input, &prediction.outlier_scores);
+            self.clusters.add(&prediction.labels);
+            added = cluster_columns(prediction);
+        } else if let Some(graph) = file.graph() {
+            let unusable = input.apply(|data, _| graph.unusable_rows(data))?;
+            self.missing.add(input, unusable.into_iter().map(|row| row as usize));
+        }
+        match &file.model {
+            Model::Peaks(peaks) => {
+                let labels = input.apply(|data, monitor| peaks.predict(data, monitor))?;
+                self.clusters.add(&labels);
+                added.push(NewColumn::integers("cluster", labels));
+            }
+            Model::Classification(classification) => {
+                let rows = input.apply(|data, monitor| classification.predict(data, monitor))?;
+                self.classes.add(&rows.labels);
+                added.extend(class_columns(
+                    &rows.labels,
+                    &rows.confidences,
+                    &Classes(file.info.classes.clone()),
+                ));
+            }
+            _ => {}
+        }
+        Ok(added)
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.clusters.rows() > 0
+    }
+
+    pub fn describe(&self, file: &ModelFile, summary: &mut Summary) {
+        let (classes, missing) = (Classes(file.info.classes.clone()), self.missing.count);
+        self.missing.describe(summary);
+        match (&file.model, file.clustering()) {
+            (Model::Stream(stream), _) => {
+                let clusters = stream.clustering().map_or(&[][..], |clustering| clustering.clusters());
+                let numbered = stream.numbers().iter().map(|&number| number as usize).zip(clusters);
+                self.clusters.describe(numbered, missing, &classes, summary);
+            }
+            (Model::Peaks(peaks), _) => {
+                let clusters = vec![Cluster::default(); peaks.centres().len()];
+                self.clusters.describe(clusters.iter().enumerate(), missing, &classes, summary);
+            }
+            (_, Some(clustering)) => {
+                self.clusters.describe(clustering.clusters().iter().enumerate(), missing, &classes, summary);
+            }
+            _ => {}
+        }
+        if let Model::Classification(_) = file.model {
+            self.classes.describe(&classes, summary);
+        }
+    }
+}
+
+/// What a stream gives rows with missing values, before it has seen any others.
+fn unlabelled(rows: usize) -> Prediction {
+    Prediction {
+        labels: vec![-1; rows],
+        probabilities: vec![0.0; rows],
+        outlier_scores: vec![f64::NAN; rows],
+    }
+}

@@ -1,0 +1,78 @@
+//! Writing the rows with their new columns, in one batch or in many.
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use serde_json::{Map, Value};
+use tepui_io::{NewColumn, Output, Table, Writer};
+
+use crate::interrupt::{self, REQUESTED};
+use crate::session::Session;
+use crate::summary::Summary;
+use crate::{Failure, Result};
+
+pub struct Rows<'a> {
+    /// `None` if the added columns go into the JSON.
+    writer: Option<Writer>,
+    results: Map<String, Value>,
+    /// `None` is standard output.
+    path: Option<&'a Path>,
+    /// The table, which is to blame for what the format cannot hold.
+    input: &'a Path,
+    cancelled: &'static AtomicBool,
+    session: Session,
+}
+
+impl<'a> Rows<'a> {
+    pub fn begin(
+        output: Option<&Output>,
+        path: Option<&'a Path>,
+        input: &'a Path,
+        session: Session,
+    ) -> Result<Self> {
+        let writer = interrupt::deferred(|| {
+            let writer = output.map(Output::begin).transpose().map_err(Failure::of_file(input))?;
+            interrupt::remove_on_exit(writer.as_ref().and_then(Writer::draft));
+            Ok::<_, Failure>(writer)
+        })?;
+        Ok(Self { writer, results: Map::new(), path, input, cancelled: &REQUESTED, session })
+    }
+
+    /// For rows that are worth keeping when Ctrl-C ends them.
+    pub fn lasting(self) -> Self {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self { cancelled: &NEVER, ..self }
+    }
+
+    /// The name for a progress bar, unless it would mingle with the rows on a terminal.
+    pub fn stage(&self) -> Option<&'static str> {
+        use std::io::IsTerminal;
+        (self.path.is_some() || !std::io::stdout().is_terminal()).then_some("labelling")
+    }
+
+    pub fn write(&mut self, table: &Table, added: &[NewColumn]) -> Result<()> {
+        if let Some(writer) = &mut self.writer {
+            let (cancelled, failed) = (self.cancelled, Failure::of_file(self.input));
+            return self.session.unwatched(|| writer.write(table, added, cancelled).map_err(failed));
+        }
+        for column in added {
+            match (self.results.get_mut(column.name()), column.to_json()) {
+                (Some(Value::Array(earlier)), Value::Array(values)) => earlier.extend(values),
+                (_, values) => drop(self.results.insert(column.name().to_owned(), values)),
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, summary: &mut Summary) -> Result<()> {
+        let Some(writer) = self.writer else {
+            summary.fact("results", self.results);
+            return Ok(());
+        };
+        let finish = || writer.finish(self.cancelled).map_err(Failure::of_file(self.input));
+        let Some(path) = self.path else { return finish() };
+        interrupt::deferred(finish)?;
+        summary.line("Wrote", path.display());
+        Ok(())
+    }
+}
