@@ -28,3 +28,11 @@ def bubbles_of(graph: _native.Graph) -> Bubbles | None:
 def approximation(graph: _native.Graph) -> list[str]:
     """Return the words that mark an approximate result, if it is one."""
     return [] if graph.bubbles is None else [f"approximate, from {len(graph.bubbles):,} bubbles"]
+
+
+def masses_as_rows(graph: _native.Graph) -> Floats | None:
+    """Return the mass of each row if the rows are the bubbles themselves, as in a stream."""
+    core = graph.bubbles
+    if core is None or len(core) != graph.n_rows or (of_rows := core.of_rows()).min() < 0:
+        return None
+    return core.masses()[of_rows]

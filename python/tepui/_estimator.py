@@ -141,7 +141,11 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         """In a notebook, show what was found, where scikit-learn would show the parameters."""
         if not self.__sklearn_is_fitted__() or get_config()["display"] != "diagram":
             return super()._repr_mimebundle_(**options)
-        return {"text/plain": repr(self), "text/html": self._fitted._repr_html_(repr(self))}
+        # Not at the top, since it imports the density peaks, which import this.
+        from ._notebook import summary
+
+        page = summary(self._fitted, repr(self), getattr(self, "cluster_numbers_", None))
+        return {"text/plain": repr(self), "text/html": page}
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_result" in vars(self)

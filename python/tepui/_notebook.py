@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ._bubbles import approximation
+from ._bubbles import approximation, masses_as_rows
 from ._classification import Classification
 from ._clustering import Clustering
 from ._labels import encode
-from ._palette import colour_of, shortened
+from ._palette import colours_of, shortened
 from ._peaks import Peaks
 from ._result import Result
 from ._sweep import Sweep
+from ._types import Codes, Floats
 
 _LINES, _CLASSES = 8, 3
 
@@ -27,14 +28,16 @@ class _Summary(NamedTuple):
     n_lines: int
 
 
-def summary(result: Result[Any], title: str) -> str:
-    """Return HTML with no script or style sheet, so that it suits any theme. All text is escaped here."""
-    facts, columns, colours, n_lines = _summary(result)
-    facts = (
-        [_count(graph.n_rows, "row"), *facts, *approximation(graph)]
-        if (graph := getattr(result._core, "graph", None))
-        else facts
-    )
+def summary(result: Result[Any], title: str, numbers: Codes | None = None) -> str:
+    """Return HTML with no script or style sheet, so that it suits any theme. All text is escaped here.
+
+    `numbers` are a stream's own for its clusters.
+    """
+    facts, columns, colours, n_lines = _summary(result, numbers)
+    if graph := getattr(result._core, "graph", None):
+        masses = masses_as_rows(graph)
+        n_rows = graph.n_rows if masses is None else round(masses.sum())
+        facts = [_count(n_rows, "row"), *facts, *approximation(graph)]
     lines = ["".join(f"<th>{escape(heading)}</th>" for heading in columns)]
     for at, cells in enumerate(zip(*columns.values(), strict=True)):
         texts = [escape(cell) for cell in cells]
@@ -47,18 +50,18 @@ def summary(result: Result[Any], title: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{head}{table}{rest}</div>'
 
 
-def _summary(result: Result[Any]) -> _Summary:
+def _summary(result: Result[Any], numbers: Codes | None) -> _Summary:
     if isinstance(result, Clustering):
-        return _of_clustering(result)
+        return _of_clustering(result, numbers)
     if isinstance(result, Classification):
         return _of_classification(result)
     if isinstance(result, Sweep):
         return _of_sweep(result)
     if isinstance(result, Peaks):
-        found, centres = _of_labels(result.labels, len(result.centres)), result.centres[:_LINES]
+        found, centres = _of_labels(result.labels, np.arange(len(result.centres))), result.centres[:_LINES]
         found.columns["centre row"] = [str(row) for row in centres]
-        found.columns["density"] = [f"{value:.4g}" for value in result.densities[centres]]
-        found.columns["delta"] = [f"{value:.4g}" for value in result.deltas[centres]]
+        found.columns["density"] = [_figure(value) for value in result.densities[centres]]
+        found.columns["delta"] = [_figure(value) for value in result.deltas[centres]]
         return found
     return _Summary([], {}, [], 0)
 
@@ -67,24 +70,28 @@ def _count(n: int, noun: str, plural: str = "s") -> str:
     return f"{n:,} {noun}{plural * (n != 1)}"
 
 
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 1e3 <= value < 1e12 else f"{value:.3g}"
+
+
 def _sizes(sizes: NDArray[Any], total: float) -> dict[str, list[str]]:
-    return {"rows": [f"{size:,}" for size in sizes], "share": [f"{size / total:.1%}" for size in sizes]}
+    return {"rows": [f"{size:,.0f}" for size in sizes], "share": [f"{size / total:.1%}" for size in sizes]}
 
 
-def _of_labels(labels: NDArray[Any], n_clusters: int) -> _Summary:
-    sizes = np.bincount(labels + 1, minlength=n_clusters + 1)
-    shown = range(min(n_clusters, _LINES))
-    columns = {"cluster": [str(label) for label in shown], **_sizes(sizes[1 : _LINES + 1], len(labels))}
-    facts = [_count(n_clusters, "cluster"), f"{sizes[0] / len(labels):.1%} noise"]
-    return _Summary(facts, columns, [colour_of(label) for label in shown], n_clusters)
+def _of_labels(labels: Codes, numbers: NDArray[Any], masses: Floats | None = None) -> _Summary:
+    sizes, shown = np.bincount(labels + 1, masses, len(numbers) + 1), numbers[:_LINES]
+    columns = {"cluster": [str(number) for number in shown], **_sizes(sizes[1 : _LINES + 1], sizes.sum())}
+    facts = [_count(len(numbers), "cluster"), f"{sizes[0] / sizes.sum():.1%} noise"]
+    return _Summary(facts, columns, colours_of(shown), len(numbers))
 
 
-def _of_clustering(clustering: Clustering) -> _Summary:
-    found, tree = _of_labels(clustering.labels, clustering.n_clusters), clustering.hierarchy
+def _of_clustering(clustering: Clustering, numbers: Codes | None) -> _Summary:
+    names, tree = np.arange(clustering.n_clusters) if numbers is None else numbers, clustering.hierarchy
+    found = _of_labels(clustering.labels, names, masses_as_rows(clustering._core.graph))
     found.facts.append(f"min_samples={tree.min_samples}")
     if (clustering.nodes >= 0).all():
         found.facts.append(f"min_cluster_size={tree.min_cluster_size}")
-        found.columns["stability"] = [f"{value:,.4g}" for value in clustering.stabilities[:_LINES]]
+        found.columns["stability"] = [_figure(value) for value in clustering.stabilities[:_LINES]]
     if any(clustering.classes):
         found.columns["known classes"] = [_known(counts) for counts in clustering.classes[:_LINES]]
     return found
@@ -105,7 +112,7 @@ def _of_classification(classification: Classification) -> _Summary:
         "mean confidence": [f"{classification.confidences[codes == code].mean():.2f}" for code in shown],
     }
     facts = [_count(len(classes), "class", "es"), f"{sizes[0] / len(codes):.1%} unknown"]
-    return _Summary(facts, columns, [colour_of(code) for code in shown], len(classes))
+    return _Summary(facts, columns, np.take(colours_of(classes), shown).tolist(), len(classes))
 
 
 def _of_sweep(sweep: Sweep) -> _Summary:

@@ -30,11 +30,11 @@ class Result(Generic[Core]):
     def _save(self, path: Path, info: str) -> None:
         _native.save(self._context.job, self._context.transformers, self._core, info, path)
 
-    def _repr_html_(self, title: str | None = None) -> str:
+    def _repr_html_(self) -> str:
         # Not at the top, since it imports the kinds of result.
         from ._notebook import summary
 
-        return summary(self, title or type(self).__name__)
+        return summary(self, type(self).__name__)
 
     def __reduce__(self) -> tuple[Any, ...]:
         content = _native.to_bytes(Job(self._context.n_jobs), self._context.transformers, self._core, "{}")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from helpers import blobs
+from tepui import BubbleHDBSCAN
 
 os.environ["MPLBACKEND"] = "Agg"
 
@@ -43,3 +44,11 @@ def _close_figures():
 def stripes():
     """Two upright stripes of 30 rows, closer to each other than their rows are."""
     return blobs([(0, 0), (1, 0)], deviation=0.01) * [1, 0] + np.tile(np.arange(30.0), 2)[:, None] * [0, 10]
+
+
+@pytest.fixture
+def overtaken():
+    """A stream whose newest cluster has become its largest, and the batch that brought it."""
+    model = BubbleHDBSCAN(80, 10, n_bubbles=60).partial_fit(blobs([(0, 0)] * 3 + [(20, 0)], 100))
+    batch = blobs([(0, 90)], 1000)
+    return model.partial_fit(batch), batch

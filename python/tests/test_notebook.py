@@ -58,3 +58,10 @@ def test_every_estimator_shows_something_once_fitted(name, two_blobs):
     assert shown(model.fit(two_blobs, few(60, {0: 0, 1: 0, 59: 1})))[0][0] == f"{name}()"
     with config_context(display="text"):
         assert model._repr_mimebundle_() == {"text/plain": f"{name}()"}
+
+
+def test_a_stream_shows_its_rows_under_its_own_numbers(overtaken):
+    lines, table = shown(overtaken[0])
+    assert lines[1].startswith("1,400 rows · 3 clusters")
+    assert "approximate" in lines[1]
+    assert [row[:2] for row in table[1:]] == [["2", "1,000"], ["0", "300"], ["1", "100"]]

@@ -184,3 +184,13 @@ except ImportError as error:
     print(error)
 """
     assert run_python(code) == "tepui.plot needs Matplotlib: pip install 'tepui[plot]'"
+
+
+def test_a_stream_is_drawn_under_its_own_numbers(overtaken):
+    model, batch = overtaken
+    assert list(dots(plot.scatter(batch, model))) == [colour_of(2)]
+    ax = plot.condensed_tree(model)
+    places = {text.get_text(): text.xy for text in ax.texts}
+    widest = max(ax.collections[0].get_paths()[1:], key=lambda bar: bar.get_extents().width)
+    assert places["2"][0] == pytest.approx(widest.get_extents().intervalx.mean())
+    assert plot.reachability(model).get_xlabel() == "bubbles in order"

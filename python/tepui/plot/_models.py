@@ -16,6 +16,12 @@ def result_of(model: object) -> object:
     return model._fitted if isinstance(model, Estimator) else model
 
 
+def number_of(model: Model, label: int) -> int:
+    """Return a cluster's label as the caller knows it: a stream keeps numbers of its own."""
+    numbers = getattr(model, "cluster_numbers_", None)
+    return label if numbers is None or label < 0 else int(numbers[label])
+
+
 def tree_of(model: Model) -> Clustering | Hierarchy:
     """Return a model's clusters, or the hierarchy that it is."""
     result = result_of(model)

@@ -3,10 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._bubbles import masses_as_rows
 from .._clustering import Clustering
 from .._palette import COLOURS, colour_of
 from . import _style
-from ._models import Model, tree_of
+from ._models import Model, number_of, tree_of
 
 #: More than a plot is wide in pixels.
 _BARS = 2000
@@ -35,7 +36,9 @@ def reachability(model: Model, *, ax: Axes | None = None) -> Axes:
     radii[0] = hierarchy.core_distances[rows[0]]
     edges = np.linspace(0, len(rows), min(len(rows), _BARS) + 1).astype(np.intp)
     heights, middles = np.maximum.reduceat(radii, edges[:-1]), rows[(edges[:-1] + edges[1:]) // 2]
-    labels = tree.labels[middles] if isinstance(tree, Clustering) else np.zeros_like(middles)
+    labels = np.zeros_like(middles)
+    if isinstance(tree, Clustering):
+        labels[:] = [number_of(model, label) for label in tree.labels[middles].tolist()]
 
     ax = _style.axes(ax)
     bottom, top = _style.radius_axis(ax, heights, "reachability")
@@ -43,7 +46,10 @@ def reachability(model: Model, *, ax: Axes | None = None) -> Axes:
     for turn in np.unique(turns).tolist():
         bars = np.where(turns == turn, heights, np.nan)
         ax.stairs(bars, edges, baseline=bottom, fill=True, color=colour_of(turn), linewidth=0)
-    ax.set(xlim=(0, len(rows)), xlabel="rows in order")
+    ax.set(
+        xlim=(0, len(rows)),
+        xlabel=f"{'rows' if masses_as_rows(tree._core.graph) is None else 'bubbles'} in order",
+    )
     ax.locator_params("x", nbins=4, integer=True)
     ax.xaxis.set_major_formatter("{x:,.10g}")
     if isinstance(tree, Clustering):

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .._classification import Classification
+from .._clusterer import Clusterer
 from .._clustering import Clustering
 from .._labels import as_labels, encode
-from .._palette import COLOURS, NOISE, colour_of
+from .._palette import NOISE, colour_of, colours_of
 from .._peaks import Peaks
 from .._result import Result
 from .._table import as_matrix, column_names
@@ -49,7 +50,7 @@ def scatter(
     """
     matrix, result = as_matrix(X), result_of(color)
     n_rows, n_columns = matrix.shape
-    values, metric = _values(result, n_rows)
+    values, metric = _values(color, n_rows)
     if max_rows < 1:
         raise ValueError(f"max_rows must be at least 1, got {max_rows}")
     if n_columns <= 2:
@@ -77,20 +78,18 @@ def scatter(
     elif values.dtype.kind == "f" and not isinstance(result, Result):
         _by_score(ax, places[finite], values[finite])
     else:
-        codes, classes = encode(values)
-        if isinstance(result, Clustering | Peaks):
-            # A cluster keeps its colour in every plot, even if the sample misses another.
-            codes, classes = values, np.arange(values.max() + 1)
         grey = "unknown" if isinstance(result, Classification) or values.dtype.kind != "i" else "noise"
-        _by_group(ax, places[finite], codes[finite], classes, grey)
+        _by_group(ax, places[finite], *encode(values[finite]), grey)
     return ax
 
 
-def _values(result: object, n_rows: int) -> tuple[NDArray[Any], str | None]:
+def _values(color: object, n_rows: int) -> tuple[NDArray[Any], str | None]:
     """Return what colours each row, and the metric of the model that it comes from."""
-    metric = None
+    result, metric = result_of(color), None
     if isinstance(result, Clustering | Classification | Peaks):
-        values, metric = result.labels, result._core.graph.metric
+        # A stream's labels are those of its last batch, under its own numbers.
+        values = color.labels_ if isinstance(color, Clusterer) else result.labels
+        metric = result._core.graph.metric
     elif isinstance(result, Result):
         raise TypeError("color must be a model with clusters or classes, or have a value for each row")
     else:
@@ -112,16 +111,16 @@ def _by_score(ax: Axes, places: Floats, scores: Floats) -> None:
 
 
 def _by_group(ax: Axes, places: Floats, codes: NDArray[Any], names: NDArray[Any], grey: str) -> None:
-    turns = np.where(codes < 0, -1, codes % len(COLOURS))
-    for turn in range(-1, min(len(names), len(COLOURS))):
-        _style.dots(ax, places[turns == turn], colour_of(turn), len(places))
-    if len(names) <= len(COLOURS):
-        shown = [*range(len(names)), *([-1] if (codes < 0).any() else [])]
-        _style.legend(ax, [names[at] if at >= 0 else grey for at in shown], [colour_of(at) for at in shown])
+    colours = colours_of(names)
+    by_code = np.array([*colours, NOISE])
+    for colour in dict.fromkeys([NOISE, *colours]):
+        _style.dots(ax, places[(by_code == colour)[codes]], colour, len(places))
+    if len(set(colours)) == len(colours):
+        rest = int((codes < 0).any())
+        _style.legend(ax, names.tolist() + [grey] * rest, colours + [NOISE] * rest)
         return
     # Colours repeat, so a legend would not tell the groups apart.
-    sizes = np.bincount(codes[codes >= 0])
-    largest = [code for code in np.argsort(-sizes, kind="stable")[:_NAMED] if sizes[code]]
+    largest = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[:_NAMED]
     middles = np.reshape([_middle(places[codes == code]) for code in largest], (-1, 2))
     _style.name_places(ax, names[largest].tolist(), middles)
 

@@ -13,7 +13,7 @@ from .._hierarchy import Hierarchy
 from .._palette import colour_of
 from .._types import Floats
 from . import _style
-from ._models import Model, tree_of
+from ._models import Model, number_of, tree_of
 
 _TRUNK = "#BBBBBB"
 
@@ -51,6 +51,7 @@ def condensed_tree(
     """
     tree = tree_of(model)
     icicles = lay_out(tree, log_size=log_size, **({} if max_leaves is None else {"max_leaves": max_leaves}))
+    icicles = [icicle._replace(cluster=number_of(model, icicle.cluster)) for icicle in icicles]
     ax, splits = _style.axes(ax), np.concatenate([icicle.lambdas[[0, -1]] for icicle in icicles])
     _, top = _style.radius_axis(ax, 1 / splits[splits > 0], "radius")
 
