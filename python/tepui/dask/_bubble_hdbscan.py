@@ -90,7 +90,7 @@ class BubbleHDBSCAN(Estimator):
         Parameters
         ----------
         X : Dask array or data frame of shape (n_samples, n_features)
-            It is computed twice, unless it is persisted. A row with a missing or infinite value is labelled -1.
+            It is computed once for each pass. A row with a missing or infinite value is labelled -1.
         y : ignored
 
         Returns

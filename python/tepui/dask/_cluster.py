@@ -61,7 +61,7 @@ def merged(tasks: list[T], merge: Callable[[list[T]], T]) -> T:
     return tasks[0]
 
 
-def gather(client: Client, futures: list[Future], verbose: bool | int = False) -> list[Any]:
+def gather(client: Client, futures: list[Future[Any]], verbose: bool | int = False) -> list[Any]:
     """Wait for the results. After an error or Ctrl-C, the tasks that are left are cancelled."""
     try:
         if verbose:

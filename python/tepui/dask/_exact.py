@@ -30,7 +30,7 @@ def find_tree(client: Client, rows: Rows, params: Mapping[str, object], verbose:
     return _aligned(gather(client, [future], verbose)[0])
 
 
-def _plan(client: Client, rows: Rows, params: Mapping[str, object]) -> tuple[BlockPlan, list[Future]]:
+def _plan(client: Client, rows: Rows, params: Mapping[str, object]) -> tuple[BlockPlan, list[Future[Any]]]:
     """Compute the partitions on the workers. Return the plan, and those that have rows."""
     partitions = client.compute(rows.partitions)
     surveys = gather(client, client.map(_survey, partitions, params=dict(params), pure=False))
@@ -46,7 +46,7 @@ class _Graph:
         self.tasks: dict[Any, Task] = {}
         self._plan, self._token = plan, uuid4().hex
 
-    def tree(self, partitions: Sequence[Future]) -> TaskRef:
+    def tree(self, partitions: Sequence[Future[Any]]) -> TaskRef:
         plan, indices = self._plan, range(self._plan.n_blocks)
         alone, pairs = list(combinations(indices, 1)), list(combinations(indices, 2))
         splits = [self.add("split", _split, plan, at, rows) for at, rows in enumerate(partitions)]

@@ -127,7 +127,7 @@ class HDBSCAN(Estimator):
         tree, fitted = self._fitted.tree, self._fitted.params
         kept = {**fitted, "min_samples": fitted["min_samples"] or fitted["min_cluster_size"]}
         other: Self = clone(self).set_params(**kept | params)
-        vars(other).update({name: value for name, value in vars(self).items() if name.endswith("_in_")})
+        other.__dict__.update({name: value for name, value in vars(self).items() if name.endswith("_in_")})
         other._select(tree)
         return other
 

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-import dask
 import dask.array as da
+from dask.base import is_dask_collection
 from dask.delayed import Delayed
 from scipy import sparse
 
@@ -24,7 +24,7 @@ class Rows(NamedTuple):
 def read(X: MatrixLike) -> Rows:
     """Take a Dask array or frame without computing it. Rows that are in memory are cut into chunks."""
     columns = column_names(X)
-    if not dask.is_dask_collection(X):
+    if not is_dask_collection(X):
         X = da.from_array(_dense(X), chunks=("auto", -1), name=False)
     if getattr(X, "ndim", None) != 2:
         raise ValueError(f"X must be a Dask array or data frame of two dimensions, got {X!r}")

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import dask.array as da
 import numpy as np
-from dask import delayed
-from dask.delayed import Delayed
+from dask.delayed import Delayed, delayed
 from distributed import Client
 
 from .. import _native

@@ -1,7 +1,5 @@
 //! The first pass by blocks: each item's neighbour list, and from it the core distance.
 
-use rayon::prelude::*;
-
 use super::Plan;
 use super::block::{Block, sieve};
 use super::packet::{Kind, Packet, each};
@@ -61,18 +59,20 @@ impl Plan {
     /// adds to the other's.
     pub fn neighbours(&self, census: &[u64], blocks: &[&[u64]], monitor: &Monitor) -> Result<Vec<Packet>> {
         let (census, blocks) = (Census::read(census)?, one_or_two(blocks)?);
-        let found = match &blocks[..] {
+        let mut found = match &blocks[..] {
             [block] => block.lists.to_vec(),
             _ if blocks.iter().any(|block| block.len == 0) => Vec::new(),
             _ => self.across(&blocks, monitor)?,
         };
         let number = numbering(&census, &blocks);
-        let mut halves = vec![Vec::new(); blocks.len()];
-        for near in found {
-            let numbered = Neighbour { owner: number(near.owner), other: number(near.other), ..near };
-            halves[usize::from(near.owner as usize >= blocks[0].len)].push(numbered);
-        }
-        Ok(blocks.iter().zip(halves).map(|(block, entries)| self.shortest(block.index, entries)).collect())
+        let n_first = found.partition_point(|near| (near.owner as usize) < blocks[0].len);
+        found.iter_mut().for_each(|near| (near.owner, near.other) = (number(near.owner), number(near.other)));
+        let second = found.split_off(n_first);
+        Ok(blocks
+            .iter()
+            .zip([found, second])
+            .map(|(block, entries)| self.shortest(block.index, entries))
+            .collect())
     }
 
     fn across(&self, pair: &[Block], monitor: &Monitor) -> Result<Vec<Neighbour>> {
@@ -100,7 +100,7 @@ impl Plan {
     /// Sorts the entries into lists, and cuts each to the plan's width.
     fn shortest(&self, block: usize, mut entries: Vec<Neighbour>) -> Packet {
         // This sort merges the runs that are in order already.
-        entries.par_sort_by_key(Neighbour::key);
+        entries.sort_by_key(Neighbour::key);
         let (width, mut owner, mut count) = (self.width(), None, 0);
         entries.retain(|near| {
             count = if owner.replace(near.owner) == Some(near.owner) { count + 1 } else { 1 };

@@ -27,7 +27,7 @@ impl Neighbour {
     }
 }
 
-/// For each item, all of the other set that could enter its list of `width`, in no particular order.
+/// For each item, all of the other set that could enter its list of `width`, in the order of [`Neighbour::key`].
 ///
 /// The first `n_first` of `blocks` hold one set and the rest the other. `known` gives the distances in an
 /// item's list within its own set, ascending.
@@ -50,15 +50,23 @@ pub(crate) fn neighbours_across<Known: Iterator<Item = f64>>(
     monitor.begin("neighbours", n_first * (blocks.len() - n_first))?;
     meet(space, sieve, blocks, &shortlists, (n_first, n_first), monitor)?;
 
+    // Distances are taken block by block, where neighbours are shared and so still in the cache.
     let measure = |block: &Mutex<Vec<Shortlist>>| {
-        let mut found = Vec::new();
+        let (mut found, mut lists) = (Vec::new(), Vec::new());
         for list in lock(block).iter_mut() {
             list.prune();
-            let owner = list.owner;
+            let (owner, start) = (list.owner, found.len());
             let exact = |&(_, other)| Neighbour { distance: space.reduced(owner, other), owner, other };
             found.extend(list.candidates.iter().map(exact).filter(|near| near.distance <= list.limit));
+            found[start..].sort_unstable_by_key(Neighbour::key);
+            lists.push((owner, start..found.len()));
         }
-        monitor.check().map(|()| found)
+        monitor.check().map(|()| (found, lists))
     };
-    Ok(shortlists.par_iter().map(measure).collect::<Result<Vec<_>>>()?.concat())
+    let measured = shortlists.par_iter().map(measure).collect::<Result<Vec<_>>>()?;
+    let mut by_owner: Vec<&[Neighbour]> = vec![&[]; space.len()];
+    for (found, lists) in &measured {
+        lists.iter().for_each(|(owner, list)| by_owner[*owner as usize] = &found[list.clone()]);
+    }
+    Ok(by_owner.concat())
 }
