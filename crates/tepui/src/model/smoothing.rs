@@ -7,7 +7,7 @@ use crate::data::{NONE, Points};
 use crate::error::require;
 use crate::neighbours::{Nearest, Queries};
 use crate::parallel::indices_where;
-use crate::transform::{COMPARED, MAX_COMPONENTS, lay_out, place_among};
+use crate::transform::{COMPARED, MAX_COMPONENTS, lay_out, place_among, spread_out};
 use crate::{Data, Metric, Monitor, Result};
 
 /// Lays the exact neighbour graph out in a few dimensions, where its communities are dense and apart.
@@ -59,9 +59,11 @@ impl GraphSmoothing {
 
 impl DensityGraph {
     /// Two coordinates for each row that keep clusters apart, under any metric: [`GraphSmoothing`] with two
-    /// components, from the neighbours that the graph already has.
+    /// components from the neighbours that the graph already has, spread out so that area follows size.
     pub fn picture(&self, monitor: &Monitor) -> Result<Transformed> {
-        self.smooth(2, monitor)?.fitted(monitor)
+        let mut layout = self.smooth(2, monitor)?;
+        spread_out(&mut layout.positions, monitor)?;
+        layout.fitted(monitor)
     }
 
     fn smooth(&self, n_components: usize, monitor: &Monitor) -> Result<Smoothing> {

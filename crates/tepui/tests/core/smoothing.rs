@@ -2,7 +2,7 @@
 
 use rand::prelude::*;
 use tepui::metrics::adjusted_rand_index;
-use tepui::{GraphSmoothing, Guidance, Hdbscan, Metric, Model, Monitor};
+use tepui::{DensityGraph, GraphParams, GraphSmoothing, Guidance, Hdbscan, Metric, Model, Monitor};
 
 use crate::generate::{Kind, Table, pick, rng};
 
@@ -58,4 +58,28 @@ fn groups_too_faint_for_density_come_apart() {
     let predicted = clustering.predict(&placed.data(&new.data()).unwrap(), monitor).unwrap().labels;
     assert!(adjusted_rand_index(&classes[..600], &clustering.labels()).unwrap() > 0.85);
     assert!(adjusted_rand_index(&classes[600..], &predicted).unwrap() > 0.8);
+}
+
+#[test]
+fn a_picture_keeps_groups_apart_and_gives_them_room_in_any_order_of_rows() {
+    let (mut table, monitor) = (Table::new(Kind::Uniform, 400, 20, &mut rng(0)), &Monitor::default());
+    table.values.chunks_exact_mut(20).enumerate().for_each(|(row, values)| values[row % 4] += 8.0);
+    let params = GraphParams { metric: Metric::Manhattan, ..GraphParams::default() };
+    let draw = |table: &Table| {
+        let graph = DensityGraph::fit(&table.data(), &params, monitor).unwrap();
+        Table { values: graph.picture(monitor).unwrap().values, dim: 2 }
+    };
+    let picture = draw(&table);
+    let distance = |a: usize, b: usize| {
+        (picture.row(a)[0] - picture.row(b)[0]).hypot(picture.row(a)[1] - picture.row(b)[1])
+    };
+    let width = (0..400).map(|row| distance(0, row)).fold(0.0, f64::max);
+    for row in 0..400 {
+        let others = (0..400).filter(|&other| other != row);
+        let nearest = others.clone().min_by(|&a, &b| distance(row, a).total_cmp(&distance(row, b))).unwrap();
+        assert_eq!(nearest % 4, row % 4);
+        assert!(others.filter(|other| other % 4 == row % 4).any(|other| distance(row, other) > width / 10.0));
+    }
+    let order = Vec::from_iter((0..400).rev());
+    assert_eq!(draw(&table.select(&order)).values, picture.select(&order).values);
 }
