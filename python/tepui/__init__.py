@@ -21,11 +21,13 @@ __all__ = [
     "DensityClassifier",
     "DensityGraph",
     "DensityPeaks",
+    "Explorer",
     "GraphSmoothing",
     "GuidedHDBSCAN",
     "Hierarchy",
     "Sweep",
     "compat",
+    "explore",
     "load",
     "metrics",
     "outlier_scores",
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from ._classifiers import HISSCLU, SSDBSCAN, DensityClassifier
     from ._clustering import Clustering
     from ._dbscan import DBSCAN, OPTICS
+    from ._explorer import Explorer, explore
     from ._graph import DensityGraph
     from ._guided import GuidedHDBSCAN
     from ._hdbscan import HDBSCAN
@@ -59,6 +62,7 @@ else:
         "DensityClassifier": "_classifiers",
         "DensityGraph": "_graph",
         "DensityPeaks": "_peaks",
+        "Explorer": "_explorer",
         "GraphSmoothing": "_transformers",
         "GuidedHDBSCAN": "_guided",
         "HDBSCAN": "_hdbscan",
@@ -68,6 +72,7 @@ else:
         "SSDBSCAN": "_classifiers",
         "SSDPC": "_peaks",
         "Sweep": "_sweep",
+        "explore": "_explorer",
         "load": "_loading",
         "outlier_scores": "_outliers",
     }

@@ -113,8 +113,5 @@ impl Reporting {
 
 /// Leaves the core's errors to [`Input::compute`], which knows the places in the file.
 fn kept_apart<T>(result: tepui_explore::Result<T>) -> tepui::Result<Result<T>> {
-    match result {
-        Err(tepui_explore::Error::Core(error)) => Err(error),
-        other => Ok(other.map_err(|error| Failure::Refused(error.to_string()))),
-    }
+    Ok(tepui_explore::Error::apart(result)?.map_err(|error| Failure::Refused(error.to_string())))
 }

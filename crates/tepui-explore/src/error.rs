@@ -34,3 +34,13 @@ pub enum Error {
 
 /// The result of any fallible step.
 pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// Takes the core's errors out, for a caller that has its own words for them.
+    pub fn apart<T>(result: Result<T>) -> tepui::Result<Result<T>> {
+        match result {
+            Err(Self::Core(error)) => Err(error),
+            other => Ok(other),
+        }
+    }
+}

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 use tepui::{
-    Classification, Clustering, DensityGraph, DensityKernel, Hierarchy, Monitor, Peaks, Selection,
+    Classification, Clustering, DensityGraph, DensityKernel, Hierarchy, Metric, Monitor, Peaks, Selection,
     SelectionMethod, Size,
 };
 
@@ -62,6 +62,8 @@ pub(crate) struct Settings {
 pub struct Explorer {
     pub(crate) graph: DensityGraph,
     pub(crate) title: String,
+    /// The number of features and the metric before any transformer.
+    pub(crate) given_space: Option<(usize, Metric)>,
     pub(crate) cards: Cards,
     pub(crate) picture: Picture,
     selection: Selection,
@@ -82,7 +84,7 @@ impl Explorer {
     /// Prepares the views. Labels are read from `label_file` if it exists, and saved there as they are made.
     pub fn new(
         graph: DensityGraph,
-        Rows { title, table, features, picture, classes, labels, pairs }: Rows,
+        Rows { title, space, table, features, picture, classes, labels, pairs }: Rows,
         Start { min_samples, min_cluster_size, selection }: Start,
         label_file: Option<PathBuf>,
         monitor: &Monitor,
@@ -110,6 +112,7 @@ impl Explorer {
             cards: Cards::new(table, &features)?,
             graph,
             title,
+            given_space: space,
             selection,
             settings: settings.into(),
             labelling: labelling.into(),
@@ -126,10 +129,10 @@ impl Explorer {
         lock(&self.labelling).known.clone()
     }
 
-    /// The clusters of HDBSCAN that the page shows now.
-    pub fn current(&self, monitor: &Monitor) -> Result<Clustering> {
-        let settings = *lock(&self.settings);
-        self.clustering(settings, &self.known(), monitor)
+    /// The clusters of HDBSCAN that the page shows now, and what guided them.
+    pub fn current(&self, monitor: &Monitor) -> Result<(Clustering, Arc<Known>)> {
+        let (settings, known) = (*lock(&self.settings), self.known());
+        Ok((self.clustering(settings, &known, monitor)?, known))
     }
 
     pub(crate) fn selection(&self, Settings { leaves, assign_noise, .. }: Settings) -> Selection {

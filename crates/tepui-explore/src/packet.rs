@@ -40,8 +40,8 @@ impl Packet {
     }
 
     /// Numbers from 0 to 1, as whole percentages. NaN becomes 0.
-    pub fn shares<T: Copy + Into<f64>>(self, name: &str, shares: &[T]) -> Self {
-        self.array(name, &Vec::from_iter(shares.iter().map(|&share| (100.0 * share.into() + 0.5) as u8)))
+    pub fn shares(self, name: &str, shares: &[f64]) -> Self {
+        self.array(name, &Vec::from_iter(shares.iter().map(|&share| (100.0 * share + 0.5) as u8)))
     }
 
     pub fn into_bytes(self) -> Vec<u8> {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use tepui::{DensityGraph, Metric, Monitor};
+use tepui_io::{Features, Matrix, Table};
 
 use crate::Result;
 
@@ -26,21 +27,27 @@ impl Picture {
         Self::new([across.1, upwards.1], Some([across.0.to_owned(), upwards.0.to_owned()]))
     }
 
-    /// Rows of one or two features, drawn as they are. Places are a latitude and a longitude in degrees.
-    pub fn of_features(values: &[f64], names: &[String], metric: Metric) -> Option<Self> {
-        let column = |at: usize| Vec::from_iter(values.iter().skip(at).step_by(names.len()).copied());
-        match (names, metric) {
-            (_, Metric::Precomputed) => None,
-            ([north, east], Metric::Haversine) => {
+    /// One or two features, drawn as the table has them. Places are a latitude and then a longitude.
+    pub fn of_features(table: &Table, columns: &[String], metric: Metric) -> tepui_io::Result<Option<Self>> {
+        if !(1..=Self::MAX_FEATURES).contains(&columns.len()) || metric == Metric::Precomputed {
+            return Ok(None);
+        }
+        let Features { matrix, names, .. } = table.features_named(columns)?;
+        let column = |at: usize| match &matrix {
+            Matrix::F32(values) => values.iter().skip(at).step_by(names.len()).map(|&x| x.into()).collect(),
+            Matrix::F64(values) => Vec::from_iter(values.iter().skip(at).step_by(names.len()).copied()),
+        };
+        Ok(match &names[..] {
+            [north, east] if metric == Metric::Haversine => {
                 Some(Self::of_columns((east, &column(1)), (north, &column(0))))
             }
-            ([x, y], _) => Some(Self::of_columns((x, &column(0)), (y, &column(1)))),
-            ([x], _) => {
-                let rows = Vec::from_iter((0..values.len()).map(|row| row as f64));
-                Some(Self::of_columns((x, values), ("row", &rows)))
+            [x, y] => Some(Self::of_columns((x, &column(0)), (y, &column(1)))),
+            [x] => {
+                let rows = Vec::from_iter((0..table.row_count()).map(|row| row as f64));
+                Some(Self::of_columns((x, &column(0)), ("row", &rows)))
             }
             _ => None,
-        }
+        })
     }
 
     /// A layout of the neighbour graph that keeps clusters apart.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use tepui::Constraints;
+use tepui::{Constraints, Metric};
 use tepui_io::{Classes, Table};
 
 use crate::{Picture, Result};
@@ -19,6 +19,8 @@ const SAMPLE: usize = 64;
 pub struct Rows {
     /// What to call them.
     pub title: String,
+    /// The number of features and the metric, if the graph has others since the rows were transformed.
+    pub space: Option<(usize, Metric)>,
     /// Their columns, for hovering and for export.
     pub table: Arc<Table>,
     /// The columns that are features, which are shown last.

@@ -44,7 +44,7 @@ impl<'py> Job<'py> {
     }
 
     /// As in joblib, -1 is all cores and -2 all but one.
-    fn threads(&self) -> PyResult<Option<usize>> {
+    pub fn threads(&self) -> PyResult<Option<usize>> {
         match whole_number(&self.n_jobs) {
             None if self.n_jobs.is_none() => Ok(None),
             Some(-1) => Ok(None),

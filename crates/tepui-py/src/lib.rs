@@ -7,6 +7,7 @@ mod classification;
 mod clustering;
 mod command;
 mod drawing;
+mod explorer;
 mod files;
 mod fit;
 mod graph;
@@ -30,6 +31,7 @@ mod _native {
         clustering::Clustering,
         command::run_command,
         drawing::icicles,
+        explorer::Explorer,
         files::{from_bytes, load, save, to_bytes},
         fit::{
             fit_classifier, fit_dbscan, fit_hdbscan, fit_hissclu, fit_optics, fit_ssdbscan, outlier_scores,

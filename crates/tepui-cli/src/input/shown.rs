@@ -2,7 +2,7 @@
 
 use tepui_explore::{Picture, Rows};
 
-use super::{Input, widened};
+use super::Input;
 use crate::failure::is_standard;
 use crate::summary::Summary;
 use crate::{Failure, Result};
@@ -11,10 +11,11 @@ impl Input<'_> {
     /// `coordinates` are the names of two columns, or none.
     pub fn shown(&self, coordinates: &[String], summary: &mut Summary) -> Result<Rows> {
         let failed = Failure::of_file(self.path());
+        let (names, columns) = (&self.recipe.choice.names, &self.recipe.choice.columns);
         let picture = match coordinates {
             [x, y] => {
-                if self.recipe.choice.names.len() > Picture::MAX_FEATURES
-                    && coordinates.iter().all(|c| self.recipe.choice.columns.contains(c))
+                if names.len() > Picture::MAX_FEATURES
+                    && coordinates.iter().all(|name| columns.contains(name))
                 {
                     summary.note(format!(
                         "{x} and {y} are features too; if they are only for drawing, --ignore them"
@@ -23,17 +24,17 @@ impl Input<'_> {
                 let column = |name| self.table.numbers(name).map_err(&failed);
                 Some(Picture::of_columns((x, &column(x)?), (y, &column(y)?)))
             }
-            _ if self.recipe.choice.names.len() <= Picture::MAX_FEATURES => {
-                let unscaled = self.table.features_named(&self.recipe.choice.columns).map_err(&failed)?;
-                Picture::of_features(&widened(unscaled.matrix), &self.recipe.choice.names, self.recipe.metric)
+            _ if names.len() <= Picture::MAX_FEATURES => {
+                Picture::of_features(&self.table, columns, self.recipe.metric).map_err(&failed)?
             }
             _ => None,
         };
         let name = self.path().file_name().filter(|_| !is_standard(self.path()));
         Ok(Rows {
             title: name.map_or("standard input".into(), |name| name.to_string_lossy().into_owned()),
+            space: (!self.recipe.transformers.is_empty()).then_some((names.len(), self.recipe.metric)),
             table: self.table.clone(),
-            features: self.recipe.choice.columns.clone(),
+            features: columns.clone(),
             picture,
             classes: self.classes.clone(),
             labels: self.labels.clone(),

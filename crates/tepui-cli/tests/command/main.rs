@@ -3,6 +3,7 @@
 mod bubbles;
 mod classify;
 mod cluster;
+mod explore;
 mod geometry;
 mod models;
 mod peaks;

@@ -14,7 +14,7 @@ const TYPICAL: usize = 3;
 #[derive(Clone, Default)]
 pub struct Group {
     pub size: usize,
-    /// The position of its row that is nearest to its mean, which is where its name is drawn.
+    /// The position of the denser row that is nearest to its mean, which is where its name is drawn.
     pub spot: [f32; 2],
     /// Its densest rows, densest first, after how sparse each is.
     typical: Vec<(f64, usize)>,
@@ -36,8 +36,8 @@ impl Explorer {
         let members =
             || (0..labels.len()).filter(|&row| labels[row] >= 0).map(|row| (labels[row] as usize, row));
         let drawn = || {
-            let placed = members().map(|(label, row)| (label, self.picture.positions[row]));
-            placed.filter(|(_, [x, y])| !(x + y).is_nan())
+            let placed = members().map(|(label, row)| (label, self.picture.positions[row], sparseness[row]));
+            placed.filter(|(_, [x, y], _)| !(x + y).is_nan())
         };
         let mut groups = vec![Group::default(); count];
         for (label, row) in members() {
@@ -48,17 +48,19 @@ impl Explorer {
                 typical.truncate(TYPICAL);
             }
         }
-        let mut sums = vec![[0.0; 3]; count];
-        for (label, [x, y]) in drawn() {
-            let [across, upwards, rows] = sums[label];
-            sums[label] = [across + f64::from(x), upwards + f64::from(y), rows + 1.0];
+        let mut sums = vec![[0.0; 4]; count];
+        for (label, [x, y], own) in drawn() {
+            let [across, upwards, sparse, rows] = sums[label];
+            sums[label] = [across + f64::from(x), upwards + f64::from(y), sparse + own, rows + 1.0];
         }
-        let mut nearest = vec![f64::INFINITY; count];
-        for (label, spot @ [x, y]) in drawn() {
-            let [across, upwards, rows] = sums[label];
+        let mut nearest = vec![(true, f64::INFINITY); count];
+        for (label, spot @ [x, y], own) in drawn() {
+            let [across, upwards, sparse, rows] = sums[label];
             let squared = (f64::from(x) * rows - across).powi(2) + (f64::from(y) * rows - upwards).powi(2);
-            if squared < nearest[label] {
-                (nearest[label], groups[label].spot) = (squared, spot);
+            // The mean of a ring lies among strays, which are sparser than the rest.
+            let rank = (own * rows > sparse, squared);
+            if rank < nearest[label] {
+                (nearest[label], groups[label].spot) = (rank, spot);
             }
         }
         groups

@@ -9,7 +9,7 @@ use crate::packet::Packet;
 use crate::{Explorer, Result};
 
 /// The most tips of the tree that are drawn.
-const TIPS: usize = 120;
+const TIPS: usize = 200;
 
 impl Explorer {
     pub(crate) fn clusters_view(&self, settings: Settings, monitor: &Monitor) -> Result<Packet> {

@@ -20,11 +20,13 @@ impl Explorer {
     pub(crate) fn overview(&self) -> Packet {
         let (space, settings) = (self.graph.space(), *lock(&self.settings));
         let half = (space.masses().iter().sum::<f64>() / 2.0) as usize;
+        let (features, metric) = self.given_space.unwrap_or((space.n_columns(), space.metric()));
         let facts = json!({
             "title": self.title,
             "rows": self.graph.n_rows(),
-            "features": space.n_columns(),
-            "metric": space.metric().name(),
+            "features": features,
+            "metric": metric.name(),
+            "dimensions": self.given_space.map(|_| space.n_columns()),
             "missing": self.graph.missing_rows().len(),
             "picture": self.picture.describe(),
             "columns": self.cards.describe(),

@@ -1,0 +1,244 @@
+"""The explorer, started from Python."""
+
+import json
+import sys
+import time
+import zlib
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._clustering import Clustering
+from ._context import Context
+from ._labels import decode, read_guidance
+from ._messages import say, warn_of_missing
+from ._table import Table, as_matrix, as_table, column_names
+from ._types import Classes, Floats, LabelsLike, MatrixLike, Path, Size
+
+#: A wider ``X`` is an embedding, whose columns would tell nothing in a row's card.
+_MAX_SHOWN_FEATURES = 32
+
+_Column = NDArray[Any] | list[str | None]
+
+
+class Shown(NamedTuple):
+    """What the page shows of the rows."""
+
+    title: str
+    columns: list[tuple[str, _Column]]
+    features: list[str]
+    coordinates: list[tuple[str, Floats]] | None
+    classes: list[str]
+
+
+class Explorer:
+    """The rows, labels and settings of a page that `explore` has opened.
+
+    Attributes
+    ----------
+    url : str or None
+        The page's address with its token, or None once it is closed.
+    """
+
+    def __init__(self, core: _native.Explorer, context: Context) -> None:
+        self._core, self._context = core, context
+        self.url: str | None = None
+
+    @property
+    def y(self) -> Classes:
+        """Each row's label as it is now. They are numbers, with -1 for unknown, if all are numbers."""
+        codes, classes = self._core.labels(self._context.job)
+        return decode(codes, _classes(classes))
+
+    @property
+    def must_link(self) -> list[tuple[int, int]]:
+        """The pairs of rows that belong together."""
+        return self._core.pairs()[0]
+
+    @property
+    def cannot_link(self) -> list[tuple[int, int]]:
+        """The pairs of rows that belong apart."""
+        return self._core.pairs()[1]
+
+    def clusters(self) -> Clustering:
+        """Return the clusters of HDBSCAN at the page's present settings and labels."""
+        core, classes = self._core.clusters(self._context.job)
+        return Clustering(
+            core, Context(self._context.n_jobs, classes=_classes(classes), columns=self._context.columns)
+        )
+
+    def report(self, path: Path) -> None:
+        """Write the views at the present settings and labels as one HTML file that works offline."""
+        self._core.report(self._context.job, path)
+
+    def wait(self) -> None:
+        """Serve the page until Ctrl-C, and then close it."""
+        try:
+            while self.url:
+                time.sleep(0.1)
+        except KeyboardInterrupt:
+            self.close()
+
+    def close(self) -> None:
+        """Stop the server. The labels and the clusters can still be read."""
+        self._core.close()
+        self.url = None
+        _serving.discard(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<tepui.Explorer {f'at {self.url}' if self.url else 'without a server'}>"
+
+
+#: A page stays open even if the caller drops its explorer.
+_serving: set[Explorer] = set()
+
+
+def explore(
+    X: MatrixLike,
+    y: LabelsLike = None,
+    *,
+    table: Any = None,
+    coordinates: MatrixLike | None = None,
+    must_link: ArrayLike | None = None,
+    cannot_link: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    min_samples: Size = "auto",
+    min_cluster_size: Size = "auto",
+    max_min_samples: int | None = None,
+    metric: str = "euclidean",
+    metric_params: dict[str, float] | None = None,
+    label_file: Path | None = None,
+    report: Path | None = None,
+    title: str = "X",
+    port: int = 0,
+    open_browser: bool = True,
+    block: bool | None = None,
+    n_jobs: int | None = None,
+    verbose: bool | int = False,
+) -> Explorer:
+    """Open the rows in the browser, to change settings live and to label them.
+
+    Parameters
+    ----------
+    X, y, must_link, cannot_link, sample_weight
+        As in `GuidedHDBSCAN.fit`.
+    table : data frame or dict of columns, optional
+        More columns to show for each row and to export, such as the texts behind embeddings.
+    coordinates : array-like of shape (n_samples, 2), optional
+        Where to draw the rows. By default that is ``X`` if it has two columns, and otherwise a projection.
+    min_samples, min_cluster_size : int or "auto", default="auto"
+        Where the sliders start.
+    max_min_samples : int, optional
+        Where the first slider ends: 50, or ``min_samples`` if that is more.
+    label_file : str or path, optional
+        Where labels and pairs are saved as they are made, and read from if it exists. By default it is
+        ``tepui-CHECKSUM.labels.csv`` in the current folder, so the same ``X`` finds its labels again.
+    report : str or path, optional
+        Write the views as one HTML file that works offline, and start no server.
+    title : str, default="X"
+        What the page calls the rows.
+    port : int, default=0
+        The port to listen on, at 127.0.0.1. With 0 it is any free one.
+    open_browser : bool, default=True
+        Whether to show the page, or only to print its address.
+    block : bool, optional
+        Whether to return only after Ctrl-C. By default a script waits, and a prompt or notebook does not.
+    metric, metric_params, n_jobs, verbose
+        As in `HDBSCAN`.
+
+    Returns
+    -------
+    Explorer
+    """
+    matrix, context = as_matrix(X), Context(n_jobs, verbose, columns=column_names(X))
+    rows = as_table(matrix, sample_weight, distances=metric == "precomputed")
+    known, classes = read_guidance(y, must_link, cannot_link)
+    features = {} if metric == "precomputed" else _features(matrix, context.columns)
+    columns = {name: _column(values) for name, values in (_columns_of(table) | features).items()}
+    labels = [] if classes is None else [_text(label) for label in classes.tolist()]
+    shown = Shown(title, list(columns.items()), list(features), _axes(coordinates), labels)
+    params = {
+        "min_samples": min_samples,
+        "min_cluster_size": min_cluster_size,
+        "max_min_samples": max_min_samples,
+        "metric": metric,
+        "metric_params": metric_params,
+        "is_weighted": sample_weight is not None,
+    }
+    label_file = label_file or f"tepui-{_checksum(rows):08x}.labels.csv"
+    core = _native.Explorer(context.job, params, rows, known, shown, label_file)
+    warn_of_missing(core.graph.missing_rows(), metric)
+    explorer = Explorer(core, context)
+    if report is not None:
+        explorer.report(report)
+        return explorer
+
+    explorer.url, is_shown = core.serve(context.job, port, open_browser)
+    _serving.add(explorer)
+    block = not (hasattr(sys, "ps1") or sys.flags.interactive) if block is None else block
+    if block or not is_shown:
+        say(f"the explorer is at {explorer.url}{' until Ctrl-C' if block else ''}")
+    if block:
+        explorer.wait()
+    return explorer
+
+
+def _features(matrix: MatrixLike, names: list[str] | None) -> dict[str, Any]:
+    if matrix.shape[1] > _MAX_SHOWN_FEATURES:
+        return {}
+    dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+    return dict(zip(names or (f"x{at}" for at in range(dense.shape[1])), dense.T, strict=False))
+
+
+def _columns_of(table: Any) -> dict[str, Any]:
+    if table is None:
+        return {}
+    if not isinstance(table, dict) and not hasattr(table, "columns"):
+        raise ValueError('table must be a data frame or a dict of columns, such as {"text": texts}')
+    return {str(name): table[name] for name in getattr(table, "columns", table)}
+
+
+def _column(values: Any) -> _Column:
+    # An array of strings would give every row the room of the longest.
+    is_text = isinstance(values, list) and any(isinstance(value, str) for value in values)
+    array = np.asarray(values, object if is_text else None)
+    if array.ndim == 1 and array.dtype.kind in "biuf" and array.dtype != np.uint64:
+        return np.ascontiguousarray(array, np.float64 if array.dtype.kind == "f" else np.int64)
+    return [
+        None if value is None or (isinstance(value, float) and np.isnan(value)) else str(value)
+        for value in array
+    ]
+
+
+def _axes(coordinates: MatrixLike | None) -> list[tuple[str, Floats]] | None:
+    if coordinates is None:
+        return None
+    values = np.asarray(coordinates, np.float64)
+    if values.ndim != 2 or values.shape[1] != 2:
+        raise ValueError(f"coordinates must have two columns, got the shape {values.shape}")
+    return list(zip(column_names(coordinates) or "xy", np.ascontiguousarray(values.T), strict=True))
+
+
+def _text(label: object) -> str:
+    """Spell a class as it would be typed, so that 1.0 and a typed 1 are one class."""
+    return str(int(label) if isinstance(label, float) else label)
+
+
+def _classes(labels: str) -> Classes:
+    values = json.loads(labels)
+    return np.array(values, int if all(isinstance(value, int) for value in values) else object)
+
+
+def _checksum(rows: Table) -> int:
+    checksum = rows.n_columns
+    for part in (rows.values, *(rows.pattern or ())):
+        checksum = zlib.crc32(part.data, checksum)
+    return checksum
