@@ -30,6 +30,9 @@ class BubbleHDBSCAN(HDBSCAN):
         In `partial_fit`, a row's weight halves with each so many later rows. By default nothing fades.
     guided : bool, default=False
         Whether ``y`` guides the selection, as in `GuidedHDBSCAN`. Each bubble counts its classes.
+    bubble_distance : {"cloud", "paper"}, default="cloud"
+        How distances are estimated from bubbles: as between round clouds of rows, or by the equations of the
+        CORE-SSG paper, which fail in many dimensions.
 
     The other parameters are those of `HDBSCAN`. The sizes count rows, not bubbles, so set
     ``min_cluster_size`` to several times the rows of a bubble. The metric is euclidean or cosine.
@@ -71,6 +74,7 @@ class BubbleHDBSCAN(HDBSCAN):
         n_bubbles: int = 10_000,
         half_life: float | None = None,
         guided: bool = False,
+        bubble_distance: str = "cloud",
         core_distance: str = "knn",
         n_clusters: int | None = None,
         assign_noise: bool = False,
@@ -99,6 +103,7 @@ class BubbleHDBSCAN(HDBSCAN):
         self.n_bubbles = n_bubbles
         self.half_life = half_life
         self.guided = guided
+        self.bubble_distance = bubble_distance
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Summarise the rows in two passes, and cluster them. The arguments are those of `HDBSCAN.fit`.

@@ -30,6 +30,8 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
     n_bubbles : int, optional
         Summarise the rows by at most this many data bubbles, as `BubbleHDBSCAN` does. Every result is then
         approximate.
+    bubble_distance : {"cloud", "paper"}, default="cloud"
+        As in `BubbleHDBSCAN`.
     metric, metric_params, core_distance, n_jobs, verbose
         As in `HDBSCAN`.
 
@@ -47,6 +49,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         max_min_samples: int = 16,
         *,
         n_bubbles: int | None = None,
+        bubble_distance: str = "cloud",
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,
         core_distance: str = "knn",
@@ -55,6 +58,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
     ) -> None:
         self.max_min_samples = max_min_samples
         self.n_bubbles = n_bubbles
+        self.bubble_distance = bubble_distance
         self.metric = metric
         self.metric_params = metric_params
         self.core_distance = core_distance

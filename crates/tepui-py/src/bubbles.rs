@@ -26,7 +26,7 @@ impl Params<'_> {
             self,
             Hdbscan { min_cluster_size, min_samples, core_distance, metric: metric, selection: selection }
         );
-        Ok(read!(self, BubbleHdbscan { n_bubbles, half_life, hdbscan: hdbscan }))
+        Ok(read!(self, BubbleHdbscan { n_bubbles, half_life, bubble_distance, hdbscan: hdbscan }))
     }
 }
 

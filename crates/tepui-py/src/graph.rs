@@ -16,8 +16,10 @@ pub struct Graph(pub DensityGraph);
 
 #[pyfunction]
 pub fn fit_graph(job: Job, params: Params, table: Table) -> PyResult<Graph> {
-    let params =
-        read!(params, GraphParams { max_min_samples, core_distance, n_bubbles, metric: params.metric()? });
+    let params = read!(
+        params,
+        GraphParams { max_min_samples, core_distance, n_bubbles, bubble_distance, metric: params.metric()? }
+    );
     let data = table.data()?;
     job.run(|monitor| DensityGraph::fit(&data, &params, monitor)).map(Graph)
 }

@@ -69,7 +69,7 @@ pub use model::*;
 pub use neighbours::{NeighbourLists, Space};
 pub use run::{Monitor, Progress, Run};
 pub use select::{Criterion, Selection, SelectionMethod};
-pub use spanning::SpanningTree;
+pub use spanning::{BubbleDistance, SpanningTree};
 pub use transform::{Summary, Survey, Tally};
 
 /// Scores for clusterings and classifications. The HAI is [`Hierarchy::agreement`].

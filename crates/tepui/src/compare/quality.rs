@@ -18,18 +18,21 @@ pub(crate) fn quality_neighbours(total_mass: f64) -> usize {
 
 /// The modularity of the clusters on the graph from each row to its nearest others, less charges for arcs
 /// that leave a cluster and for the number of clusters. At most 1; -3, below all else, without clusters.
-pub(crate) fn quality(partition: &Partition, lists: &NeighbourLists, masses: &[f64]) -> f64 {
+///
+/// Equal rows are each other's nearest, but the rows of `bubbles` lead to the bubbles around theirs.
+pub(crate) fn quality(partition: &Partition, lists: &NeighbourLists, masses: &[f64], bubbles: bool) -> f64 {
     if partition.clusters.is_empty() {
         return -3.0;
     }
     let total: f64 = masses.iter().sum();
-    let (k, labels) = (quality_neighbours(total), &partition.labels);
+    let (k, labels) =
+        (quality_neighbours(if bubbles { masses.len() as f64 } else { total }), &partition.labels);
     let unit_masses = masses.iter().all(|&mass| mass == 1.0);
     let arcs_inside = |item: usize| {
         let list = &lists.of(item)[..k.min(lists.of(item).len())];
         let stays = |other: u32| labels[other as usize] == labels[item];
-        if unit_masses {
-            return list.iter().filter(|&&other| stays(other)).count() as f64;
+        if unit_masses || bubbles {
+            return masses[item] * list.iter().filter(|&&other| stays(other)).count() as f64;
         }
         let mut inside = (masses[item] - 1.0).clamp(0.0, k as f64);
         let mut left = k as f64 - inside;

@@ -237,11 +237,6 @@ impl<'a> Data<'a> {
             Layout::Shared(owner) => owner.values(),
         }
     }
-
-    /// For rows that [`features`](Self::features) has admitted already.
-    pub(crate) fn read_row(&self, row: usize, target: &mut [f64]) {
-        super::Features(self).read_row(row, target);
-    }
 }
 
 fn whole_rows(values: Values, n_columns: usize) -> Result<usize> {

@@ -4,18 +4,30 @@ use super::graph::check_cluster_size;
 use super::sweep::Judge;
 use super::{DensityGraph, Guidance, Hierarchy, Size};
 use crate::select::Selection;
-use crate::{CoreDistance, Monitor, Result};
+use crate::{CoreDistance, Monitor, Result, Summary};
 
 /// The rungs for `min_samples`. Beyond 16 the neighbour search costs more than the choice gains.
 pub(super) const MIN_SAMPLES: [usize; 4] = [2, 4, 8, 16];
 const SIZE_RUNGS: usize = 5;
 
+/// Bubbles hide all that is smaller than they are, so their ladders count in bubbles of the mean mass.
+fn rows_per_bubble(summary: Option<&Summary>) -> f64 {
+    summary.map_or(1.0, |summary| (summary.mass() / summary.len() as f64).clamp(1.0, 1e12))
+}
+
+/// What the rungs for `min_samples` are multiplied by. Among bubbles they run from half of one to four.
+pub(super) fn rung_unit(summary: Option<&Summary>) -> usize {
+    (rows_per_bubble(summary) / 4.0).ceil() as usize
+}
+
 /// Evenly spaced on a log scale, from a handful of rows to twice the root of their number.
-fn cluster_sizes(total_mass: f64) -> Vec<usize> {
+fn cluster_sizes(total_mass: f64, unit: f64) -> Vec<usize> {
+    let total_mass = total_mass / unit;
     let low = (total_mass / 4.0).floor().clamp(2.0, 5.0);
     let high = (2.0 * total_mass.sqrt()).max(low);
-    let rung =
-        |step: usize| (low * libm::pow(high / low, step as f64 / (SIZE_RUNGS - 1) as f64)).round() as usize;
+    let rung = |step: usize| {
+        (unit * low * libm::pow(high / low, step as f64 / (SIZE_RUNGS - 1) as f64)).round() as usize
+    };
     let mut sizes: Vec<usize> = (0..SIZE_RUNGS).map(rung).collect();
     sizes.dedup();
     sizes
@@ -38,9 +50,10 @@ impl DensityGraph {
             (Size::Fixed(samples), _) => vec![samples],
             _ if self.params().core_distance == CoreDistance::AllPoints => vec![most],
             _ => {
-                let fits = |&rung: &usize| rung as f64 <= (total / 2.0).max(2.0);
+                let unit = rung_unit(self.summary());
+                let fits = |&rung: &usize| rung as f64 <= (total / unit as f64 / 2.0).max(2.0);
                 let mut rungs: Vec<usize> =
-                    MIN_SAMPLES.into_iter().filter(fits).map(|rung| rung.min(most)).collect();
+                    MIN_SAMPLES.into_iter().filter(fits).map(|rung| (rung * unit).min(most)).collect();
                 rungs.dedup();
                 rungs
             }
@@ -48,7 +61,7 @@ impl DensityGraph {
         samples.iter().try_for_each(|&samples| self.check_min_samples(samples))?;
         let sizes = match min_cluster_size {
             Size::Fixed(size) => check_cluster_size(size).map(|()| vec![size])?,
-            Size::Auto => cluster_sizes(total),
+            Size::Auto => cluster_sizes(total, rows_per_bubble(self.summary())),
         };
         let judge = Judge::new(self, selection, guidance, monitor)?;
         let verdicts = self.walk(&samples, monitor, |level, quiet| {

@@ -72,7 +72,7 @@ impl Hdbscan {
         self.graph_params().check()
     }
 
-    fn graph_params(&self) -> GraphParams {
+    pub(super) fn graph_params(&self) -> GraphParams {
         let max_min_samples = match self.min_samples.unwrap_or(self.min_cluster_size) {
             Size::Fixed(min_samples) => min_samples,
             Size::Auto => auto::MIN_SAMPLES[auto::MIN_SAMPLES.len() - 1],

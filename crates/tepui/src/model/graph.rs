@@ -10,7 +10,8 @@ use crate::neighbours::{Engine, EngineChoice, NeighbourLists, Queries, Rows, Spa
 use crate::parallel::indices_where;
 use crate::run::lock;
 use crate::spanning::SpanningTree;
-use crate::{Data, Metric, Monitor, Result, memory};
+use crate::transform::Form;
+use crate::{BubbleDistance, Data, Metric, Monitor, Result, memory};
 
 choices! {
     /// How the density around a row is measured.
@@ -34,14 +35,16 @@ pub struct GraphParams {
     pub core_distance: CoreDistance,
     /// Summarises the rows by at most this many data bubbles, which makes every result approximate.
     pub n_bubbles: Option<usize>,
+    /// How distances are estimated from bubbles, if there are any.
+    pub bubble_distance: BubbleDistance,
     #[doc(hidden)]
     pub engine: EngineChoice,
 }
 
 impl Default for GraphParams {
     fn default() -> Self {
-        let (metric, core_distance, engine) = Default::default();
-        Self { metric, max_min_samples: 16, core_distance, n_bubbles: None, engine }
+        let (metric, core_distance, bubble_distance, engine) = Default::default();
+        Self { metric, max_min_samples: 16, core_distance, n_bubbles: None, bubble_distance, engine }
     }
 }
 
@@ -88,6 +91,14 @@ impl GraphParams {
             "core_distance",
             "cannot be all_points with precomputed distances, since it needs a dimension"
         );
+        if let Some(n_bubbles) = self.n_bubbles {
+            require!(
+                core_distance == CoreDistance::Knn,
+                "core_distance",
+                "cannot be all_points with bubbles"
+            );
+            Form::new(n_bubbles, metric)?;
+        }
         metric.checked().map(drop)
     }
 }

@@ -103,7 +103,10 @@ impl DensityPeaks {
                     // Left to itself, a good cutoff is one that makes its centres stand out.
                     let merit = match (guided, peaks.gap) {
                         (None, Some(gap)) => gap,
-                        _ => super::sweep::merit(guided, quality(&peaks.partition, &lists, space.masses())),
+                        _ => super::sweep::merit(
+                            guided,
+                            quality(&peaks.partition, &lists, space.masses(), false),
+                        ),
                     };
                     Ok((merit, peaks))
                 };

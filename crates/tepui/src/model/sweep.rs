@@ -103,7 +103,8 @@ impl<'a> Judge<'a> {
 
     pub fn rate(&self, hierarchy: &Hierarchy) -> Verdict {
         let (partition, guided) = hierarchy.partition(self.selection, &self.known);
-        let quality = quality(&partition, &self.lists, hierarchy.graph.space().masses());
+        let graph = &hierarchy.graph;
+        let quality = quality(&partition, &self.lists, graph.space().masses(), graph.summary().is_some());
         // A wanted count comes before any score, none of which varies by as much as 4.
         let miss = self.selection.n_clusters.map_or(0, |count| count.abs_diff(partition.clusters.len()));
         let merit = merit(guided, quality) - 4.0 * miss as f64;

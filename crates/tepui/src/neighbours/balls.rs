@@ -62,17 +62,18 @@ impl Space {
 
     /// Runs a collector for each of the ascending items. It is offered, with the reduced distance of their
     /// centres, at least the balls that it wants, and none of its own group.
-    pub(crate) fn search_balls<C: Collector + Send>(
+    pub(crate) fn search_balls<C: Collector, T: Send>(
         &self,
         balls: &[Ball],
         ids: &[u32],
         monitor: &Monitor,
         start: impl Fn(u32) -> C + Sync,
-    ) -> Result<Vec<C>> {
+        finish: impl Fn(C) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let Engine::Kd(tree) = &*self.engine else {
             let largest = balls.iter().fold(0.0, |largest, ball| ball.radius.max(largest));
             let start = |id| Widened { inner: start(id), balls, own: balls[id as usize], largest };
-            return self.search(Queries::Items, ids, monitor, start, |_, widened| widened.inner);
+            return self.search(Queries::Items, ids, monitor, start, |_, widened| finish(widened.inner));
         };
         let nodes = tree.node_balls(balls);
         let answer = |ids: &[u32]| {
@@ -82,9 +83,9 @@ impl Space {
                 collectors[query].offer(item, reduced);
                 collectors[query].limit().sqrt()
             });
-            monitor.advance(ids.len()).map(|()| collectors)
+            monitor.advance(ids.len()).map(|()| collectors.into_iter().map(&finish).collect())
         };
-        let answers: Vec<Vec<C>> = ids.par_chunks(QUERIES_PER_TASK).map(answer).collect::<Result<_>>()?;
+        let answers: Vec<Vec<T>> = ids.par_chunks(QUERIES_PER_TASK).map(answer).collect::<Result<_>>()?;
         Ok(answers.into_iter().flatten().collect())
     }
 }

@@ -10,6 +10,7 @@ mod pieces;
 mod second_pass;
 mod tree;
 
+pub use bubbles::BubbleDistance;
 pub(crate) use bubbles::Bubbles;
 pub(crate) use edge::{Adjacent, Edge};
 pub(crate) use pieces::pieces_within;

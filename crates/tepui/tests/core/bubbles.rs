@@ -2,56 +2,15 @@
 
 use rand::prelude::*;
 use tepui::{
-    BubbleHdbscan, Clustering, Data, DensityGraph, GraphParams, Guidance, Hdbscan, Metric, Monitor, Run,
-    Summary, Survey, Tally,
+    BubbleDistance, BubbleHdbscan, Clustering, Data, DensityGraph, GraphParams, Guidance, Hdbscan, Metric,
+    Monitor, Run, Summary, Survey, Tally,
 };
 
+use crate::complete_bubbles::complete_tree;
 use crate::generate::{ALL, CONTINUOUS, Kind, Table, few_labels, pick, rng};
 use crate::{assert_close, assert_close_scores, canonical};
 
-/// The tree weights of the complete graph, from equations 1 and 2 at every `min_samples` up to this one.
-fn complete_tree(summary: &Summary, min_samples: usize) -> Vec<f64> {
-    let (n, dim, masses, extents) = (summary.len(), summary.n_columns(), summary.masses(), summary.extents());
-    let mean = |i: usize| &summary.means()[i * dim..][..dim];
-    let apart = |i, j| mean(i).iter().zip(mean(j)).map(|(x, y)| (x - y) * (x - y)).sum::<f64>().sqrt();
-    let nn = |i: usize, k: f64| (k / masses[i]).powf(1.0 / dim as f64) * extents[i];
-    let distance = |i: usize, j: usize| match apart(i, j) - (extents[i] + extents[j]) {
-        gap if gap >= 0.0 => gap + nn(i, 1.0) + nn(j, 1.0),
-        _ => nn(i, 1.0).max(nn(j, 1.0)),
-    };
-    let core = |i: usize| {
-        let mut others: Vec<usize> = (0..n).filter(|&j| j != i).collect();
-        others.sort_by(|&a, &b| apart(i, a).total_cmp(&apart(i, b)));
-        let equation_2 = |k: f64| {
-            let mut left = k - masses[i];
-            if left <= 0.0 {
-                return nn(i, k);
-            }
-            for &j in &others {
-                if left <= masses[j] {
-                    return apart(i, j) - extents[j] + nn(j, left);
-                }
-                left -= masses[j];
-            }
-            f64::INFINITY
-        };
-        (1..=min_samples).map(|k| equation_2(k as f64)).fold(0.0, f64::max)
-    };
-    let cores: Vec<f64> = (0..n).map(core).collect();
-    let (mut outside, mut last, mut weights) =
-        (Vec::from_iter((1..n).map(|i| (i, f64::INFINITY))), 0, Vec::new());
-    while !outside.is_empty() {
-        for (i, reach) in &mut outside {
-            *reach = reach.min(distance(last, *i).max(cores[last]).max(cores[*i]));
-        }
-        let nearest = (0..outside.len()).min_by(|&a, &b| outside[a].1.total_cmp(&outside[b].1)).unwrap();
-        let weight;
-        (last, weight) = outside.swap_remove(nearest);
-        weights.push(weight);
-    }
-    weights.sort_by(f64::total_cmp);
-    weights
-}
+const RULES: [BubbleDistance; 2] = [BubbleDistance::Cloud, BubbleDistance::Paper];
 
 fn tree_weights(graph: &DensityGraph, min_samples: usize) -> Vec<f64> {
     graph.hierarchy(min_samples, 2, &Monitor::default()).unwrap().tree().edges().map(|edge| edge.2).collect()
@@ -64,7 +23,7 @@ fn summary(values: &[f64], n_bubbles: usize) -> Summary {
 
 pub fn estimator(n_bubbles: usize, min_cluster_size: usize) -> BubbleHdbscan {
     let hdbscan = Hdbscan { min_cluster_size: min_cluster_size.into(), ..Hdbscan::default() };
-    BubbleHdbscan { hdbscan, n_bubbles, half_life: None }
+    BubbleHdbscan { hdbscan, n_bubbles, ..BubbleHdbscan::default() }
 }
 
 fn fit(params: &BubbleHdbscan, table: &Table) -> Clustering {
@@ -78,12 +37,13 @@ fn the_graph_gives_the_complete_tree_for_every_min_samples() {
         let (n, dim) = (pick(rng, &[12, 90, 400, 1200]), pick(rng, &[1, 2, 3, 5, 12, 40]));
         let table = Table::new(pick(rng, &CONTINUOUS), n, dim, rng);
         let (max_min_samples, n_bubbles) = (rng.random_range(1..30), Some(rng.random_range(1..n.min(130))));
-        let params = GraphParams { max_min_samples, n_bubbles, ..GraphParams::default() };
+        let bubble_distance = pick(rng, &RULES);
+        let params = GraphParams { max_min_samples, n_bubbles, bubble_distance, ..GraphParams::default() };
         let graph = DensityGraph::fit(&table.data(), &params, &Monitor::default()).unwrap();
         let mut sizes: Vec<usize> = (1..=max_min_samples).collect();
         sizes.shuffle(rng);
         for min_samples in sizes.into_iter().take(if seed % 8 == 0 { 30 } else { 3 }) {
-            let expected = complete_tree(graph.summary().unwrap(), min_samples);
+            let expected = complete_tree(graph.summary().unwrap(), bubble_distance, min_samples);
             assert_close(
                 &tree_weights(&graph, min_samples),
                 &expected,
@@ -99,12 +59,20 @@ fn the_counterexample_to_the_paper_has_its_true_tree() {
     let monitor = &Monitor::default();
     let merged = |both: Summary, values| both.merged(&summary(values, 1), monitor).unwrap();
     let three = [&[0.0, 1.0, 11.0][..], &[17.0, 18.0]].into_iter().fold(summary(&[16.0], 3), merged);
-    let params = GraphParams { max_min_samples: 3, ..GraphParams::default() };
-    let graph = DensityGraph::of_summary(&three, &params, monitor).unwrap();
-    assert!((tree_weights(&graph, 2).iter().sum::<f64>() - 7.265).abs() < 5e-4);
-    (1..=3).for_each(|size| {
-        assert_close(&tree_weights(&graph, size), &complete_tree(&three, size), 1e-12, "weights")
-    });
+    for bubble_distance in RULES {
+        let params = GraphParams { max_min_samples: 3, bubble_distance, ..GraphParams::default() };
+        let graph = DensityGraph::of_summary(&three, &params, monitor).unwrap();
+        for size in 1..=3 {
+            assert_close(
+                &tree_weights(&graph, size),
+                &complete_tree(&three, bubble_distance, size),
+                1e-9,
+                "weights",
+            );
+        }
+        let total: f64 = tree_weights(&graph, 2).iter().sum();
+        assert!(bubble_distance != BubbleDistance::Paper || (total - 7.265).abs() < 5e-4, "{total}");
+    }
 }
 
 #[test]
@@ -116,6 +84,7 @@ fn bubbles_of_one_row_give_the_exact_result() {
         let weights = Vec::from_iter((0..table.len()).map(|_| pick(rng, &[0.25, 1.0, 1.0, 3.0])));
         let data = if seed % 3 == 0 { table.data().weighted(&weights).unwrap() } else { table.data() };
         let mut params = estimator(table.len() + seed as usize % 2, rng.random_range(2..12));
+        params.bubble_distance = pick(rng, &RULES);
         params.hdbscan.metric = metric;
         let found = params.fit(&data, Guidance::default(), monitor).unwrap();
         let exact = params.hdbscan.fit(&data, Guidance::default(), monitor).unwrap();

@@ -4,6 +4,7 @@ mod awkward;
 mod blocks;
 mod bubbles;
 mod classes;
+mod complete_bubbles;
 mod engines;
 mod generate;
 mod icicles;

@@ -1,7 +1,8 @@
 //! Records give back the same model, and a damaged one is refused or harmless.
 
 use tepui::{
-    Classifier, Data, Field, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Record, Selection, Ssdbscan,
+    BubbleHdbscan, Classifier, Data, Field, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Record,
+    Selection, Ssdbscan, Stream,
 };
 
 use crate::generate::{METRICS, Table, few_labels, rng};
@@ -22,6 +23,11 @@ fn answers(model: &Model, data: &Data) -> tepui::Result<String> {
         Model::Classification(own) => {
             format!("{:?}", (own.labels(), own.distributions()?, own.predict(data, monitor)?))
         }
+        Model::Stream(own) => {
+            let mut stream = own.clone();
+            stream.update(monitor)?;
+            format!("{:?}", (own.predict(data, monitor)?, stream.predict(data, monitor)?))
+        }
         _ => model.kind().into(),
     })
 }
@@ -40,7 +46,7 @@ fn models(seed: u64, metric: Metric) -> (Table, Vec<Model>) {
         (few_labels(&table, 0.2, rng), Vec::from_iter((1..=50).map(|row| f64::from(row % 4))));
     let data = table.data().weighted(&weights).unwrap();
     let selection = Selection { assign_noise: seed.is_multiple_of(2), ..Selection::default() };
-    let models = vec![
+    let mut models = vec![
         Model::Clustering(
             Hdbscan { metric, selection, ..Hdbscan::default() }
                 .fit(&data, Guidance::labels(&labels), monitor)
@@ -54,6 +60,15 @@ fn models(seed: u64, metric: Metric) -> (Table, Vec<Model>) {
         ),
         Model::Classification(Hissclu { metric, ..Hissclu::default() }.fit(&data, &labels, monitor).unwrap()),
     ];
+    if matches!(metric, Metric::Euclidean | Metric::Cosine) {
+        let hdbscan = Hdbscan { metric, selection, ..Hdbscan::default() };
+        let params =
+            BubbleHdbscan { hdbscan, n_bubbles: 12, half_life: Some(80.0), ..BubbleHdbscan::default() };
+        let clustering = params.fit(&data, Guidance::labels(&labels), monitor).unwrap();
+        let mut stream = Stream::of(&params, clustering.clone()).unwrap();
+        stream.push_usable(&data, Some(&labels), monitor).unwrap();
+        models.extend([Model::Clustering(clustering), Model::Stream(stream)]);
+    }
     (table, models)
 }
 

@@ -140,7 +140,7 @@ impl Options {
         if let (Some(n_bubbles), Estimator::Hdbscan(hdbscan)) =
             (self.bubbling.checked(given, self.geometry.metric()?)?, &estimator)
         {
-            return self.run_on_bubbles(BubbleHdbscan { hdbscan: *hdbscan, n_bubbles, half_life: None });
+            return self.run_on_bubbles(BubbleHdbscan { hdbscan: *hdbscan, n_bubbles, ..Default::default() });
         }
         self.reporting.check(&self.common, self.save.as_ref())?;
         let destination = Destination::new(&self.common, self.save.as_deref(), self.selecting.files())?;

@@ -147,7 +147,7 @@ impl Options {
         };
         let (n_bubbles, half_life) =
             (self.n_bubbles.unwrap_or(base.n_bubbles), self.half_life.or(base.half_life));
-        Ok(BubbleHdbscan { hdbscan, n_bubbles, half_life })
+        Ok(BubbleHdbscan { hdbscan, n_bubbles, half_life, ..base })
     }
 
     /// Clustering takes a time that grows with the bubbles, and no row may fade before it is labelled.

@@ -2,9 +2,12 @@
 
 use crate::error::require;
 use crate::model::auto;
-use crate::model::graph::check_cluster_size;
+
 use crate::transform::Form;
-use crate::{Clustering, Data, DensityGraph, GraphParams, Guidance, Hdbscan, Monitor, Result, Size, Summary};
+use crate::{
+    BubbleDistance, Clustering, Data, DensityGraph, GraphParams, Guidance, Hdbscan, Monitor, Result, Size,
+    Summary,
+};
 
 /// HDBSCAN* on data bubbles. The result is approximate, and its cost grows with the rows only linearly.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -15,26 +18,29 @@ pub struct BubbleHdbscan {
     pub n_bubbles: usize,
     /// In a [`Stream`](crate::Stream), a row's weight halves with each so many later rows. `None` forgets nothing.
     pub half_life: Option<f64>,
+    /// How distances are estimated from the bubbles.
+    pub bubble_distance: BubbleDistance,
 }
 
 impl Default for BubbleHdbscan {
     fn default() -> Self {
-        Self { hdbscan: Hdbscan::default(), n_bubbles: 10_000, half_life: None }
+        Self {
+            hdbscan: Hdbscan::default(),
+            n_bubbles: 10_000,
+            half_life: None,
+            bubble_distance: BubbleDistance::default(),
+        }
     }
 }
 
 impl BubbleHdbscan {
     /// Refuses bad parameters, before any rows are read.
     pub fn check(&self) -> Result<()> {
-        if let Size::Fixed(size) = self.hdbscan.min_cluster_size {
-            check_cluster_size(size)?;
-        }
         if let Some(rows) = self.half_life {
             require!(rows >= 1.0 && rows.is_finite(), "half_life", "must be at least 1 row, got {rows}");
         }
-        self.hdbscan.selection.check()?;
-        self.graph_params().check_for_bubbles()?;
-        self.form().map(drop)
+        self.hdbscan.check()?;
+        self.graph_params(None).check()
     }
 
     /// Summarises the rows in two passes, clusters the bubbles, and gives each row the results of the
@@ -43,7 +49,8 @@ impl BubbleHdbscan {
         self.check()?;
         guidance.check(data.n_rows())?;
         let summary = Summary::of(data, guidance.labels, self.n_bubbles, self.hdbscan.metric, monitor)?;
-        let graph = DensityGraph::of_bubbles(&summary, Some(data), &self.graph_params(), monitor)?;
+        let graph =
+            DensityGraph::of_bubbles(&summary, Some(data), &self.graph_params(Some(&summary)), monitor)?;
         self.select(&graph, Guidance { labels: None, ..guidance }, monitor)
     }
 
@@ -51,7 +58,7 @@ impl BubbleHdbscan {
     /// [`Clustering::predict`] labels the rows themselves.
     pub fn cluster(&self, summary: &Summary, monitor: &Monitor) -> Result<Clustering> {
         self.check()?;
-        let graph = DensityGraph::of_bubbles(summary, None, &self.graph_params(), monitor)?;
+        let graph = DensityGraph::of_bubbles(summary, None, &self.graph_params(Some(summary)), monitor)?;
         self.select(&graph, Guidance::default(), monitor)
     }
 
@@ -63,13 +70,14 @@ impl BubbleHdbscan {
         self.hdbscan.min_samples.unwrap_or(self.hdbscan.min_cluster_size)
     }
 
-    fn graph_params(&self) -> GraphParams {
-        let Hdbscan { metric, core_distance, .. } = self.hdbscan;
-        let max_min_samples = match self.min_samples() {
-            Size::Fixed(min_samples) => min_samples,
-            Size::Auto => auto::MIN_SAMPLES[auto::MIN_SAMPLES.len() - 1],
-        };
-        GraphParams { metric, max_min_samples, core_distance, ..GraphParams::default() }
+    fn graph_params(&self, summary: Option<&Summary>) -> GraphParams {
+        let Self { hdbscan, n_bubbles, bubble_distance, .. } = *self;
+        let mut params =
+            GraphParams { n_bubbles: Some(n_bubbles), bubble_distance, ..hdbscan.graph_params() };
+        if self.min_samples() == Size::Auto {
+            params.max_min_samples *= auto::rung_unit(summary);
+        }
+        params
     }
 
     fn select(&self, graph: &DensityGraph, guidance: Guidance, monitor: &Monitor) -> Result<Clustering> {

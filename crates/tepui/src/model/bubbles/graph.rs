@@ -10,25 +10,13 @@ use crate::neighbours::{Rows, Space};
 use crate::parallel::{indices_where, tabulate};
 use crate::select::Known;
 use crate::spanning::Bubbles;
-use crate::{CoreDistance, Data, DensityGraph, GraphParams, Guidance, Hierarchy, Monitor, Result, Summary};
+use crate::{Data, DensityGraph, GraphParams, Guidance, Hierarchy, Monitor, Result, Summary};
 
 #[derive(Debug)]
 pub(in crate::model) struct Summarised {
     pub bubbles: Bubbles,
     /// The reduced distance from each row to the mean of its bubble. Empty if the rows are the bubbles.
     pub offsets: Vec<f64>,
-}
-
-impl GraphParams {
-    pub(in crate::model) fn check_for_bubbles(&self) -> Result<()> {
-        require!(self.max_min_samples >= 1, "min_samples", "must be at least 1, got 0");
-        require!(
-            self.core_distance == CoreDistance::Knn,
-            "core_distance",
-            "cannot be all_points with bubbles"
-        );
-        Ok(())
-    }
 }
 
 impl DensityGraph {
@@ -48,7 +36,7 @@ impl DensityGraph {
         n_bubbles: usize,
         monitor: &Monitor,
     ) -> Result<Self> {
-        params.check_for_bubbles()?;
+        params.check()?;
         let summary = Summary::of(data, None, n_bubbles, params.metric, monitor)?;
         Self::of_bubbles(&summary, Some(data), params, monitor)
     }
@@ -59,8 +47,9 @@ impl DensityGraph {
         params: &GraphParams,
         monitor: &Monitor,
     ) -> Result<Self> {
-        params.check_for_bubbles()?;
-        let form = summary.form;
+        let (form, params) =
+            (summary.form, GraphParams { n_bubbles: Some(summary.form.n_bubbles), ..*params });
+        params.check()?;
         require!(
             params.metric.checked()? == form.metric,
             "metric",
@@ -76,8 +65,9 @@ impl DensityGraph {
             Some(data) => route(&space, &summary, data, monitor)?,
             None => (own_rows(&space), Vec::new()),
         };
-        let summarised = Some(Summarised { bubbles: Bubbles::new(summary, params.max_min_samples), offsets });
-        let params = GraphParams { n_bubbles: Some(form.n_bubbles), ..*params };
+        let bubbles = Bubbles::new(summary, params.max_min_samples, params.bubble_distance);
+        let summarised = Some(Summarised { bubbles, offsets });
+
         let graph = Self(Arc::new(Shared { space, rows, params, summarised, cache: Mutex::default() }));
         graph.level(params.max_min_samples, monitor)?;
         Ok(graph)

@@ -35,6 +35,7 @@ impl DensityGraph {
         points::save(record, "guests", &rows.guest_points);
         if let Some(Summarised { bubbles, offsets }) = &self.0.summarised {
             bubbles.summary.save(record, "bubbles");
+            record.put_text("bubbles.distance", params.bubble_distance.name());
             record.put("rows.offsets", offsets);
         }
         let Cache { lists, top, .. } = lock(&self.0.cache).clone();
@@ -62,9 +63,9 @@ impl DensityGraph {
         let items = points::load(record, "items", n, form, None)?;
         let rows = load_rows(record, n, form, &items)?;
         let summarised =
-            record.has("bubbles.shape").then(|| load_bubbles(record, &params, &items, &masses, &rows));
+            record.has("bubbles.shape").then(|| load_bubbles(record, &mut params, &items, &masses, &rows));
         let summarised = summarised.transpose()?;
-        params.n_bubbles = summarised.as_ref().map(|own| own.bubbles.summary.form.n_bubbles);
+
         let listed = |(at, &other): (usize, &u32), width: usize| {
             (other as usize) < n && other as usize != at / width
                 || (other == NONE && matches!(items, Points::Graph(_)))
@@ -100,7 +101,7 @@ impl DensityGraph {
 
 fn load_bubbles(
     record: &mut Record,
-    params: &GraphParams,
+    params: &mut GraphParams,
     items: &Points,
     masses: &[f64],
     rows: &Rows,
@@ -109,14 +110,16 @@ fn load_bubbles(
         return Err(damaged("items.values"));
     };
     let summary = Summary::load(record, "bubbles", Some(means))?;
+    params.n_bubbles = Some(summary.form.n_bubbles);
+    params.bubble_distance = record.take_text("bubbles.distance")?.parse()?;
     let same_form = (summary.form.metric, summary.form.dim) == (params.metric, *dim);
-    if !same_form || summary.masses() != masses || params.check_for_bubbles().is_err() {
+    if !same_form || summary.masses() != masses || params.check().is_err() {
         return Err(damaged("bubbles.moments"));
     }
     let offsets = record.take("rows.offsets", |offsets: &[f64]| {
         [0, rows.len()].contains(&offsets.len()) && offsets.iter().all(|&offset| offset >= 0.0)
     })?;
-    Ok(Summarised { bubbles: Bubbles::new(summary, params.max_min_samples), offsets })
+    Ok(Summarised { bubbles: Bubbles::new(summary, params.max_min_samples, params.bubble_distance), offsets })
 }
 
 fn load_rows(record: &mut Record, n_items: usize, form: (Metric, usize), items: &Points) -> Result<Rows> {

@@ -81,6 +81,7 @@ impl BubbleHdbscan {
             "params.measures",
             [self.half_life.unwrap_or(0.0), selection.epsilon, selection.stability_weight],
         );
+        record.put_text("params.bubble_distance", self.bubble_distance.name());
         record.put_text("params.method", selection.method.name());
         record.put_text("params.criterion", selection.criterion.name());
     }
@@ -103,6 +104,12 @@ impl BubbleHdbscan {
         };
         let hdbscan =
             Hdbscan { min_cluster_size: size(counts[0]), min_samples, selection, ..Hdbscan::default() };
-        Ok(Self { hdbscan, half_life: Some(measures[0]).filter(|&rows| rows != 0.0), ..Self::default() })
+        let bubble_distance = record.take_text("params.bubble_distance")?.parse()?;
+        Ok(Self {
+            hdbscan,
+            bubble_distance,
+            half_life: Some(measures[0]).filter(|&rows| rows != 0.0),
+            ..Self::default()
+        })
     }
 }

@@ -2,10 +2,11 @@
 //!
 //! The paper's graph can miss tree edges, since its core distance may fall as `min_samples` grows and its
 //! lemma 2 fails. Here a core distance is the largest up to its `min_samples`, and the graph holds every
-//! pair nearer than one of their largest core distances, beside the tree at the maximum. A pair left out
+//! pair that the largest core distances make heavier, beside the tree at the maximum. A pair left out
 //! weighs its plain distance at every level, and no edge on the tree path between its ends is heavier.
 
 mod cores;
+mod growth;
 mod search;
 mod shapes;
 
@@ -15,9 +16,10 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 
 use self::cores::Surroundings;
+pub use self::shapes::BubbleDistance;
 pub(crate) use self::shapes::Shapes;
+use super::SpanningTree;
 use super::edge::{keep_forest, sort};
-use super::{Edge, SpanningTree};
 use crate::neighbours::{Collector, Space};
 use crate::parallel::RUN;
 use crate::run::lock;
@@ -27,7 +29,7 @@ use crate::{Monitor, Result};
 /// In many dimensions most bubbles overlap. Beyond this many pairs for each, a new search is the cheaper way.
 const MAX_PAIRS_PER_BUBBLE: usize = 96;
 
-/// (bubble, bubble, reduced distance).
+/// (bubble, bubble, reduced distance of their means).
 type Pairs = Vec<(u32, u32, f64)>;
 
 /// What a graph of bubbles holds besides the space of their means.
@@ -43,8 +45,8 @@ pub(crate) struct Bubbles {
 }
 
 impl Bubbles {
-    pub fn new(summary: Summary, max_min_samples: usize) -> Self {
-        let (shapes, (surroundings, pairs)) = (Shapes::new(&summary), Default::default());
+    pub fn new(summary: Summary, max_min_samples: usize, rule: BubbleDistance) -> Self {
+        let (shapes, (surroundings, pairs)) = (Shapes::new(&summary, rule), Default::default());
         Self { summary, shapes, max_min_samples, surroundings, pairs }
     }
 
@@ -56,20 +58,24 @@ impl Bubbles {
         above: Option<&SpanningTree>,
         monitor: &Monitor,
     ) -> Result<SpanningTree> {
-        let around = cached(&self.surroundings, || Surroundings::find(space, self.max_min_samples, monitor))?;
+        let around = cached(&self.surroundings, || {
+            Surroundings::find(space, &self.shapes, self.max_min_samples, monitor)
+        })?;
         let cores = around.cores(space, &self.shapes, min_samples);
         let widest = || around.cores(space, &self.shapes, self.max_min_samples);
         let pairs =
             above.map(|_| cached(&self.pairs, || self.near_pairs(space, &widest(), monitor))).transpose()?;
         let mut edges = match above.zip(pairs.as_deref().and_then(Option::as_ref)) {
             Some((above, pairs)) => {
-                let near = |&&(a, b, distance): &&(u32, u32, f64)| {
-                    distance < above.cores[a as usize].max(above.cores[b as usize])
-                };
-                let pairs = pairs.par_iter().with_min_len(RUN).filter(near).copied();
-                let kept =
-                    above.edges.par_iter().with_min_len(RUN).map(|edge| (edge.a, edge.b, edge.distance));
-                pairs.chain(kept).map(|(a, b, distance)| Edge::new(a, b, distance, &cores)).collect()
+                let swayed =
+                    |&(a, b, reduced): &(u32, u32, f64)| self.shapes.sways(a, b, reduced, &above.cores);
+                let pairs = pairs.par_iter().with_min_len(RUN).copied().filter(swayed);
+                let kept = above
+                    .edges
+                    .par_iter()
+                    .with_min_len(RUN)
+                    .map(|edge| (edge.a, edge.b, space.reduced(edge.a, edge.b)));
+                pairs.chain(kept).map(|(a, b, reduced)| self.shapes.edge(a, b, reduced, &cores)).collect()
             }
             None => search::tree_edges(space, &self.shapes, &cores, monitor)?,
         };
@@ -79,14 +85,14 @@ impl Bubbles {
         Ok(SpanningTree { edges, cores: cores.into(), scale: space.scale })
     }
 
-    /// The pairs that are nearer than the larger of their core distances, unless there are too many.
+    /// The pairs that the given core distances make heavier, unless there are too many.
     fn near_pairs(&self, space: &Space, cores: &[f64], monitor: &Monitor) -> Result<Option<Pairs>> {
         let (ids, count): (Vec<u32>, _) = ((0..space.len() as u32).collect(), AtomicUsize::new(0));
         let most = MAX_PAIRS_PER_BUBBLE * space.len();
         let start = |own| Near { own, shapes: &self.shapes, cores, count: &count, most, pairs: Vec::new() };
-        let balls = self.shapes.balls(|_| 0.0, |bubble| bubble as u32);
-        let found = space.search_balls(&balls, &ids, &monitor.quiet(), start)?;
-        Ok((count.load(Relaxed) <= most).then(|| found.into_iter().flat_map(|near| near.pairs).collect()))
+        let balls = self.shapes.swaying_balls();
+        let found = space.search_balls(&balls, &ids, &monitor.quiet(), start, |near| near.pairs)?;
+        Ok((count.load(Relaxed) <= most).then(|| found.concat()))
     }
 }
 
@@ -106,10 +112,13 @@ impl Collector for Near<'_> {
     }
 
     fn offer(&mut self, item: u32, reduced: f64) {
-        let (core, distance) = (self.cores[self.own as usize], self.shapes.between(self.own, item, reduced));
-        if distance < self.limit() && (core, self.own) > (self.cores[item as usize], item) {
+        let is_larger = (self.cores[self.own as usize], self.own) > (self.cores[item as usize], item);
+        if is_larger
+            && self.count.load(Relaxed) <= self.most
+            && self.shapes.sways(self.own, item, reduced, self.cores)
+        {
             self.count.fetch_add(1, Relaxed);
-            self.pairs.push((self.own, item, distance));
+            self.pairs.push((self.own, item, reduced));
         }
     }
 }

@@ -23,7 +23,7 @@ impl Collector for Exit<'_> {
 
     #[inline]
     fn offer(&mut self, item: u32, reduced: f64) {
-        let edge = Edge::new(self.own, item, self.shapes.between(self.own, item, reduced), self.cores);
+        let edge = self.shapes.edge(self.own, item, reduced, self.cores);
         if edge.precedes(&self.best) {
             self.best = edge;
         }
@@ -61,7 +61,7 @@ pub(super) fn tree_edges(
         exits.iter().filter(|edge| leads_out(edge)).for_each(|edge| note(&mut best, edge));
         // Items that follow each other lie together, which gives every component a first bound.
         for a in (1..n as u32).filter(|&a| component(a as usize) != component(a as usize - 1)) {
-            note(&mut best, &Edge::new(a, a - 1, shapes.between(a, a - 1, space.reduced(a, a - 1)), cores));
+            note(&mut best, &shapes.edge(a, a - 1, space.reduced(a, a - 1), cores));
         }
         (0..n).for_each(|bubble| sizes[component(bubble)] += 1);
         let resting = (0..count).max_by_key(|&component| sizes[component]).unwrap_or(0);
@@ -70,18 +70,14 @@ pub(super) fn tree_edges(
                 && !leads_out(&exits[bubble])
                 && floors[bubble] <= best[component(bubble)].weight
         };
-        let balls = shapes.balls(|bubble| cores[bubble], |bubble| component_of[bubble]);
+        let balls = shapes.balls(cores, &component_of);
         // A few scouts tighten the bounds for the rest.
         let mut searched = Vec::new();
         for scouts in [true, false] {
             let ids = indices_where(n, |bubble| (bubble % 256 < 16) == scouts && open(bubble, &best));
             let bound = |own: u32| Edge { weight: best[component(own as usize)].weight, ..Edge::LAST };
-            let found = space.search_balls(&balls, &ids, &quiet, |own| Exit {
-                own,
-                shapes,
-                cores,
-                best: bound(own),
-            })?;
+            let start = |own| Exit { own, shapes, cores, best: bound(own) };
+            let found = space.search_balls(&balls, &ids, &quiet, start, |exit| exit)?;
             found.iter().filter(|exit| leads_out(&exit.best)).for_each(|exit| note(&mut best, &exit.best));
             searched.extend(found);
         }

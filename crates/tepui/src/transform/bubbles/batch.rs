@@ -81,9 +81,9 @@ impl<'a> Batch<'a> {
         let like = plain_points(Vec::new(), data.n_columns());
         let (mut points, usable) = Points::read(data, metric, Some(&like))?;
         if metric == Metric::Cosine && data.n_columns() > NARROW {
-            let mut values = vec![0.0; data.n_rows() * data.n_columns()];
+            let (features, mut values) = (data.features()?, vec![0.0; data.n_rows() * data.n_columns()]);
             values.par_chunks_mut(data.n_columns()).with_min_len(64).enumerate().for_each(|(row, target)| {
-                data.read_row(row, target);
+                features.read_row(row, target);
                 normalise(target);
             });
             points = plain_points(values, data.n_columns());

@@ -7,6 +7,9 @@ use crate::{Data, Metric, Monitor, Result};
 /// A bubble is forgotten once its rows have faded to this share, and weigh less than this share of a row.
 const FORGOTTEN: f64 = 0.01;
 
+/// A block gets its share of the seeds by mass, but at least this, so that an old stream still sees what is new.
+const LEAST_SHARE: f64 = 0.1;
+
 /// Rows that wait to be folded in, oldest first. Under cosine they have unit length.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Block {
@@ -48,7 +51,7 @@ impl Summary {
         let batch = Batch { weights: Some(&block.weights), ..Batch::read(&data, Metric::Euclidean)? };
 
         let new_mass: f64 = (0..block.len()).map(|row| block.weights[row] * fade(row)).sum();
-        let share = (new_mass / (new_mass + all.mass())).max(0.1);
+        let share = (new_mass / (new_mass + all.mass())).max(LEAST_SHARE);
         let mut survey = Survey::of_size(self.form, (share * self.form.n_seeds() as f64).ceil() as usize);
         survey.take(&batch);
         let (mut tally, seed_of) =

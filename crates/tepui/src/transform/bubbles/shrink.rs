@@ -76,7 +76,7 @@ impl Summary {
         Ok(self.regrouped(&group_of, count))
     }
 
-    /// The logarithm of a merge's cost, in quarter octaves.
+    /// The logarithm, in quarter octaves, of what a merge adds to the squared distances to the means (Ward).
     #[inline]
     fn cost(&self, a: u32, b: u32) -> usize {
         let (a, b) = (a as usize, b as usize);
@@ -84,7 +84,7 @@ impl Summary {
         let (mass_a, mass_b) = (self.moments[a].mass, self.moments[b].mass);
         let moved = mass_a * (mass_b / (mass_a + mass_b));
         // The bits of a positive number are close to its logarithm.
-        (((apart.to_bits() >> 32) + 2 * (moved.to_bits() >> 32)) >> 18) as usize
+        (((apart.to_bits() >> 32) + (moved.to_bits() >> 32)) >> 18) as usize
     }
 }
 

@@ -7,6 +7,9 @@ use crate::error::refuse;
 use crate::parallel::{RUN, gather, runs};
 use crate::{Data, Metric, Monitor, Result, memory};
 
+/// More seeds than bubbles leave the merging a choice.
+const SEEDS_PER_BUBBLE: usize = 3;
+
 /// The first of two passes over rows that arrive in batches. It keeps the rows of lowest hash as seeds.
 ///
 /// ```
@@ -37,9 +40,8 @@ pub struct Survey {
 }
 
 impl Form {
-    /// More seeds than bubbles leave the merging a choice.
     pub fn n_seeds(self) -> usize {
-        3 * self.n_bubbles
+        SEEDS_PER_BUBBLE * self.n_bubbles
     }
 }
 

@@ -12,6 +12,8 @@ use crate::neighbours::{Hit, Space};
 use crate::parallel::RUN;
 use crate::{Data, Monitor, Result};
 
+const BUBBLES_PER_STRAY: usize = 8;
+
 /// The second of two passes over the rows; see [`Survey`](crate::Survey). Its sums are exact enough to be
 /// the same for any batches, in any order, and for any merging of tallies of parts.
 #[derive(Debug, Clone)]
@@ -159,7 +161,7 @@ impl Tally {
     }
 
     fn max_strays(&self) -> usize {
-        self.form.n_bubbles.div_ceil(8)
+        self.form.n_bubbles.div_ceil(BUBBLES_PER_STRAY)
     }
 
     /// A positive reduced distance below which no row can be among the strays.
