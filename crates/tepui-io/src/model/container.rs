@@ -22,6 +22,7 @@ const KEY: &str = "tepui";
 const SIGNATURE: &[u8] = br#"{"__metadata__":{"tepui":"#;
 const CHECKSUM: &str = "checksum";
 const LENGTH_BYTES: usize = size_of::<u64>();
+pub(super) const START_BYTES: usize = LENGTH_BYTES + SIGNATURE.len();
 
 const _: () = assert!(cfg!(target_endian = "little"), "arrays are stored as they lie in memory");
 
@@ -84,10 +85,12 @@ fn header(description: &Description, arrays: &[(&str, Dtype, &[u8])]) -> io::Res
     Ok(header)
 }
 
+pub(super) fn check_start(bytes: &[u8]) -> Result<()> {
+    if bytes.get(LENGTH_BYTES..START_BYTES) == Some(SIGNATURE) { Ok(()) } else { Err(Error::NotAModel) }
+}
+
 pub(super) fn read(bytes: &[u8]) -> Result<(Record<'static>, ModelInfo)> {
-    if !bytes.get(LENGTH_BYTES..).is_some_and(|header| header.starts_with(SIGNATURE)) {
-        return Err(Error::NotAModel);
-    }
+    check_start(bytes)?;
     let (header_length, layout) = SafeTensors::read_metadata(bytes).map_err(|cause| match cause {
         SafeTensorError::InvalidHeaderLength | SafeTensorError::MetadataIncompleteBuffer => {
             Error::TruncatedModel { length: bytes.len() }

@@ -5,7 +5,7 @@ mod container;
 mod info;
 mod scaling;
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -104,7 +104,14 @@ impl ModelFile {
 
     /// Reads a file, as [`from_bytes`](Self::from_bytes) does.
     pub fn load(path: &Path, monitor: &Monitor) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::Read { path: path.to_owned(), cause })?;
+        let failed = Error::reading(path);
+        let (mut file, mut bytes) = (std::fs::File::open(path).map_err(&failed)?, Vec::new());
+        // Another kind of file may be far too large to read.
+        (&mut file).take(container::START_BYTES as u64).read_to_end(&mut bytes).map_err(&failed)?;
+        container::check_start(&bytes)?;
+        let length = file.metadata().map_err(&failed)?.len();
+        tepui::reserve_memory(2.0 * length as f64, "load the model on a machine with more")?;
+        file.read_to_end(&mut bytes).map_err(&failed)?;
         Self::from_bytes(&bytes, monitor)
     }
 

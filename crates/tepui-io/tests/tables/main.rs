@@ -4,6 +4,7 @@ mod batches;
 mod binary;
 mod features;
 mod models;
+mod mutations;
 mod published;
 mod text;
 mod writing;

@@ -33,7 +33,7 @@ fn info() -> ModelInfo {
 }
 
 /// One of each kind, and then a chain.
-fn fitted() -> [ModelFile; 9] {
+pub fn fitted() -> [ModelFile; 9] {
     let (monitor, none) = (&Monitor::default(), Guidance::default());
     let params = GraphParams { max_min_samples: 4, ..GraphParams::default() };
     let graph = DensityGraph::fit(&rows(&VALUES), &params, monitor).unwrap();
