@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ._bubbles import approximation, masses_as_rows
 from ._classification import Classification
 from ._clustering import Clustering
+from ._hierarchy import Hierarchy
 from ._labels import encode
 from ._palette import colours_of, shortened
 from ._peaks import Peaks
@@ -63,7 +64,11 @@ def _summary(result: Result[Any], numbers: Codes | None) -> _Summary:
         found.columns["density"] = [_figure(value) for value in result.densities[centres]]
         found.columns["delta"] = [_figure(value) for value in result.deltas[centres]]
         return found
-    return _Summary([], {}, [], 0)
+    return _Summary(_settings(result) if isinstance(result, Hierarchy) else [], {}, [], 0)
+
+
+def _settings(tree: Hierarchy) -> list[str]:
+    return [f"min_samples={tree.min_samples}", f"min_cluster_size={tree.min_cluster_size}"]
 
 
 def _count(n: int, noun: str, plural: str = "s") -> str:
@@ -88,9 +93,8 @@ def _of_labels(labels: Codes, numbers: NDArray[Any], masses: Floats | None = Non
 def _of_clustering(clustering: Clustering, numbers: Codes | None) -> _Summary:
     names, tree = np.arange(clustering.n_clusters) if numbers is None else numbers, clustering.hierarchy
     found = _of_labels(clustering.labels, names, masses_as_rows(clustering._core.graph))
-    found.facts.append(f"min_samples={tree.min_samples}")
+    found.facts.extend(_settings(tree))
     if (clustering.nodes >= 0).all():
-        found.facts.append(f"min_cluster_size={tree.min_cluster_size}")
         found.columns["stability"] = [_figure(value) for value in clustering.stabilities[:_LINES]]
     if any(clustering.classes):
         found.columns["known classes"] = [_known(counts) for counts in clustering.classes[:_LINES]]

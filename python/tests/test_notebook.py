@@ -65,3 +65,8 @@ def test_a_stream_shows_its_rows_under_its_own_numbers(overtaken):
     assert lines[1].startswith("1,400 rows · 3 clusters")
     assert "approximate" in lines[1]
     assert [row[:2] for row in table[1:]] == [["2", "1,000"], ["0", "300"], ["1", "100"]]
+
+
+def test_a_hierarchy_shows_its_sizes(two_blobs):
+    lines, table = shown(tepui.DensityGraph().fit(two_blobs).hierarchy(3, 7))
+    assert (lines, table) == (["Hierarchy", "60 rows · min_samples=3 · min_cluster_size=7"], [])
