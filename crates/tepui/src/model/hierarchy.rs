@@ -206,9 +206,10 @@ impl Hierarchy {
         }
         let (masses, first_rows) = (self.graph.space().masses(), self.first_rows());
         let pairs = PairSample::new(masses, HAI_PAIRS);
-        let theirs = pairs
-            .profile(other.condensed(), |item| other_rows.item_of_row[first_rows[item as usize] as usize]);
-        Ok(pairs.agreement(&pairs.profile(self.condensed(), |item| item), &theirs))
+        let profile = |of: &Self| {
+            pairs.profile(of.condensed(), |item| of.graph.item_of_row()[first_rows[item as usize] as usize])
+        };
+        Ok(pairs.agreement(&profile(self), &profile(other)))
     }
 
     /// A row for each item. A bubble that is no row's nearest borrows the one that the tree brings it first.

@@ -76,6 +76,9 @@ impl DensityPeaks {
     /// The same for the rows of a graph, whose metric and neighbours it takes.
     pub fn fit_graph(&self, graph: &DensityGraph, guidance: Guidance, monitor: &Monitor) -> Result<Peaks> {
         self.check()?;
+        if graph.summary().is_some() {
+            crate::error::refuse!("density peaks need the rows themselves, not bubbles");
+        }
         let (space, lists) = (graph.space(), graph.lists(0, monitor)?);
         let peaks = |density: Density| {
             let uphill = Uphill::new(space, &lists, density.of_items(space, &lists, monitor)?, monitor)?;

@@ -100,19 +100,19 @@ fn bubbles_of_one_row_give_the_exact_result() {
 fn a_summary_keeps_the_mass_the_mean_the_spread_and_the_classes() {
     for seed in 0..40 {
         let rng = &mut rng(seed);
-        let table = Table::new(pick(rng, &CONTINUOUS), 900, pick(rng, &[1, 3, 40]), rng);
+        let table = Table::new(pick(rng, &CONTINUOUS), 3000, pick(rng, &[1, 3, 40]), rng);
         let (labels, n_bubbles) = (few_labels(&table, 0.3, rng), rng.random_range(1..200));
         let of =
             |n| Summary::of(&table.data(), Some(&labels), n, Metric::Euclidean, &Monitor::default()).unwrap();
         let (many, one) = (of(n_bubbles), of(1));
-        assert_eq!((many.len(), many.mass(), many.n_rows()), (n_bubbles, 900.0, 900));
+        assert_eq!((many.len(), many.mass(), many.n_rows()), (n_bubbles, 3000.0, 3000));
         let column = |axis| table.values.iter().skip(axis).step_by(table.dim);
-        let mean = Vec::from_iter((0..table.dim).map(|axis| column(axis).sum::<f64>() / 900.0));
+        let mean = Vec::from_iter((0..table.dim).map(|axis| column(axis).sum::<f64>() / 3000.0));
         let squares: f64 = (0..table.dim)
             .flat_map(|at| column(at).map(move |x| (x, at)))
             .map(|(x, at)| (x - mean[at]).powi(2))
             .sum();
-        assert_close(&one.extents(), &[(2.0 * squares / 899.0).sqrt()], 1e-7, "extent");
+        assert_close(&one.extents(), &[(2.0 * squares / 2999.0).sqrt()], 1e-7, "extent");
         assert!(one.means().iter().zip(&mean).all(|(a, b)| (a - b).abs() < 1e-7 * one.extents()[0]));
         for class in 0..3 {
             let counted: f64 =
@@ -126,7 +126,7 @@ fn a_summary_keeps_the_mass_the_mean_the_spread_and_the_classes() {
 fn order_batches_partitions_and_threads_change_nothing() {
     for seed in 0..24 {
         let (rng, monitor) = (&mut rng(seed), &Monitor::default());
-        let n = if seed == 0 { 20_000 } else { 1500 };
+        let n = if seed == 0 { 20_000 } else { 3000 };
         let mut table = Table::new(pick(rng, &ALL), n, pick(rng, &[1, 2, 5, 40]), rng);
         table.values[7 * table.dim] = f64::NAN;
         let (labels, n_bubbles) = (few_labels(&table, 0.1, rng), rng.random_range(1..150));
@@ -215,7 +215,7 @@ fn refinement_finds_what_the_bubbles_hid_and_keeps_the_rest() {
         values: Vec::from_iter((0..2000).map(|row| centres[row % 4] + width(row) * rng.random::<f64>())),
         dim: 1,
     };
-    let params = estimator(12, 300);
+    let params = estimator(3, 300);
     let (coarse, data) = (fit(&params, &table), table.data());
     let clusters = |hierarchy: tepui::Result<tepui::Hierarchy>| {
         hierarchy.unwrap().clusters(&Default::default(), Guidance::default(), monitor).unwrap()

@@ -12,7 +12,9 @@ use crate::neighbours::{Hit, Space};
 use crate::parallel::RUN;
 use crate::{Data, Monitor, Result};
 
+/// Strays are kept in proportion to the bubbles, and always enough for a far group that the sample missed.
 const BUBBLES_PER_STRAY: usize = 8;
+const MIN_STRAYS: usize = 1024;
 
 /// The second of two passes over the rows; see [`Survey`](crate::Survey). Its sums are exact enough to be
 /// the same for any batches, in any order, and for any merging of tallies of parts.
@@ -161,7 +163,7 @@ impl Tally {
     }
 
     fn max_strays(&self) -> usize {
-        self.form.n_bubbles.div_ceil(BUBBLES_PER_STRAY)
+        self.form.n_bubbles.div_ceil(BUBBLES_PER_STRAY).max(MIN_STRAYS)
     }
 
     /// A positive reduced distance below which no row can be among the strays.
