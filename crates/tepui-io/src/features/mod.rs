@@ -71,7 +71,7 @@ impl Table {
         self.chosen(Survey::new(self, selection)?.choice()?)
     }
 
-    /// The columns with exactly these names, in this order, as a saved model needs them.
+    /// The columns with these names, as [`Survey::named`] finds them.
     pub fn features_named(&self, columns: &[String]) -> Result<Features> {
         self.chosen(Survey::named(self, columns)?.choice()?)
     }

@@ -1,5 +1,6 @@
 //! Choosing the features of a file from its batches.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use super::numbering::Numbering;
@@ -35,11 +36,29 @@ impl Survey {
         Self::of(first, &columns, is_automatic)
     }
 
-    /// Starts on the columns with exactly these names, in this order, as a saved model needs them.
+    /// Starts on the columns with these names, in this order, as a saved model needs them. Another case will
+    /// do if only one column fits.
     pub fn named(first: &Table, columns: &[String]) -> Result<Self> {
         let by_name: HashMap<_, _> = first.names.iter().zip(0..).collect();
-        let find =
-            |name: &String| by_name.get(name).copied().ok_or_else(|| names::unknown(&first.names, name));
+        let by_lowercase = LazyCell::new(|| {
+            let mut unique = HashMap::<String, Option<usize>>::new();
+            for (column, name) in first.names.iter().enumerate() {
+                unique.entry(name.to_lowercase()).and_modify(|found| *found = None).or_insert(Some(column));
+            }
+            unique
+        });
+        // Where the model has both `x` and `X`, neither stands in for the other.
+        let wanted = LazyCell::new(|| HashSet::<_>::from_iter(columns));
+        let alike = |name: &String| {
+            (*by_lowercase.get(&name.to_lowercase())?).filter(|&found| !wanted.contains(&first.names[found]))
+        };
+        let find = |name: &String| {
+            by_name
+                .get(name)
+                .copied()
+                .or_else(|| alike(name))
+                .ok_or_else(|| names::unknown(&first.names, name))
+        };
         Self::of(first, &columns.iter().map(find).collect::<Result<Vec<_>>>()?, false)
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::feed::Feed;
 use super::{Bytes, Format, arff};
 use crate::limits::MAX_LINE_BYTES;
-use crate::text::{self, Layout, Origin, Source};
+use crate::text::{self, Layout, Origin, Portion, Source};
 use crate::{BatchSize, Error, Place, ReadOptions, Result, Table};
 
 /// How long rows from a slow pipe wait for others to join their batch.
@@ -15,7 +15,7 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
     let length = bytes.length.filter(|_| options.encoding.is_none());
     let mut feed = Feed::new(bytes, options, size)?;
     let mut wanted = size;
-    loop {
+    let is_flowing = loop {
         let is_full = feed.fill(wanted, PATIENCE, true)?;
         let top = &feed.text[..feed.complete()];
         // As it is below a quote that is never closed.
@@ -25,12 +25,12 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
             || text::shows_layout(top, options)
             || (!is_full && shows_rows(top, options, size))
         {
-            break;
+            break is_full;
         }
         if is_full {
             wanted = wanted.doubled();
         }
-    }
+    };
     if let [b'{', b'"' | b'\r' | b'\n', ..] | [b'[', b'{' | b'[' | b'\r' | b'\n', ..] =
         feed.text.trim_start().as_bytes()
     {
@@ -42,7 +42,7 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
     }
     let (layout, source, start) = Layout::of(feed.take(), Origin::Delimited, options)?;
     let mut lines = Lines { feed, layout, size, first: None, length, is_done: false };
-    lines.first = Some(lines.cut(source, start)?);
+    lines.first = Some(lines.cut(source, start, is_flowing)?);
     Ok(Box::new(lines))
 }
 
@@ -63,8 +63,11 @@ struct Lines {
 }
 
 impl Lines {
-    fn cut(&mut self, source: Source, start: usize) -> Result<Table> {
-        let (mut table, used) = self.layout.cut(source, start, self.size.rows, self.feed.has_ended)?;
+    /// Unless a pipe has paused, the text `is_flowing`, and a batch is worth filling.
+    fn cut(&mut self, source: Source, start: usize, is_flowing: bool) -> Result<Table> {
+        let must_be_full = is_flowing && source.given + self.feed.text.len() < self.size.bytes;
+        let portion = Portion { rows: self.size.rows, must_be_full, ends_file: self.feed.has_ended };
+        let (mut table, used) = self.layout.cut(source, start, portion)?;
         let (used, unused) = table.text().split_at(used);
         self.feed.give_back(used, unused);
         self.is_done = self.feed.has_ended && self.feed.text.is_empty();
@@ -83,12 +86,11 @@ impl Format for Lines {
             let is_full = self.feed.fill(wanted, PATIENCE, starved)?;
             let line = self.feed.first_line;
             let source = self.layout.source(self.feed.take(), line);
-            let table = self.cut(source, 0)?;
+            let table = self.cut(source, 0, is_full)?;
             if self.is_done || self.feed.first_line > line {
                 return Ok(Some(table));
             }
-            // One record is all there is so far, and it may not be over.
-            if self.feed.text.len() > 2 * MAX_LINE_BYTES {
+            if self.feed.text.len() > self.size.bytes.saturating_add(2 * MAX_LINE_BYTES) {
                 return Err(Error::UnclosedQuote { place: Place::Line(line) });
             }
             (wanted, starved) = (if is_full { wanted.doubled() } else { wanted }, true);

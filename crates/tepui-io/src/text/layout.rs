@@ -1,6 +1,6 @@
 //! What the top of a text says about all its rows, and what has been learned from them since.
 
-use super::rows::RowFinder;
+use super::rows::{Portion, RowFinder};
 use super::{Dialect, Origin, Source, TextRows, header, sniff};
 use crate::notation::Notation;
 use crate::table::Storage;
@@ -65,15 +65,9 @@ impl Layout {
         Source { first_line, ..Source::new(text, self.dialect, self.origin) }
     }
 
-    /// The rows of about `most` records from `start` on, and how much of the text that used up.
-    pub fn cut(
-        &mut self,
-        source: Source,
-        start: usize,
-        most: usize,
-        ends_file: bool,
-    ) -> Result<(Table, usize)> {
-        let (records, used) = self.finder.find(&source, start, most, ends_file)?;
+    /// Some rows from `start` on, and how much of the text that used up.
+    pub fn cut(&mut self, source: Source, start: usize, portion: Portion) -> Result<(Table, usize)> {
+        let (records, used) = self.finder.find(&source, start, portion)?;
         let (header, categories) = (self.header.clone(), self.categories.clone());
         let storage = Storage::Text(TextRows { source, header, records, categories });
         let notation = Notation::new(self.decimal.unwrap_or_default(), &self.missing);
@@ -88,6 +82,6 @@ impl Layout {
 
     /// All the rows from `start` on.
     pub fn whole(mut self, source: Source, start: usize) -> Result<Table> {
-        Ok(self.cut(source, start, usize::MAX, true)?.0)
+        Ok(self.cut(source, start, Portion { rows: usize::MAX, must_be_full: false, ends_file: true })?.0)
     }
 }

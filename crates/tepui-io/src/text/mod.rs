@@ -11,6 +11,7 @@ use std::ops::Range;
 use memchr::memchr_iter;
 
 pub(crate) use layout::Layout;
+pub(crate) use rows::Portion;
 pub(crate) use sniff::{ends_in_numbers, shows_layout};
 pub(crate) use split::{Dialect, Splitter, quoted};
 

@@ -25,6 +25,16 @@ enum Other {
     Total,
 }
 
+/// How much of a text to take.
+#[derive(Clone, Copy)]
+pub(crate) struct Portion {
+    /// The most rows of data.
+    pub rows: usize,
+    /// Whether to take none, and so ask for more text, if there are fewer.
+    pub must_be_full: bool,
+    pub ends_file: bool,
+}
+
 /// Finds the rows of a text, which may come in parts.
 #[derive(Default)]
 pub(super) struct RowFinder {
@@ -42,42 +52,41 @@ impl RowFinder {
         Self { width, header, ..Self::default() }
     }
 
-    /// Those of about `most` records from `start` on that hold data, each checked to have a cell for each
-    /// column, and where the text that is left for the next call starts.
+    /// The records from `start` on that hold data, each checked to have a cell for each column, and where
+    /// the text that is left for the next call starts.
     pub fn find(
         &mut self,
         source: &Source,
         start: usize,
-        most: usize,
-        ends_file: bool,
+        portion: Portion,
     ) -> Result<(Vec<Range<usize>>, usize)> {
-        let (mut records, mut rest) = (Vec::new(), source.given);
-        for span in source.records(start).filter(|span| !span.is_empty()) {
-            let is_unclosed = span.end == source.text.len();
-            if is_unclosed && ends_file && records.len() < most {
-                return Err(Error::UnclosedQuote { place: source.place(span.start) });
-            } else if is_unclosed || records.len() == most {
-                rest = span.start;
-                break;
-            } else if records.len() == records.capacity() {
-                limits::check_rows(records.len())?;
-                limits::check_memory(2 * size_of_val(&records[..]))?;
+        let mut most = portion.rows;
+        loop {
+            let (mut records, mut rest) = first_records(source, start, most, portion.ends_file)?;
+            let mut others = self.others(source, &records);
+            let is_last = portion.ends_file && rest == source.given;
+            let settled = if is_last { records.len() } else { self.settled(source, &records, &others) };
+            // Lines that are no rows do not count, so that they cannot move the ends of batches.
+            let skipped = others.iter().filter(|other| !matches!(other.1, Other::Total | Other::Ragged(_)));
+            let full =
+                skipped.fold(portion.rows, |end, other| end.saturating_add(usize::from(other.0 < end)));
+            if settled < full && !is_last && records.len() == most {
+                most = (2 * most - portion.rows).max(full + 1);
+                continue;
+            } else if settled < full && !is_last && portion.must_be_full {
+                return Ok((Vec::new(), start));
             }
-            records.push(span);
-        }
-        let mut others = self.others(source, &records);
-        let is_last = ends_file && rest == source.given;
-        if !is_last {
-            let settled = self.settled(source, &records, &others);
-            if settled == 0 && records.len() == most {
-                return self.find(source, start, 2 * most, ends_file);
+            let mut end = full.min(settled);
+            while end < settled && self.settled(source, &records[..end], &others) < end {
+                end += 1;
             }
-            rest = records.get(settled).map_or(rest, |span| span.start);
-            records.truncate(settled);
-            others.retain(|other| other.0 < settled);
+            let is_last = is_last && end == records.len();
+            rest = records.get(end).map_or(rest, |span| span.start);
+            records.truncate(end);
+            others.retain(|other| other.0 < end);
+            self.drop_others(source, &mut records, &others, is_last)?;
+            return Ok((records, rest));
         }
-        self.drop_others(source, &mut records, &others, is_last)?;
-        Ok((records, rest))
     }
 
     fn others(&self, source: &Source, records: &[Range<usize>]) -> Vec<(usize, Other)> {
@@ -194,4 +203,27 @@ impl RowFinder {
             .into_iter()
             .flatten()
     }
+}
+
+/// Up to `most` complete records from `start` on, and where the rest of the text starts.
+fn first_records(
+    source: &Source,
+    start: usize,
+    most: usize,
+    ends_file: bool,
+) -> Result<(Vec<Range<usize>>, usize)> {
+    let mut records = Vec::new();
+    for span in source.records(start).filter(|span| !span.is_empty()) {
+        let is_unclosed = span.end == source.text.len();
+        if records.len() == most || (is_unclosed && !ends_file) {
+            return Ok((records, span.start));
+        } else if is_unclosed {
+            return Err(Error::UnclosedQuote { place: source.place(span.start) });
+        } else if records.len() == records.capacity() {
+            limits::check_rows(records.len())?;
+            limits::check_memory(2 * size_of_val(&records[..]))?;
+        }
+        records.push(span);
+    }
+    Ok((records, source.given))
 }

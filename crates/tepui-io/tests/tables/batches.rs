@@ -112,6 +112,14 @@ fn text_is_the_same_wherever_it_is_cut() {
 }
 
 #[test]
+fn lines_that_are_no_rows_do_not_move_the_ends_of_batches() {
+    let content = text(|row| plain(row) + ["\n", "\n  ", "\n,,\n# note", ""][row % 4]);
+    let pipe =
+        Batches::from_reader(Trickle(Cursor::new(content.into())), &ReadOptions::default(), rows_of(30));
+    assert_eq!(Vec::from_iter(pipe.unwrap().map(|table| table.unwrap().row_count())), [30, 30, 30, 10]);
+}
+
+#[test]
 fn errors_name_the_same_place() {
     for line in ["1.5,oops,a", "1.5,2", "South", "1.5,2,\"open"] {
         assert_refused(whole_account(with_line(line).as_bytes()), &["line 82"]);

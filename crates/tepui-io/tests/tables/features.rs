@@ -33,12 +33,14 @@ fn columns_are_chosen_by_name_number_or_range() {
 }
 
 #[test]
-fn a_saved_model_gets_its_columns_by_exact_name() {
+fn a_saved_model_gets_its_columns_by_name() {
     let table = read("y,x\n1,2\n3,4\n").unwrap();
     assert_eq!(
         table.features_named(&strings(&["x", "y"])).unwrap().matrix,
         Matrix::F64(vec![2.0, 1.0, 4.0, 3.0])
     );
+    assert_eq!(table.features_named(&strings(&["X"])).unwrap().matrix, Matrix::F64(vec![2.0, 4.0]));
+    assert_refused(table.features_named(&strings(&["x", "X"])), &["no column \"X\""]);
     assert_refused(table.features_named(&strings(&["1"])), &["no column"]);
 }
 
