@@ -161,17 +161,20 @@ impl Run {
             );
         }
         let (process, threads) = (std::process::id(), self.threads.unwrap_or(0));
-        let mut last = lock(&LAST);
-        match last.take_if(|kept| (kept.0, kept.1) != (process, threads)) {
-            Some(inherited) if inherited.0 != process => std::mem::forget(inherited),
-            _ => {}
-        }
-        if let Some(kept) = &*last {
-            return Ok(kept.2.clone());
+        // Never waited for: in a forked child, the thread that held the lock is gone.
+        let is_wanted = |kept: &&(u32, usize, Arc<ThreadPool>)| (kept.0, kept.1) == (process, threads);
+        if let Some(pool) =
+            LAST.try_lock().ok().and_then(|last| Some(last.as_ref().filter(is_wanted)?.2.clone()))
+        {
+            return Ok(pool);
         }
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
         let pool = Arc::new(pool.map_err(|error| Error::Threads(error.to_string()))?);
-        *last = Some((process, threads, pool.clone()));
+        let replaced =
+            LAST.try_lock().ok().and_then(|mut last| last.replace((process, threads, pool.clone())));
+        if let Some(inherited) = replaced.filter(|replaced| replaced.0 != process) {
+            std::mem::forget(inherited);
+        }
         Ok(pool)
     }
 }
