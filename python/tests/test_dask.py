@@ -1,5 +1,6 @@
 """`tepui.dask` on real worker processes, over loopback."""
 
+import importlib
 import os
 import pickle
 import signal
@@ -86,6 +87,7 @@ def test_an_address_joins_a_cluster_and_leaves_nothing_on_it(cluster, wide):
     assert_array_equal(model.fit_predict(wide), model.labels_)
     assert_same_fit(model, wide)
     wait_until(lambda: not cluster.scheduler.tasks)
+    assert not [name for name in cluster.scheduler.plugins if name.startswith("block")]
     with pytest.raises(ValueError, match="No clients"):
         Client.current()
 
@@ -106,13 +108,27 @@ def test_narrow_rows_are_exact_too(client, noisy):
     assert_same_fit(tepui.dask.HDBSCAN(**SIZES).fit(chunked(noisy.round(1), 70)), noisy.round(1))
 
 
-def test_no_task_takes_or_gives_most_of_the_vectors(client, rng):
-    X = da.random.default_rng(0).normal(size=(1600, 1000), chunks=(200, -1))
+class CountBlocks(WorkerPlugin):
+    """Notes the most blocks that a worker held at once."""
+
+    def setup(self, worker):
+        self.worker, self.most = worker, 0
+
+    def transition(self, key, start, finish, **kwargs):
+        self.most = max(self.most, sum(dask.utils.key_split(key) == "block" for key in self.worker.data))
+
+
+def test_no_process_holds_all_the_vectors(client):
+    X = da.random.default_rng(0).normal(size=(1600, 1000), chunks=(100, -1))
+    client.run(lambda: importlib.import_module("tepui.dask").__name__)  # So that neither starts late.
+    client.register_plugin(CountBlocks(), name="count")
     with get_task_stream(client) as stream:
-        tepui.dask.HDBSCAN(block_size=200).fit(X)
-    sizes = {task["key"]: task["nbytes"] for task in stream.data}
-    assert sum(dask.utils.key_split(key) == "shortcuts" for key in sizes) == 8 * 7 / 2
-    assert max(sizes.values()) < X.nbytes / 6
+        tepui.dask.HDBSCAN(block_size=100).fit(X)
+    held = client.run(lambda dask_worker: dask_worker.plugins["count"].most)
+    client.unregister_worker_plugin("count")
+    # Each has its half, and the blocks of the tasks that it is at.
+    assert max(held.values()) < 16
+    assert max(task["nbytes"] for task in stream.data) < X.nbytes / 10
 
 
 class KillOnce(WorkerPlugin):

@@ -15,7 +15,11 @@ from .._native import BlockPlan
 from .._table import as_matrix, as_table
 from .._types import MatrixLike, Packet
 from ._cluster import capacity, gather, merged, task_job
+from ._replicas import dropping_idle_copies
 from ._rows import Rows, table_of
+
+#: These wait on the scheduler until a worker has room. Otherwise each would fetch the blocks of all at once.
+_QUEUED = ("assemble", "neighbours", "shortcuts")
 
 
 def find_tree(client: Client, rows: Rows, params: Mapping[str, object], verbose: bool | int) -> Packet:
@@ -25,9 +29,10 @@ def find_tree(client: Client, rows: Rows, params: Mapping[str, object], verbose:
         say(f"{len(partitions):,} partitions, {plan.n_blocks:,} blocks")
     graph = _Graph(plan)
     tree = graph.tree(partitions) if plan.n_blocks else graph.add("whole", _whole, plan, List(*partitions))
-    future = client.get(graph.tasks, tree.key, sync=False)
-    del graph, partitions  # Which lets the workers drop each partition once it is split.
-    return _aligned(gather(client, [future], verbose)[0])
+    with dropping_idle_copies(client, graph.group("block")):
+        future = client.get(graph.tasks, tree.key, sync=False)
+        del graph, partitions  # Which lets the workers drop each partition once it is split.
+        return _aligned(gather(client, [future], verbose)[0])
 
 
 def _plan(client: Client, rows: Rows, params: Mapping[str, object]) -> tuple[BlockPlan, list[Future[Any]]]:
@@ -73,9 +78,12 @@ class _Graph:
 
     def add(self, name: str, function: Callable[..., Any], *arguments: Any) -> TaskRef:
         """Add a task. Dask learns how long tasks take by their names."""
-        key = (f"{name}-{self._token}", len(self.tasks))
-        self.tasks[key] = Task(key, function, *arguments)
+        key = (self.group(name), len(self.tasks))
+        self.tasks[key] = Task(key, function, *arguments, _data_producer=name in _QUEUED)
         return TaskRef(key)
+
+    def group(self, name: str) -> str:
+        return f"{name}-{self._token}"
 
     def _part(self, name: str, packets: TaskRef, index: int) -> TaskRef:
         return self.add(name, getitem, packets, index)
