@@ -1,6 +1,7 @@
 """The task graph of an exact fit. The core's `blocks` module says what each task does."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from itertools import combinations
 from operator import getitem
 from typing import Any
@@ -24,20 +25,27 @@ _QUEUED = ("assemble", "neighbours", "shortcuts")
 
 def find_tree(client: Client, rows: Rows, params: Mapping[str, object], verbose: bool | int) -> Packet:
     """Run a fit up to its spanning tree."""
-    plan, partitions = _plan(client, rows, params)
-    if verbose:
-        say(f"{len(partitions):,} partitions, {plan.n_blocks:,} blocks")
-    graph = _Graph(plan)
-    tree = graph.tree(partitions) if plan.n_blocks else graph.add("whole", _whole, plan, List(*partitions))
-    with dropping_idle_copies(client, graph.group("block")):
-        future = client.get(graph.tasks, tree.key, sync=False)
-        del graph, partitions  # Which lets the workers drop each partition once it is split.
-        return _aligned(gather(client, [future], verbose)[0])
+    with ExitStack() as held:
+        computed = client.compute(rows.partitions)
+        for partition in computed:
+            held.callback(partition.release)
+        plan, partitions = _plan(client, computed, params)
+        if verbose:
+            say(f"{len(partitions):,} partitions, {plan.n_blocks:,} blocks")
+        graph = _Graph(plan)
+        tree = (
+            graph.tree(partitions) if plan.n_blocks else graph.add("whole", _whole, plan, List(*partitions))
+        )
+        with dropping_idle_copies(client, graph.group("block")):
+            future = client.get(graph.tasks, tree.key, sync=False)
+            held.close()  # Now the workers drop each partition once it is split.
+            return _aligned(gather(client, [future], verbose)[0])
 
 
-def _plan(client: Client, rows: Rows, params: Mapping[str, object]) -> tuple[BlockPlan, list[Future[Any]]]:
-    """Compute the partitions on the workers. Return the plan, and those that have rows."""
-    partitions = client.compute(rows.partitions)
+def _plan(
+    client: Client, partitions: list[Future[Any]], params: Mapping[str, object]
+) -> tuple[BlockPlan, list[Future[Any]]]:
+    """Return the plan, and the partitions that have rows."""
     surveys = gather(client, client.map(_survey, partitions, params=dict(params), pure=False))
     kept = [at for at, survey in enumerate(surveys) if survey is not None]
     plan = BlockPlan.of(params, [_aligned(surveys[at]) for at in kept], *capacity(client))

@@ -32,9 +32,12 @@ def tally(client: Client, rows: Rows, params: Mapping[str, object], verbose: boo
     surveys = [delayed(_survey)(partition, dict(params)) for partition in rows.partitions]
     # Each pass is a computation of its own. In one graph, every partition would be kept for the second.
     seeds = client.compute(delayed(_start)(_merged(_native.merge_surveys, surveys)))
-    gather(client, [client.submit(len, seeds)], verbose)
-    tallies = [delayed(_tally)(partition, seeds) for partition in rows.partitions]
-    total: bytes = gather(client, [client.compute(_merged(_native.merge_tallies, tallies))], verbose)[0]
+    try:
+        gather(client, [client.submit(len, seeds)], verbose)
+        tallies = [delayed(_tally)(partition, seeds) for partition in rows.partitions]
+        total: bytes = gather(client, [client.compute(_merged(_native.merge_tallies, tallies))], verbose)[0]
+    finally:
+        seeds.release()
     return total
 
 
