@@ -37,15 +37,16 @@ def critical_differences(panels: list[Panel]) -> Figure:
 
 
 def rand_maps(panels: list[Panel]) -> Figure:
-    """Draw the ARI of each setting on bubbles against each exact one."""
-    figure, grid = _grid(panels, len(panels), (2.6, 2.9))
+    """Draw the ARI of each setting on bubbles against each exact one, a row for each kind of distance."""
+    figure, grid = _grid(panels, len(panels) // 2, (2.5, 2.5))
     for ax, panel in zip(grid, panels, strict=True):
         values = np.array([line.split() for line in panel["percent"]], float) / 100
         first, second, *_, last = panel["min_samples"]
         ends = first - (second - first) / 2, last + (second - first) / 2
         image = ax.imshow(values, vmin=0, vmax=1, origin="lower", extent=(*ends, *ends), interpolation="none")
-        ax.set(title=panel["title"], xlabel="min_samples, exact")
-    grid[0].set_ylabel("min_samples, bubbles")
+        ax.set_title(panel["title"], size="medium")
+    figure.supxlabel("min_samples, exact", size="medium")
+    figure.supylabel("min_samples, on bubbles", size="medium")
     figure.colorbar(image, ax=grid, label="ARI", shrink=0.75)
     return figure
 

@@ -84,7 +84,9 @@ def _claims(found: dict[str, dict[str, Accuracies]]) -> Iterator[Claim]:
         )
         wins = sum(one["SSDPC"][0] > one["Density peaks"][0] for one in scores)
         yield Claim(
-            f"The projection helps density peaks on every set ({columns})", f"{wins} of {len(means)}", wins == len(means)
+            f"The projection helps density peaks on every set ({columns})",
+            f"{wins} of {len(means)}",
+            wins == len(means),
         )
     accuracies, aligned = (np.array(table) for table in zip(*published.TABLES.values(), strict=True))
     test, mean = ranks.aligned_friedman(aligned), accuracies[:, -1].mean()
