@@ -110,5 +110,8 @@ def tables(options: Options) -> Iterator[Table]:
         found[name] = {
             c: isolated(partial(_accuracies, data, how, options.draws)) for c, how in _COLUMNS.items()
         }
+    if not found:
+        yield Table("ssdpc-accuracy", notes=["Skipped, since the data folder has none of the paper's sets."])
+        return
     yield _accuracy_table(found, options.draws)
     yield claims.tabulate("ssdpc-claims", _claims(found))

@@ -54,7 +54,9 @@ def _claims(found: Trials, ranking: Ranking) -> Iterator[Claim]:
 
 def tables(options: Options) -> Iterator[Table]:
     """Yield the scores, the ranks and the claims."""
-    sets = trials.listed(options, "uv_*")
+    if not (sets := trials.listed(options, "uv_*")):
+        yield Table("unified-classes", notes=["Skipped, since the data folder has no set named uv_*."])
+        return
     found = trials.run(sets, _SETTINGS, CLASSIFIERS | ADDED_CLASSIFIERS, macro_f, options)
     theirs, everyone = Ranking(found, list(CLASSIFIERS)), Ranking(found, found.methods)
     rows = [

@@ -100,5 +100,8 @@ def tables(options: Options) -> Iterator[Table]:
         for claim in _claims(found, theirs):
             row = verdicts.setdefault(claim.text, {"Claim": claim.text})
             row[f"{collection.title()} sets"] = f"{claim.verdict}: {claim.evidence}"
+    if not panels:
+        yield Table("unified-clusters-real", notes=["Skipped, since the data folder has no suitable set."])
+        return
     yield Table("unified-clusters-ranks", figures=panels)
     yield Table("unified-clusters-claims", list(verdicts.values()))
