@@ -70,6 +70,8 @@ pub(super) struct Cache {
     /// The tree at the maximum, and the last other one asked for.
     pub top: Option<Level>,
     pub recent: Option<Level>,
+    /// Those of [`DensityGraph::keep_trees`], ascending.
+    pub kept: Vec<Level>,
 }
 
 /// The tree for one `min_samples`.
@@ -151,6 +153,17 @@ impl DensityGraph {
     ) -> Result<Hierarchy> {
         check_cluster_size(min_cluster_size)?;
         Hierarchy::new(self, &self.level(min_samples, monitor)?, min_cluster_size, monitor)
+    }
+
+    /// Builds the trees for these values of `min_samples` now, and keeps them in place of any kept before. Their
+    /// hierarchies then take no distance, and those of slightly smaller values few. A tree has 32 bytes a row.
+    pub fn keep_trees(&self, min_samples: &[usize], monitor: &Monitor) -> Result<()> {
+        min_samples.iter().try_for_each(|&value| self.check_min_samples(value))?;
+        memory::reserve(32.0 * min_samples.len() as f64 * self.space().len() as f64, "keep fewer trees")?;
+        let mut kept = self.walk(min_samples, monitor, |level, _| Ok(level.clone()))?;
+        kept.sort_by_key(|level| level.min_samples);
+        lock(&self.0.cache).kept = kept;
+        Ok(())
     }
 
     /// The number of rows that were given, including those that take no part.
@@ -250,6 +263,9 @@ impl DensityGraph {
 
     /// The tree for `min_samples` from that of a value no smaller. The nearer that is, the less is read.
     pub(super) fn lower(&self, above: &Level, min_samples: usize, monitor: &Monitor) -> Result<Level> {
+        let is_nearer = |kept: &&Level| (min_samples..above.min_samples).contains(&kept.min_samples);
+        let kept = lock(&self.0.cache).kept.iter().find(is_nearer).cloned();
+        let above = kept.as_ref().unwrap_or(above);
         if min_samples == above.min_samples || self.0.params.core_distance == CoreDistance::AllPoints {
             return Ok(Level { min_samples, ..above.clone() });
         }

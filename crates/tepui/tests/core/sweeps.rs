@@ -16,6 +16,9 @@ fn lowered_trees_equal_fresh_ones() {
         let (rng, metric) = (&mut rng(seed), METRICS[(seed as usize % 16).saturating_sub(6)]);
         let table = Table::for_metric(metric, rng.random_range(5..400), rng);
         let graph = table.graph(metric, 14, pick(rng, &ENGINES));
+        if seed % 3 == 0 {
+            graph.keep_trees(&[2, 12, 8], &Monitor::default()).unwrap();
+        }
         for min_samples in [13, 12, 7, 6, 2, 1, 9] {
             let tree = |graph: &DensityGraph| graph.hierarchy(min_samples, 5, &Monitor::default()).unwrap();
             let fresh = table.graph(metric, min_samples, EngineChoice::Auto);

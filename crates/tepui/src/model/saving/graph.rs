@@ -90,7 +90,7 @@ impl DensityGraph {
             };
             Ok(Level { min_samples: max_min_samples, tree, depth })
         });
-        let cache = Mutex::new(Cache { top: top.transpose()?, lists: Some(lists), recent: None });
+        let cache = Mutex::new(Cache { top: top.transpose()?, lists: Some(lists), ..Cache::default() });
         Ok(Self(Arc::new(Shared { space, rows, params, summarised, cache })))
     }
 
