@@ -22,7 +22,6 @@ from ..report import Table, duration, verdict
 
 #: Rows and columns. The targets are for 100,000 rows.
 _SHAPES = ((100_000, 2), (100_000, 5), (100_000, 64), (1_000_000, 2))
-#: Up and down, and never a value whose tree the server still has.
 _MIN_SAMPLES = (49, 2, 30, 5, 40, 3, 20, 48, 8, 15)
 _MIN_CLUSTER_SIZES = (2, 5, 10, 50, 100, 500, 2000, 10_000)
 _TIMED_LABELS = 6

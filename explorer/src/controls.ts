@@ -29,11 +29,13 @@ export function goTo(store: Store, min_samples: number): void {
   store.set({ settings: frame ?? { ...store.state.settings, min_samples } });
 }
 
-function describe({ overview: { title, rows, features, metric, missing, report } }: Store): void {
+function describe({ overview: { title, rows, features, metric, dimensions, missing, report } }: Store): void {
   document.title = `${title} · tepui`;
   byId("title").textContent = title;
   const facts = [counted(rows, "row"), counted(features, "feature"), metric];
-  byId("about").textContent = [...facts, ...(missing ? [`${whole(missing)} unusable`] : [])].join(" · ");
+  if (dimensions) facts.push(`moved to ${counted(dimensions, "dimension")}`);
+  if (missing) facts.push(`${whole(missing)} unusable`);
+  byId("about").textContent = facts.join(" · ");
   document.body.classList.toggle("report", report !== undefined);
 }
 

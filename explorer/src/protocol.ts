@@ -24,6 +24,8 @@ export interface Overview {
   rows: number;
   features: number;
   metric: string;
+  /** Those of the space that the rows were moved to, if they were. */
+  dimensions: number | null;
   missing: number;
   picture: { names: [string, string] | null; extents: [Point, Point]; aspect: number | null; hidden: number };
   columns: { names: string[]; more: number };

@@ -43,7 +43,7 @@ export function showTable(store: Store, scatter: Scatter): void {
       "",
       element("td", "", swatch(colourOf(partition, label)), String(label)),
       element("td", "number", whole(cluster.size)),
-      element("td", "number", cluster.stability === null ? "–" : brief(cluster.stability)),
+      ...(cluster.stability === null ? [] : [element("td", "number", brief(cluster.stability))]),
       element("td", "", ...(state.known.classes.length ? [knownClasses(cluster)] : []), typicalRows(cluster)),
     );
     made.onpointermove = () => store.set({ focus: label });
@@ -60,7 +60,12 @@ export function showTable(store: Store, scatter: Scatter): void {
     if (!partition) return;
     const [count, { listed, noise }] = [partition.colours.length, partition];
     byId("count").textContent = counted(count, "cluster");
-    byId("noise").textContent = `${counted(noise, "row")} of noise (${percent(noise / store.overview.rows)})`;
+    const share = percent(noise / store.overview.rows);
+    byId("noise").textContent = noise ? `${counted(noise, "row")} of noise (${share})` : "no noise";
+    byId("stability").hidden = listed[0]?.stability === null;
+    byId("contents").textContent = state.known.classes.length
+      ? "Known classes, typical rows"
+      : "Typical rows";
     lines.replaceChildren(...listed.map((cluster, label) => line(partition, cluster, label)));
     const rest = count > listed.length ? `and ${counted(count - listed.length, "smaller cluster")}` : "";
     byId("unlisted").textContent = count ? rest : "Every row is noise. Try a smaller min_cluster_size.";

@@ -13,12 +13,13 @@ use tepui::{
 use crate::colours::Colours;
 use crate::labelling::{Known, Labelling};
 use crate::rows::Cards;
+use crate::views::ladder;
 use crate::{Error, Picture, Result, Rows, lock};
 
 /// The usual end of the slider for `min_samples`, and so what to fit the graph for.
 pub const MAX_MIN_SAMPLES: usize = 50;
-/// The spanning trees that are kept, so that a slider moved back and forth finds them again.
-const KEPT_TREES: usize = 4;
+/// The most rows in all the trees that are built ahead, which is 256 MB.
+const KEPT_TREE_ROWS: usize = 8_000_000;
 
 /// The settings that the page opens with.
 #[derive(Debug, Clone, Copy)]
@@ -72,8 +73,8 @@ pub struct Explorer {
     pub(crate) labelling: Mutex<Labelling>,
     pub(crate) colours: Mutex<Colours>,
     pub(crate) class_colours: Mutex<HashMap<String, u8>>,
-    /// The last one used is last.
-    hierarchies: Mutex<Vec<Hierarchy>>,
+    /// The last one, which a new label leaves as it is.
+    hierarchy: Mutex<Hierarchy>,
     /// The last classes, with the labels that gave them.
     pub(crate) classification: Mutex<Option<(Arc<Known>, Arc<Classification>)>>,
     /// The last decision graph, with its kernel and `min_samples`.
@@ -118,10 +119,19 @@ impl Explorer {
             labelling: labelling.into(),
             colours: Mutex::default(),
             class_colours: Mutex::default(),
-            hierarchies: vec![first].into(),
+            hierarchy: first.into(),
             classification: Mutex::default(),
             peaks: Mutex::default(),
         })
+    }
+
+    /// Builds the tree of every `min_samples` ahead, or of as many as memory allows. A slider then takes no
+    /// distance, and so is as quick in any dimension.
+    pub fn prepare_slider(&self, monitor: &Monitor) -> tepui::Result<()> {
+        let affordable = KEPT_TREE_ROWS / self.graph.space().len();
+        let mut values = ladder(self.max_min_samples(), affordable.max(2));
+        values.extend((affordable > values.len()).then_some(1));
+        self.graph.keep_trees(&values, monitor)
     }
 
     /// The labels and pairs as they are now.
@@ -155,17 +165,12 @@ impl Explorer {
 
     pub(crate) fn hierarchy(&self, settings: Settings, monitor: &Monitor) -> Result<Hierarchy> {
         let Settings { min_samples, min_cluster_size, .. } = settings;
-        let found = lock(&self.hierarchies).iter().find(|kept| kept.min_samples() == min_samples).cloned();
-        let hierarchy = match found {
-            Some(kept) => kept.with_min_cluster_size(min_cluster_size)?,
-            None => self.graph.hierarchy(min_samples, min_cluster_size, monitor)?,
+        let last = lock(&self.hierarchy).clone();
+        let hierarchy = match last.min_samples() == min_samples {
+            true => last.with_min_cluster_size(min_cluster_size)?,
+            false => self.graph.hierarchy(min_samples, min_cluster_size, monitor)?,
         };
-        let mut kept = lock(&self.hierarchies);
-        kept.retain(|kept| kept.min_samples() != min_samples);
-        if kept.len() == KEPT_TREES {
-            kept.remove(0);
-        }
-        kept.push(hierarchy.clone());
+        *lock(&self.hierarchy) = hierarchy.clone();
         Ok(hierarchy)
     }
 

@@ -17,6 +17,7 @@ mod question;
 mod report;
 mod rows;
 mod server;
+mod spots;
 mod views;
 
 pub use error::{Error, Result};

@@ -79,7 +79,10 @@ impl Explorer {
         let has = |name: &str| added.names().iter().any(|own| own == name).then_some(&added);
         if let Some(columns) = has("predicted") {
             let (classes, labels) = Classes::encode(&columns.labels("predicted")?);
-            answers.add("classes", self.class_view(&labels, &classes, Some(&columns.numbers("confidence")?)));
+            answers.add(
+                "classes",
+                self.class_view(&labels, &classes).shares("confidences", &columns.numbers("confidence")?),
+            );
             colour = "class";
         } else if !self.known().classes.is_empty() {
             answers.add("classes", self.classes_view(monitor)?);

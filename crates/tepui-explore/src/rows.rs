@@ -12,6 +12,8 @@ use crate::{Picture, Result};
 /// A card of more columns, or of longer cells, would cover the picture.
 const SHOWN_COLUMNS: usize = 10;
 const SHOWN_LETTERS: usize = 200;
+/// A longer feature is an embedding, whose first few numbers are enough.
+const FEATURE_LETTERS: usize = 30;
 /// The rows that tell whether a column holds names.
 const SAMPLE: usize = 64;
 
@@ -39,6 +41,8 @@ pub struct Rows {
 pub(crate) struct Cards {
     pub table: Arc<Table>,
     columns: Vec<usize>,
+    /// The place in `columns` where the features start.
+    first_feature: usize,
     /// The place in `columns` of the one that names a row best.
     caption: Option<usize>,
 }
@@ -60,34 +64,42 @@ impl Cards {
                 .collect::<HashSet<_>>()
                 .len()
         };
-        let named =
-            (0..columns.len()).rev().filter(|&place| !is_feature(columns[place]) && variety(place) > 1);
-        Ok(Self { caption: named.max_by_key(|&place| variety(place)), table, columns })
+        let first_feature = columns.partition_point(|&column| !is_feature(column));
+        let named = (0..first_feature).rev().filter(|&place| variety(place) > 1);
+        Ok(Self { caption: named.max_by_key(|&place| variety(place)), table, columns, first_feature })
     }
 
     pub fn describe(&self) -> Value {
-        let names = self.columns.iter().map(|&column| shortened(self.table.names()[column].clone()));
+        let names =
+            self.columns.iter().map(|&column| shortened(self.table.names()[column].clone(), SHOWN_LETTERS));
         json!({"names": Vec::from_iter(names), "more": self.table.names().len() - self.columns.len()})
     }
 
     /// The shown cells of each row.
     pub fn cells(&self, rows: impl IntoIterator<Item = usize>) -> Result<Vec<Vec<String>>> {
         let cells = self.table.cells(rows, &self.columns)?;
-        Ok(cells.into_iter().map(|row| row.into_iter().map(shortened).collect()).collect())
+        let fit = |(place, cell)| {
+            shortened(cell, if place < self.first_feature { SHOWN_LETTERS } else { FEATURE_LETTERS })
+        };
+        Ok(cells.into_iter().map(|row| row.into_iter().enumerate().map(fit).collect()).collect())
     }
 
     /// A few words for each row.
     pub fn captions(&self, rows: &[usize]) -> Result<Vec<String>> {
         let column = Vec::from_iter(self.caption.map(|place| self.columns[place]));
         let mut names = self.table.cells(rows.iter().copied(), &column)?.into_iter().flatten();
-        let caption =
-            |row| names.next().filter(|name| !name.is_empty()).map_or(format!("row {row}"), shortened);
+        let caption = |row| {
+            names
+                .next()
+                .filter(|name| !name.is_empty())
+                .map_or(format!("row {row}"), |name| shortened(name, SHOWN_LETTERS))
+        };
         Ok(rows.iter().map(caption).collect())
     }
 }
 
-fn shortened(mut text: String) -> String {
-    if let Some((end, _)) = text.char_indices().nth(SHOWN_LETTERS) {
+fn shortened(mut text: String, letters: usize) -> String {
+    if let Some((end, _)) = text.char_indices().nth(letters) {
         text.replace_range(end.., "…");
     }
     text

@@ -14,11 +14,12 @@ use axum::routing::{get, post};
 use axum::{Router, middleware};
 use rayon::ThreadPoolBuilder;
 use tepui::Monitor;
+use tepui_io::Output;
 use tokio::sync::oneshot;
 
 use crate::guard::{Guard, admit};
 use crate::question::Question;
-use crate::{Error, Explorer, PAGE, Reproducer, Result};
+use crate::{Error, Explorer, PAGE, Reproducer, Result, lock};
 
 /// The largest request, which holds the numbers of about two million rows to label.
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
@@ -44,6 +45,8 @@ impl Server {
         port: u16,
         threads: Option<usize>,
     ) -> Result<Self> {
+        // The first label is too late to learn that it cannot be saved.
+        lock(&explorer.labelling).path().map(Output::file).transpose()?;
         let shared = Shared { explorer, reproducer, threads: threads.unwrap_or(0) };
         Self::listen(shared, port).map_err(|cause| Error::Listen { port, cause })
     }

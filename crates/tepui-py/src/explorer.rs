@@ -90,6 +90,7 @@ impl Explorer {
 
     /// Returns the page's address, and whether a browser was started.
     fn serve(&self, job: Job, port: u16, browse: bool) -> PyResult<(String, bool)> {
+        job.run(|monitor| self.explorer.prepare_slider(monitor))?;
         let call = self.call.clone();
         let reproducer = Box::new(move |recipe: &_, known: &_| code(recipe, known, &call));
         let server =

@@ -9,20 +9,27 @@ import { dot, MARGIN, nameWriter, type Pen, Plot, roundValues, span, type Tick, 
 
 const BELOW = 34;
 const PADDING = 10;
-const MAX_NAMED = 40;
+const MAX_NAMED = 20;
 
-/** Densities from nearest neighbours span many orders of magnitude, and so need logarithmic axes. */
-function axis(values: number[], pixels: Point, kind: "linear" | "root" | "log", room: number) {
-  const most = Math.abs(pixels[1] - pixels[0]) / room;
-  if (kind === "log") {
-    const [low, high] = span(values.map(Math.log10), 0.3);
-    return {
-      scale: scaleLog([10 ** low, 10 ** high], pixels).clamp(true),
-      ticks: roundValues(low, high, most),
-    };
+/** Densities from nearest neighbours span many orders of magnitude, and so need a logarithmic axis. */
+function densityAxis(values: number[], pixels: Point, isLinear: boolean) {
+  const most = (pixels[1] - pixels[0]) / 50;
+  if (isLinear) {
+    const scale = scaleLinear([0, span(values, 0)[1] || 1], pixels).clamp(true);
+    return { scale, ticks: scale.ticks(most) };
   }
-  const scale = (kind === "root" ? scaleSqrt : scaleLinear)([0, span(values, 0)[1] || 1], pixels).clamp(true);
-  return { scale, ticks: scale.ticks(most / 1.5) };
+  const [low, high] = span(values.map(Math.log10), 0.3);
+  return {
+    scale: scaleLog([10 ** low, 10 ** high], pixels).clamp(true),
+    ticks: roundValues(low, high, most),
+  };
+}
+
+/** On a scale of roots, the lesser centres rise from the crowd too. */
+function deltaAxis(values: number[], pixels: Point) {
+  const high = span(values, 0)[1] || 1;
+  const ticks = [0, ...roundValues(Math.log10(high) - 1.8, Math.log10(high), 6)];
+  return { scale: scaleSqrt([0, high], pixels).clamp(true), ticks };
 }
 
 export function showDecisionGraph(store: Store): void {
@@ -34,8 +41,8 @@ export function showDecisionGraph(store: Store): void {
     const { points, centres, has_cutoff } = peaks;
     const [right, bottom] = [plot.width - MARGIN.right, plot.height - BELOW];
     const column = (at: 1 | 2) => points.map((point) => point[at]);
-    const across = axis(column(1), [MARGIN.left + 4, right - PADDING], has_cutoff ? "linear" : "log", 60);
-    const upwards = axis(column(2), [bottom, PADDING + 6], has_cutoff ? "root" : "log", 24);
+    const across = densityAxis(column(1), [MARGIN.left + 4, right - PADDING], has_cutoff);
+    const upwards = deltaAxis(column(2), [bottom, 2 * PADDING]);
     const [x, y] = [across.scale, upwards.scale];
     valuesAt = (pixels) => [x.invert(pixels[0]), y.invert(pixels[1])];
     plot.leftAxis(
@@ -64,10 +71,10 @@ export function showDecisionGraph(store: Store): void {
       dot(pen, at(centre), centres.length > MAX_NAMED ? 3 : 4.5, colourOf(peaks, label), INK);
     });
     pen.globalAlpha = 1;
-    const name = nameWriter(pen, 10);
+    const name = nameWriter(pen, 10, 6);
     centres.slice(0, MAX_NAMED).forEach((centre, label) => {
       const [left, top] = at(centre);
-      name(String(label), [left, top - 11]);
+      name(String(label), [left, top - 13]);
     });
   }
 

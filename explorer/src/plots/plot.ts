@@ -112,16 +112,19 @@ export function write(pen: Pen, text: string, [x, y]: Point, align: CanvasTextAl
 }
 
 /** Writes names that stand out from whatever is beneath them, and leaves out those that would collide. */
-export function nameWriter(pen: Pen, size = 11): (text: string, at: Point) => void {
+export function nameWriter(pen: Pen, size: number, gap = 2): (text: string, at: Point) => void {
   const taken: [x: number, y: number, halfWidth: number][] = [];
   return (text, [x, y]) => {
-    Object.assign(pen, { font: font(size, 600), fillStyle: INK, textAlign: "center" });
-    Object.assign(pen, { strokeStyle: "#ffffffe6", lineWidth: 3 });
-    const half = pen.measureText(text).width / 2 + 4;
-    if (taken.some((box) => Math.abs(box[0] - x) < box[2] + half && Math.abs(box[1] - y) < size + 5)) return;
+    Object.assign(pen, { font: font(size, 600), textAlign: "center" });
+    const [half, height] = [pen.measureText(text).width / 2 + 3.5, size + 4];
+    const collides = (box: (typeof taken)[number]) =>
+      Math.abs(box[0] - x) < box[2] + half + gap && Math.abs(box[1] - y) < height + gap;
+    if (taken.some(collides)) return;
     taken.push([x, y, half]);
-    pen.strokeText(text, x, y);
-    pen.fillText(text, x, y);
+    pen.beginPath();
+    pen.roundRect(x - half, y - height / 2, 2 * half, height, height / 2);
+    Object.assign(pen, { fillStyle: "#ffffffd9" }).fill();
+    Object.assign(pen, { fillStyle: INK }).fillText(text, x, y + 0.5);
   };
 }
 

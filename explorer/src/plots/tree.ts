@@ -1,15 +1,16 @@
 // The condensed tree. Each cluster hangs from its parent, and narrows as its rows become noise.
 
+import { byId } from "../dom";
 import { colourOf } from "../palette";
 import type { Clusters, Icicle } from "../protocol";
 import { rowsOf } from "../selection";
 import type { Store } from "../store";
 import { distanceAxis, nameWriter, type Pen, Plot, span } from "./plot";
 
-const TRUNK = "#c3c8d2";
-const BRANCH = "#9aa1af";
+const TRUNK = "#d2d6de";
+const BRANCH = "#b4bac6";
 /** The least width of a selected cluster that has its number written on it. */
-const NAMED_WIDTH = 9;
+const NAMED_WIDTH = 13;
 
 /** The room of a selected cluster with all that hangs from it. */
 interface Box {
@@ -58,6 +59,9 @@ export function showTree(store: Store): void {
       const [left, right] = [Math.min(box.left, x - half), Math.max(box.right, x + half)];
       boxes.set(cluster, { left, right, top: box.top, bottom: Math.max(box.bottom, bottom) });
     }
+    const count = clusters.colours.length;
+    byId("tree-hint").textContent =
+      `${boxes.size < count ? `${boxes.size} of the ` : ""}selected clusters in colour`;
     const strength = (cluster: number | null) => (state.focus === null || state.focus === cluster ? 1 : 0.3);
     for (const [cluster, { left, right, top, bottom }] of boxes) {
       Object.assign(pen, { fillStyle: colourOf(clusters, cluster), globalAlpha: 0.13 * strength(cluster) });
@@ -80,7 +84,7 @@ export function showTree(store: Store): void {
     const name = nameWriter(pen, 10);
     for (const [cluster, { left, right, top }] of [...boxes].sort((a, b) => a[0] - b[0])) {
       if (right - left >= NAMED_WIDTH || cluster === state.focus)
-        name(String(cluster), [(left + right) / 2, top + 8]);
+        name(String(cluster), [(left + right) / 2, top + 10]);
     }
   }
 

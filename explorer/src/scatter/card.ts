@@ -39,7 +39,7 @@ export class Card {
     const [{ offsetWidth, offsetHeight }, frame] = [this.box, this.box.parentElement!];
     const left =
       pixel[0] + GAP + offsetWidth < frame.clientWidth ? pixel[0] + GAP : pixel[0] - GAP - offsetWidth;
-    const top = Math.min(pixel[1] - offsetHeight / 2, frame.clientHeight - offsetHeight - 56);
+    const top = Math.min(pixel[1] - offsetHeight / 2, frame.clientHeight - offsetHeight - 4);
     Object.assign(this.box.style, { left: `${Math.max(0, left)}px`, top: `${Math.max(4, top)}px` });
   }
 

@@ -11,7 +11,7 @@ import type { Camera } from "./camera";
 /** More rings than these would hide the picture, so they wait until it is zoomed in. */
 const MAX_LABELLED_RINGS = 600;
 const MAX_PAIRS = 2000;
-const MAX_NAMES = 45;
+const MAX_NAMES = 30;
 const NAME_LETTERS = 26;
 
 export class Marks {
@@ -117,7 +117,7 @@ export class Marks {
       named = partition.listed.map(({ spot }, label) => ({ name: String(label), spot }));
       if (focus !== null) named = named.slice(focus, focus + 1);
     }
-    const name = nameWriter(this.plot.pen);
+    const name = nameWriter(this.plot.pen, 10.5, colour === "class" ? 26 : 10);
     const placed = named.map(({ name, spot }) => ({ text: shortened(name), at: this.camera.pixelOf(spot) }));
     for (const { text, at } of placed.filter(({ at }) => this.camera.sees(at)).slice(0, MAX_NAMES))
       name(text, at);

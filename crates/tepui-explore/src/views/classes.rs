@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use tepui::{Classification, Classifier, Monitor};
 use tepui_io::Classes;
 
-use super::groups::Group;
 use crate::colours::{Patch, farthest};
 use crate::packet::Packet;
+use crate::spots::Group;
 use crate::{Error, Explorer, Known, Result, lock};
 
 /// Each further suggestion costs as much as the first, so after this many they start again.
@@ -22,7 +22,7 @@ impl Explorer {
                 labelling.path().and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
             (labelling.known.clone(), labelling.history(), name)
         };
-        self.class_view(&known.labels, &known.classes, None)
+        self.class_view(&known.labels, &known.classes)
             .fact("must_link", json!(known.pairs.must_link))
             .fact("cannot_link", json!(known.pairs.cannot_link))
             .fact("can_undo", can_undo)
@@ -42,26 +42,18 @@ impl Explorer {
     pub(crate) fn classes_view(&self, monitor: &Monitor) -> Result<Packet> {
         let (known, fitted) = self.classification(monitor)?;
         let confidences = Vec::from_iter(fitted.confidences().into_iter().map(f64::from));
-        Ok(self.class_view(&fitted.labels(), &known.classes, Some(&confidences)))
+        Ok(self.class_view(&fitted.labels(), &known.classes).shares("confidences", &confidences))
     }
 
     /// A class for each row, with each class's name, size, place and colour.
-    pub(crate) fn class_view(
-        &self,
-        labels: &[i32],
-        classes: &Classes,
-        confidences: Option<&[f64]>,
-    ) -> Packet {
+    pub(crate) fn class_view(&self, labels: &[i32], classes: &Classes) -> Packet {
         let names = Vec::from_iter((0..classes.len() as i32).map(|class| classes.text(class)));
-        let doubts =
-            Vec::from_iter((0..labels.len()).map(|row| confidences.map_or(0.0, |sure| 1.0 - sure[row])));
-        let groups = self.groups(labels, names.len(), &doubts);
+        let groups = self.picture.groups(labels, names.len());
         let colours = self.colours_of_classes(&names, &groups);
         let line =
             |(name, group): (&String, &Group)| json!({"name": name, "size": group.size, "spot": group.spot});
         let facts = json!({"classes": Value::from_iter(names.iter().zip(&groups).map(line))});
-        let view = Packet::new(facts).array("labels", labels).array("colours", &colours);
-        confidences.into_iter().fold(view, |view, confidences| view.shares("confidences", confidences))
+        Packet::new(facts).array("labels", labels).array("colours", &colours)
     }
 
     /// A class keeps the colour that it got when it first appeared.

@@ -10,16 +10,6 @@ use crate::{Explorer, Known, Result, lock};
 const LISTED: usize = 300;
 const TYPICAL: usize = 3;
 
-/// A group of rows: a cluster or a class.
-#[derive(Clone, Default)]
-pub struct Group {
-    pub size: usize,
-    /// The position of the denser row that is nearest to its mean, which is where its name is drawn.
-    pub spot: [f32; 2],
-    /// Its densest rows, densest first, after how sparse each is.
-    typical: Vec<(f64, usize)>,
-}
-
 /// One partition of the rows.
 pub struct Partition<'a> {
     pub labels: &'a [i32],
@@ -32,62 +22,25 @@ pub struct Partition<'a> {
 }
 
 impl Explorer {
-    pub(crate) fn groups(&self, labels: &[i32], count: usize, sparseness: &[f64]) -> Vec<Group> {
-        let members =
-            || (0..labels.len()).filter(|&row| labels[row] >= 0).map(|row| (labels[row] as usize, row));
-        let drawn = || {
-            let placed = members().map(|(label, row)| (label, self.picture.positions[row], sparseness[row]));
-            placed.filter(|(_, [x, y], _)| !(x + y).is_nan())
-        };
-        let mut groups = vec![Group::default(); count];
-        for (label, row) in members() {
-            let (Group { size, typical, .. }, own) = (&mut groups[label], sparseness[row]);
-            *size += 1;
-            if typical.get(TYPICAL - 1).is_none_or(|last| own < last.0) {
-                typical.insert(typical.partition_point(|kept| kept.0 <= own), (own, row));
-                typical.truncate(TYPICAL);
-            }
-        }
-        let mut sums = vec![[0.0; 4]; count];
-        for (label, [x, y], own) in drawn() {
-            let [across, upwards, sparse, rows] = sums[label];
-            sums[label] = [across + f64::from(x), upwards + f64::from(y), sparse + own, rows + 1.0];
-        }
-        let mut nearest = vec![(true, f64::INFINITY); count];
-        for (label, spot @ [x, y], own) in drawn() {
-            let [across, upwards, sparse, rows] = sums[label];
-            let squared = (f64::from(x) * rows - across).powi(2) + (f64::from(y) * rows - upwards).powi(2);
-            // The mean of a ring lies among strays, which are sparser than the rest.
-            let rank = (own * rows > sparse, squared);
-            if rank < nearest[label] {
-                (nearest[label], groups[label].spot) = (rank, spot);
-            }
-        }
-        groups
-    }
-
     pub(crate) fn partition_view(&self, partition: &Partition, known: &Known) -> Result<Packet> {
         let Partition { labels, sparseness, anchors, stabilities } = partition;
-        let groups = self.groups(labels, anchors.len(), sparseness);
-        let patch = |(group, anchor): (&Group, &Option<usize>)| Patch {
-            anchor: anchor.or(group.typical.first().map(|typical| typical.1)).unwrap_or(0),
-            spot: group.spot,
+        let groups = self.picture.groups(labels, anchors.len());
+        let typical = typical_rows(labels, groups.len(), sparseness);
+        let patch = |label: usize| Patch {
+            anchor: anchors[label].or(typical[label].first().copied()).unwrap_or(0),
+            spot: groups[label].spot,
         };
-        let colours =
-            lock(&self.colours).assign(labels, &Vec::from_iter(groups.iter().zip(anchors).map(patch)));
+        let colours = lock(&self.colours).assign(labels, &Vec::from_iter((0..groups.len()).map(patch)));
 
-        let listed = &groups[..groups.len().min(LISTED)];
-        let typical = listed.iter().flat_map(|group| &group.typical).map(|typical| typical.1);
-        let mut captions = self.cards.captions(&Vec::from_iter(typical))?.into_iter();
-        let lines = listed.iter().zip(known_classes(labels, listed.len(), known)).enumerate();
-        let lines = lines.map(|(label, (group, classes))| {
-            let typical = group.typical.iter().map(|typical| json!([typical.1, captions.next()]));
+        let listed = groups.len().min(LISTED);
+        let mut captions = self.cards.captions(&typical[..listed].concat())?.into_iter();
+        let lines = known_classes(labels, listed, known).into_iter().enumerate().map(|(label, classes)| {
             json!({
-                "size": group.size,
-                "spot": group.spot,
+                "size": groups[label].size,
+                "spot": groups[label].spot,
                 "stability": stabilities.get(label),
                 "classes": classes,
-                "typical": Value::from_iter(typical),
+                "typical": Value::from_iter(typical[label].iter().map(|row| json!([row, captions.next()]))),
             })
         });
         let clustered: usize = groups.iter().map(|group| group.size).sum();
@@ -99,6 +52,19 @@ impl Explorer {
         });
         Ok(Packet::new(facts).array("labels", labels).array("colours", &colours))
     }
+}
+
+/// The densest few rows of each cluster, densest first.
+fn typical_rows(labels: &[i32], count: usize, sparseness: &[f64]) -> Vec<Vec<usize>> {
+    let mut typical: Vec<Vec<usize>> = vec![Vec::new(); count];
+    for (row, &own) in sparseness.iter().enumerate() {
+        let Some(rows) = typical.get_mut(labels[row] as usize) else { continue };
+        if rows.get(TYPICAL - 1).is_none_or(|&last| own < sparseness[last]) {
+            rows.insert(rows.partition_point(|&kept| sparseness[kept] <= own), row);
+            rows.truncate(TYPICAL);
+        }
+    }
+    typical
 }
 
 /// For each of the first `count` clusters, the labels of its rows with their counts, commonest first.

@@ -8,7 +8,7 @@ mod sweep;
 
 pub use groups::Partition;
 pub use peaks::PeakSettings;
-pub use sweep::sweep_view;
+pub use sweep::{ladder, sweep_view};
 
 use serde_json::json;
 
@@ -39,7 +39,7 @@ impl Explorer {
     }
 
     /// Beyond the number of rows, every row would be noise.
-    fn max_min_samples(&self) -> usize {
+    pub(crate) fn max_min_samples(&self) -> usize {
         let total = self.graph.space().masses().iter().sum::<f64>() as usize;
         self.graph.params().max_min_samples.min(total).max(1)
     }

@@ -10,7 +10,7 @@ use crate::parallel::{RUN, tabulate};
 use crate::{Monitor, Result};
 
 /// The width over the height, as on a screen.
-const ASPECT: f32 = 1.8;
+const ASPECT: f32 = 2.2;
 /// The share of each side that the items start out on.
 const COVERED: f32 = 0.9;
 /// The weight of all the ballast over that of all the items.
@@ -31,7 +31,7 @@ struct Grid {
 /// Moves the positions, which are pairs. Counts are whole numbers, so no order of summing shows.
 pub(crate) fn spread_out(positions: &mut [f32], monitor: &Monitor) -> Result<()> {
     let items = positions.as_chunks_mut::<2>().0;
-    let height = (2 * items.len().isqrt()).clamp(48, 192);
+    let height = (2 * items.len().isqrt()).clamp(48, 176);
     let width = (height as f32 * ASPECT) as usize;
     for (axis, side) in [width as f32, height as f32].into_iter().enumerate() {
         let (low, high) = items

@@ -81,6 +81,7 @@ impl Options {
             reporting.save(&explorer, &input, &Outcome::default(), &mut summary)?;
             return destination.report(&summary);
         };
+        input.compute(|_, monitor| explorer.prepare_slider(monitor))?;
         drop(input);
 
         summary.line("Saving", format!("labels and pairs in {}", label_file.display()));
