@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SUITES = ("few", "many", "other", "grid", "inputs", "embeddings", "dask", "explorer", "quality")
+SUITES = ("few", "many", "other", "grid", "inputs", "embeddings", "bubbles", "dask", "explorer", "quality")
 #: The papers' experiments, which run only when named.
 PAPERS = ("unified-classes", "unified-clusters", "unified-time", "ssdpc", "core-ssg", "core-ssg-time")
 

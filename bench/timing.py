@@ -64,10 +64,10 @@ def _runs(contender: Contender, data: Data) -> Iterator[Any]:
     contender.prepare(data.small())()
     run = contender.prepare(data)
     _reset_peak()
-    before = _peak_megabytes()
+    before = peak_megabytes()
     yield "started"
     result, first = _timed(run)
-    megabytes = _peak_megabytes() - before
+    megabytes = peak_megabytes() - before
     yield "finished"
     evidence = contender.evidence(result) if contender.evidence else None
     del result
@@ -92,5 +92,5 @@ def _reset_peak() -> None:
     Path("/proc/self/clear_refs").write_text("5")
 
 
-def _peak_megabytes() -> float:
+def peak_megabytes() -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6

@@ -31,6 +31,7 @@ __all__ = [
     "load",
     "metrics",
     "outlier_scores",
+    "summarise",
 ]
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from . import dask as dask
     from . import plot as plot
     from ._bubble_hdbscan import BubbleHDBSCAN
+    from ._bubbles import summarise
     from ._classification import Classification
     from ._classifiers import HISSCLU, SSDBSCAN, DensityClassifier
     from ._clustering import Clustering
@@ -75,6 +77,7 @@ else:
         "explore": "_explorer",
         "load": "_loading",
         "outlier_scores": "_outliers",
+        "summarise": "_bubbles",
     }
 
     # These need an extra, so `from tepui import *` leaves them out.

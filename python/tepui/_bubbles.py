@@ -2,8 +2,12 @@
 
 from typing import NamedTuple
 
+from numpy.typing import ArrayLike
+
 from . import _native
-from ._types import Codes, Floats
+from ._context import Context
+from ._table import as_matrix, as_table
+from ._types import Codes, Floats, MatrixLike
 
 
 class Bubbles(NamedTuple):
@@ -16,13 +20,33 @@ class Bubbles(NamedTuple):
     #: The root of the mean squared distance between two rows of each.
     extents: Floats
     #: For each row of the result, the bubble of the nearest mean; -1 if the row takes no part.
-    of_rows: Codes
+    of_rows: Codes | None = None
+
+
+def summarise(
+    X: MatrixLike,
+    n_bubbles: int,
+    *,
+    sample_weight: ArrayLike | None = None,
+    metric: str = "euclidean",
+    n_jobs: int | None = None,
+    verbose: bool | int = False,
+) -> Bubbles:
+    """Summarise the rows in at most ``n_bubbles``, as `BubbleHDBSCAN` does, and cluster nothing.
+
+    Returns
+    -------
+    Bubbles
+        The arrays ``means``, ``masses`` and ``extents``. Rows with a missing value are passed over.
+    """
+    params, table = {"n_bubbles": n_bubbles, "metric": metric}, as_table(as_matrix(X), sample_weight)
+    return Bubbles(*_native.summarise(Context(n_jobs, verbose).job, params, table))
 
 
 def bubbles_of(graph: _native.Graph) -> Bubbles | None:
     """Return the bubbles of a graph, or None if it is exact."""
     core = graph.bubbles
-    return None if core is None else Bubbles(core.means(), core.masses(), core.extents(), core.of_rows())
+    return None if core is None else Bubbles(*core.arrays(), core.of_rows())
 
 
 def approximation(graph: _native.Graph) -> list[str]:

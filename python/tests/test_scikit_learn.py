@@ -23,6 +23,7 @@ from tepui.compat import hdbscan
 ESTIMATORS = [
     tepui.HDBSCAN(),
     tepui.GuidedHDBSCAN(),
+    tepui.BubbleHDBSCAN(),
     tepui.DBSCAN(),
     tepui.OPTICS(),
     tepui.DensityGraph(),
@@ -96,7 +97,15 @@ def test_a_clone_has_the_parameters_and_no_fit(two_blobs):
 
 @pytest.mark.parametrize(
     "name",
-    ["HDBSCAN", "GuidedHDBSCAN", "DensityGraph", "DensityClassifier", "DensityPeaks", "ConstraintProjection"],
+    [
+        "HDBSCAN",
+        "GuidedHDBSCAN",
+        "BubbleHDBSCAN",
+        "DensityGraph",
+        "DensityClassifier",
+        "DensityPeaks",
+        "ConstraintProjection",
+    ],
 )
 def test_the_examples_in_docstrings(name):
     results = doctest.testmod(import_module(getattr(tepui, name).__module__))

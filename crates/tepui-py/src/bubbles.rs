@@ -30,6 +30,20 @@ impl Params<'_> {
     }
 }
 
+/// The means, the masses and the extents.
+type Arrays<'py> = (Matrix<'py, f64>, Vector<'py, f64>, Vector<'py, f64>);
+
+fn arrays<'py>(py: Python<'py>, summary: &Summary) -> PyResult<Arrays<'py>> {
+    let means = matrix(py, summary.means().to_vec(), [summary.len(), summary.n_columns()])?;
+    Ok((means, summary.masses().into_pyarray(py), summary.extents().into_pyarray(py)))
+}
+
+#[pyfunction]
+pub fn summarise<'py>(job: Job<'py>, params: Params, table: Table) -> PyResult<Arrays<'py>> {
+    let (BubbleHdbscan { n_bubbles, hdbscan, .. }, data) = (params.bubbles()?, table.data()?);
+    arrays(job.py(), &job.run(|monitor| Summary::of(&data, None, n_bubbles, hdbscan.metric, monitor))?)
+}
+
 #[pyfunction]
 pub fn fit_bubbles(job: Job, params: Params, table: Table, known: Known) -> PyResult<Clustering> {
     let (params, data, guidance) = (params.bubbles()?, table.data()?, known.guidance()?);
@@ -101,16 +115,8 @@ impl Bubbles {
         self.summary().len()
     }
 
-    fn means<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py, f64>> {
-        matrix(py, self.summary().means().to_vec(), [self.summary().len(), self.summary().n_columns()])
-    }
-
-    fn masses<'py>(&self, py: Python<'py>) -> Vector<'py, f64> {
-        self.summary().masses().into_pyarray(py)
-    }
-
-    fn extents<'py>(&self, py: Python<'py>) -> Vector<'py, f64> {
-        self.summary().extents().into_pyarray(py)
+    fn arrays<'py>(&self, py: Python<'py>) -> PyResult<Arrays<'py>> {
+        arrays(py, self.summary())
     }
 
     fn of_rows<'py>(&self, py: Python<'py>) -> Vector<'py, i32> {

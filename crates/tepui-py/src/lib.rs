@@ -26,7 +26,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         blocks::{BlockOutcome, BlockPlan},
-        bubbles::{Bubbles, Stream, fit_bubbles, push_batch, stream_of},
+        bubbles::{Bubbles, Stream, fit_bubbles, push_batch, stream_of, summarise},
         classification::Classification,
         clustering::Clustering,
         command::run_command,

@@ -48,6 +48,10 @@ impl DensityGraph {
             Ok(())
         })?;
         let mut refined = rest.bubbles().filtered(|_, bubble| bubble.mass > 0.0);
+        if !refined.is_empty() {
+            refined.form.n_bubbles = chosen.iter().filter(|chosen| !**chosen).count();
+            refined = refined.shrunk(monitor)?;
+        }
         if inside.len() > 0 {
             let rows = Data::dense(&inside.values[..], form.dim)?.weighted(&inside.weights)?;
             let finer = Summary::of(

@@ -97,6 +97,7 @@ impl Survey {
         self.form.save(&mut record, "survey");
         record.put("survey.hashes", &self.hashes);
         record.put("survey.values", &self.values);
+        record.put_all("survey.rows", [self.n_rows]);
         record.to_bytes()
     }
 
@@ -106,7 +107,8 @@ impl Survey {
         let form = Form::load(record, "survey")?;
         let hashes = record.take("survey.hashes", |hashes: &[u64]| hashes.is_sorted_by(|a, b| a < b))?;
         let values = form.take_rows(record, "survey.values", hashes.len())?;
-        Ok(Self { form, size: form.n_seeds(), hashes, values })
+        let n_rows = record.take_each("survey.rows", 1, |_: &u64| true)?[0];
+        Ok(Self { form, size: form.n_seeds(), hashes, values, n_rows })
     }
 }
 

@@ -5,10 +5,7 @@ use crate::neighbours::{NeighbourLists, Space};
 use crate::union_find::UnionFind;
 use crate::{Monitor, Result};
 
-/// Only bubbles that were this near in rank can merge.
-const NEIGHBOURS: usize = 4;
-/// Neighbours are found again after the bubbles have shrunk by this factor. It is below `NEIGHBOURS + 1`, so
-/// that groups which list only each other cannot force all the merging upon the rest.
+/// Neighbours are found again after the bubbles have shrunk by this factor.
 const MAX_SHRINKAGE: usize = 4;
 
 impl Summary {
@@ -21,9 +18,11 @@ impl Summary {
         drop(self);
         while summary.len() > summary.form.n_bubbles {
             monitor.begin("merging bubbles", 1)?;
+            // With as many neighbours as the shrinkage, groups that list only each other can do their share.
+            let neighbours = (summary.len().div_ceil(summary.form.n_bubbles) + 1).min(MAX_SHRINKAGE);
             let space;
-            (space, summary) = summary.indexed(NEIGHBOURS, monitor)?;
-            let lists = space.neighbour_lists(NEIGHBOURS, &monitor.quiet())?;
+            (space, summary) = summary.indexed(neighbours, monitor)?;
+            let lists = space.neighbour_lists(neighbours, &monitor.quiet())?;
             let wanted = summary.form.n_bubbles.max(summary.len() / MAX_SHRINKAGE);
             summary = summary.contracted(&lists, wanted, monitor)?;
         }

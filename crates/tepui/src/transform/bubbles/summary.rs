@@ -63,7 +63,8 @@ impl Summary {
         monitor: &Monitor,
     ) -> Result<Self> {
         labels.map_or(Ok(()), |labels| check_labels(labels, data.n_rows()))?;
-        let mut survey = Survey::new(n_bubbles, metric)?;
+        let form = Form::new(n_bubbles, metric)?;
+        let mut survey = Survey::of_size(form, form.n_seeds_for(data.n_rows() as u64));
         survey.add(data, monitor)?;
         let mut tally = survey.tally(monitor)?;
         tally.add(data, labels, monitor)?;

@@ -9,6 +9,8 @@ use crate::{Data, Metric, Monitor, Result, memory};
 
 /// More seeds than bubbles leave the merging a choice.
 const SEEDS_PER_BUBBLE: usize = 3;
+/// Seeds with fewer rows than this cost about as much as exact neighbours, so among few rows there are fewer.
+const ROWS_PER_SEED: u64 = 5;
 
 /// The first of two passes over rows that arrive in batches. It keeps the rows of lowest hash as seeds.
 ///
@@ -37,11 +39,17 @@ pub struct Survey {
     /// Ascending. Rows of one 64-bit hash count as equal.
     pub(crate) hashes: Vec<u64>,
     pub(crate) values: Vec<f64>,
+    pub(crate) n_rows: u64,
 }
 
 impl Form {
     pub fn n_seeds(self) -> usize {
         SEEDS_PER_BUBBLE * self.n_bubbles
+    }
+
+    pub fn n_seeds_for(self, n_rows: u64) -> usize {
+        (n_rows / ROWS_PER_SEED).clamp((self.n_bubbles + self.n_bubbles / 2) as u64, self.n_seeds() as u64)
+            as usize
     }
 }
 
@@ -52,7 +60,7 @@ impl Survey {
     }
 
     pub(crate) fn of_size(form: Form, size: usize) -> Self {
-        Self { form, size, hashes: Vec::new(), values: Vec::new() }
+        Self { form, size, hashes: Vec::new(), values: Vec::new(), n_rows: 0 }
     }
 
     /// Looks at more rows. Those with a missing value or a weight of 0 are passed over.
@@ -69,6 +77,7 @@ impl Survey {
     }
 
     pub(super) fn take(&mut self, batch: &Batch) {
+        self.n_rows = self.n_rows.saturating_add(batch.usable.len() as u64);
         let bar = self.hashes.get(self.size - 1).copied().unwrap_or(u64::MAX);
         let low_in = |rows: std::ops::Range<usize>| {
             let members = rows.filter(|&row| batch.usable[row] && batch.weight(row) > 0.0);
@@ -90,10 +99,11 @@ impl Survey {
             }
             end *= 4;
         };
-        for &(hash, row) in lowest.iter().take(self.size) {
-            self.hashes.push(hash);
-            batch.copy_row(row, &mut self.values);
-        }
+        let (lowest, dim, held) = (&lowest[..lowest.len().min(self.size)], self.form.dim, self.values.len());
+        self.hashes.extend(lowest.iter().map(|row| row.0));
+        self.values.resize(held + lowest.len() * dim, 0.0);
+        let targets = self.values[held..].par_chunks_mut(dim).with_min_len(RUN);
+        targets.zip(lowest).for_each(|(target, row)| batch.vectors().read_row(row.1, target));
         self.trim();
     }
 
@@ -107,6 +117,7 @@ impl Survey {
             );
         }
         self.form = self.form.joined(other.form)?;
+        self.n_rows = self.n_rows.saturating_add(other.n_rows);
         self.hashes.extend(&other.hashes);
         self.values.extend(&other.values);
         self.trim();
@@ -132,6 +143,7 @@ impl Survey {
             return self.form.nothing_usable();
         }
         monitor.begin("indexing", 1)?;
-        Ok(Tally::around(self.form, &self.values, monitor)?.0)
+        let count = self.form.n_seeds_for(self.n_rows).min(self.hashes.len());
+        Ok(Tally::around(self.form, &self.values[..count * self.form.dim], monitor)?.0)
     }
 }

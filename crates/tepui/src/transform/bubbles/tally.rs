@@ -10,6 +10,7 @@ use crate::data::{Labels, check_labels};
 use crate::error::refuse;
 use crate::neighbours::{Hit, Space};
 use crate::parallel::RUN;
+use crate::simd::prefetch;
 use crate::{Data, Monitor, Result};
 
 /// Strays are kept in proportion to the bubbles, and always enough for a far group that the sample missed.
@@ -76,10 +77,14 @@ impl Cell {
         [mass, fade, reduced]: [f64; 3],
     ) {
         self.mass.add(mass);
-        self.squares.add((mass * reduced).min(1e290));
+
         if fade < 1.0 {
             self.lost.add(mass * (1.0 - fade));
         }
+        if reduced == 0.0 {
+            return;
+        }
+        self.squares.add((mass * reduced).min(1e290));
         row.iter_mut().zip(seed).for_each(|(value, seed)| *value = mass * (*value - seed));
         sums::add(&mut self.place, offsets, row);
     }
@@ -135,7 +140,12 @@ impl Tally {
         let parts = self.cells.par_chunks_mut(share).zip(self.offsets.par_chunks_mut(share * dim));
         parts.enumerate().for_each(|(part, (cells, offsets))| {
             let (mut values, own) = (vec![0.0; dim], part * share..part * share + cells.len());
-            for hit in hits.iter().filter(|hit| own.contains(&(hit.item as usize)) && hit.reduced < bar) {
+            let is_own = |hit: &Hit| own.contains(&(hit.item as usize)) && hit.reduced < bar;
+            for (place, hit) in hits.iter().enumerate().filter(|hit| is_own(hit.1)) {
+                // The hits follow the seeds, so their rows lie anywhere.
+                if let (Some(later), Some(rows)) = (hits.get(place + 8), batch.vectors().narrow()) {
+                    prefetch(rows, later.row as usize * dim);
+                }
                 let (row, seed, at) = (hit.row as usize, hit.item as usize, hit.item as usize - own.start);
                 batch.vectors().read_row(row, &mut values);
                 let terms = [batch.weight(row) * fade(row), fade(row), hit.reduced];
