@@ -26,8 +26,8 @@ from ..timing import peak_megabytes
 
 _MIN_SAMPLES = range(50, 201, 10)
 _SETS = ("chameleon_t4_8k", "chameleon_t5_8k", "chameleon_t7_10k", "chameleon_t8_8k", "worms_2")
-#: The rows of the large file, those of its sample, and the sample's sizes. The file's are in proportion.
-_ROWS, _SAMPLE, _SAMPLE_SIZES = 100_000_000, 1_000_000, {"min_samples": 10, "min_cluster_size": 1000}
+#: The rows of the large file, and those of its sample. Their sizes are in proportion.
+_ROWS, _SAMPLE = 100_000_000, 1_000_000
 
 
 def _against_exact(data: Data, sizes: range, draws: int) -> Scores:
@@ -89,10 +89,10 @@ def _birch(options: Options) -> Table:
 
 def _in_batches(data: Data, order: str, n_batches: int) -> dict[str, str]:
     rows = data.X[np.argsort(data.X[:, 0])] if order == "sorted by a column" else data.X
-    sizes = {"min_samples": 100, "min_cluster_size": 500}
-    exact = tepui.HDBSCAN(**sizes).fit(rows).labels_
-    whole = adjusted_rand_index(exact, tepui.BubbleHDBSCAN(**sizes).fit(rows).labels_)
-    model, start = tepui.BubbleHDBSCAN(**sizes), time.perf_counter()
+    sizes = (500, 100)
+    exact = tepui.HDBSCAN(*sizes).fit(rows).labels_
+    whole = adjusted_rand_index(exact, tepui.BubbleHDBSCAN(*sizes).fit(rows).labels_)
+    model, start = tepui.BubbleHDBSCAN(*sizes), time.perf_counter()
     for batch in np.array_split(rows, n_batches):
         model.partial_fit(batch)
     seconds, batched = time.perf_counter() - start, adjusted_rand_index(exact, model.predict(rows))
@@ -143,7 +143,7 @@ def _write_blobs(path: Path) -> None:
         file.write(sample.X)
         for _ in range(_ROWS // _SAMPLE - 1):
             rows = centres + deviations * rng.standard_normal(centres.shape)
-            rows[sample.y < 0] = rng.uniform(0, 100, (np.sum(sample.y < 0), 3))
+            rows[sample.y < 0] = rng.uniform(0, 100, (int(np.sum(sample.y < 0)), 3))
             file.write(rows)
 
 
@@ -151,14 +151,14 @@ def _large_file() -> dict[str, str]:
     folder = Path(tempfile.mkdtemp())  # It goes with the process's scratch folder.
     source, output = folder / "rows.npy", folder / "clusters.npy"
     isolated(partial(_write_blobs, source))
-    sizes = [f"--{name.replace('_', '-')}={size * _ROWS // _SAMPLE}" for name, size in _SAMPLE_SIZES.items()]
-    command = [sys.executable, "-m", "tepui", "cluster", source, "--bubbles=100000", "-o", output]
+    sizes = [f"--min-cluster-size={_ROWS // 1000}", f"--min-samples={_ROWS // 100_000}"]
+    command = [sys.executable, "-m", "tepui", "cluster", str(source), "--bubbles=100000", "-o", str(output)]
     start, process = time.perf_counter(), subprocess.Popen([*command, *sizes])
     _, status, usage = os.wait4(process.pid, 0)
     seconds, megabytes = time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
     if status:
         raise RuntimeError("tepui cluster failed")
-    exact = tepui.HDBSCAN(**_SAMPLE_SIZES).fit(blobs(_SAMPLE, 3).X).labels_
+    exact = tepui.HDBSCAN(_SAMPLE // 1000, _SAMPLE // 100_000).fit(blobs(_SAMPLE, 3).X).labels_
     score = adjusted_rand_index(exact, np.load(output, "r")[:_SAMPLE, -3].astype(int))
     return {
         "Time": f"{duration(seconds)}, {verdict('under 120 s', seconds < 120)}",

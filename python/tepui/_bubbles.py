@@ -59,4 +59,4 @@ def masses_as_rows(graph: _native.Graph) -> Floats | None:
     core = graph.bubbles
     if core is None or len(core) != graph.n_rows or (of_rows := core.of_rows()).min() < 0:
         return None
-    return core.masses()[of_rows]
+    return core.arrays()[1][of_rows]
