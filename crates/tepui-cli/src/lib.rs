@@ -22,7 +22,6 @@ mod transforms;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Mutex;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches};
@@ -40,9 +39,11 @@ const INTERNAL_ERROR: u8 = 101;
 /// reporting of panics.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     interrupt::install();
-    // It is reported only if it comes this far: the readers turn their libraries' panics into errors.
-    static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
-    panic::set_hook(Box::new(|panic| _ = LAST_PANIC.lock().map(|mut last| *last = panic.to_string())));
+    panic::set_hook(Box::new(|panic| {
+        if !tepui_io::is_panic_contained() {
+            complain(&format!("internal error, please report it: {panic}"));
+        }
+    }));
     match panic::catch_unwind(AssertUnwindSafe(|| dispatch(args))) {
         Ok(Ok(()) | Err(Failure::ClosedPipe)) => 0,
         Ok(Err(Failure::Cancelled)) => interrupt::STATUS,
@@ -54,10 +55,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
             complain(&message);
             1
         }
-        Err(_) => {
-            _ = LAST_PANIC.lock().map(|panic| complain(&format!("internal error, please report it: {panic}")));
-            INTERNAL_ERROR
-        }
+        Err(_) => INTERNAL_ERROR,
     }
 }
 

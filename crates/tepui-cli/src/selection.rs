@@ -113,6 +113,7 @@ impl Selecting {
     pub fn bubble_params(&self, own: &BubbleHdbscan) -> Value {
         let mut params = self.params(&own.hdbscan);
         (params["n_bubbles"], params["half_life"]) = (own.n_bubbles.into(), own.half_life.into());
+        params["guided"] = self.is_guided().into();
         params
     }
 }

@@ -46,6 +46,6 @@ pub use features::{Choice, Features, Matrix, Selection, SkipReason, Skipped, Sur
 pub use limits::{MAX_COLUMNS, MAX_LINE_BYTES};
 pub use model::{FORMAT_VERSION, ModelFile, ModelInfo, Moments, Scaling, Transformer};
 pub use options::{BatchSize, DecimalMark, ReadOptions, Separator};
-pub use read::Batches;
+pub use read::{Batches, is_panic_contained};
 pub use table::Table;
 pub use write::{NewColumn, Output, Writer, check_writable, write_atomically};

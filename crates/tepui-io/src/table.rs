@@ -79,6 +79,20 @@ impl Table {
         }
     }
 
+    /// The places of many rows, from one scan of the text.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    pub fn places(&self, rows: &[usize]) -> Vec<Place> {
+        let Storage::Text(text) = &self.storage else {
+            return rows.iter().map(|&row| self.place(row)).collect();
+        };
+        let mut sorted = rows.to_vec();
+        sorted.sort_unstable();
+        let places: Vec<_> = text.source.places(sorted.iter().map(|&row| text.records[row].start)).collect();
+        rows.iter().map(|row| places[sorted.partition_point(|other| other < row)]).collect()
+    }
+
     /// A column's trimmed text, by name or 1-based number, with `None` where it is missing or -1.
     pub fn labels(&self, column: &str) -> Result<Vec<Option<String>>> {
         let column = names::find(&self.names, column)?;

@@ -94,8 +94,9 @@ impl Findings {
         };
         let mut ranked: Vec<_> = (0..scores.len()).filter(|&row| scores[row] > floor).collect();
         ranked.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-        let entry = |&row: &usize| (scores[row], input.table.first_row() + row, input.table.place(row));
-        self.top.extend(ranked.iter().take(most).map(entry));
+        let best = &ranked[..most.min(ranked.len())];
+        let entry = |(&row, place): (&usize, Place)| (scores[row], input.table.first_row() + row, place);
+        self.top.extend(best.iter().zip(input.table.places(best)).map(entry));
         self.top.sort_by(|a, b| b.0.total_cmp(&a.0));
         self.top.truncate(most);
         ranked

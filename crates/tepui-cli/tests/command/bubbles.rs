@@ -43,6 +43,10 @@ fn bubbles_find_the_clusters_and_say_that_they_approximate() {
     assert_eq!(found, b"012");
     assert_eq!(folder.run("predict model in.csv").says(&["approximate"]).stdout, run.stdout);
 
+    folder.write("more.csv", "x,y\n20,0\n");
+    let joined = folder.run("stream more.csv --save model");
+    assert_eq!(joined.says(&["after 3,00"]).column("cluster")[0], run.column("cluster")[2]);
+
     let mut piped = folder.command(&format!("cluster - --bubbles 200 {SIZES}"));
     let piped = piped.stdin(File::open(folder.path("in.csv")).unwrap()).output().unwrap();
     assert_eq!(Success::of(piped).stdout, run.stdout);

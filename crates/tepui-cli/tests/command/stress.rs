@@ -49,6 +49,16 @@ fn input_past_a_limit_is_refused_under_a_memory_cap() {
 }
 
 #[test]
+fn a_quote_that_never_closes_does_not_swallow_a_stream() {
+    assert_refuses_endless(
+        "stream",
+        b"x,y\n1,2\n3,\"",
+        &[&[b'7'; 9999][..], b"\n"].concat(),
+        "line 3 opens a quote",
+    );
+}
+
+#[test]
 fn a_full_disk_is_named_and_leaves_the_old_file() {
     let folder = Folder::with(discs(&[0.0, 20.0], 2000));
     for command in ["cluster", "cluster --bubbles 50", "stream --bubbles 50"] {

@@ -90,7 +90,7 @@ impl Format for Lines {
             if self.is_done || self.feed.first_line > line {
                 return Ok(Some(table));
             }
-            if self.feed.text.len() > self.size.bytes.saturating_add(2 * MAX_LINE_BYTES) {
+            if self.feed.text.len() > self.size.bytes.saturating_add(MAX_LINE_BYTES) {
                 return Err(Error::UnclosedQuote { place: Place::Line(line) });
             }
             (wanted, starved) = (if is_full { wanted.doubled() } else { wanted }, true);

@@ -11,6 +11,7 @@ mod lines;
 mod npy;
 mod sheet;
 
+use std::cell::Cell;
 use std::io::Cursor;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
@@ -90,9 +91,18 @@ impl Reader {
     }
 }
 
+thread_local!(static IS_CONTAINED: Cell<bool> = const { Cell::new(false) });
+
+/// Whether a panic on this thread will become an error about a damaged file, for a panic hook to keep quiet.
+pub fn is_panic_contained() -> bool {
+    IS_CONTAINED.get()
+}
+
 /// The libraries panic on some damaged files.
 fn contained<T>(library: Option<&'static str>, read: impl FnOnce() -> Result<T>) -> Result<T> {
     let Some(format) = library else { return read() };
-    panic::catch_unwind(AssertUnwindSafe(read))
-        .unwrap_or_else(|_| Err(Error::malformed(format)("it is damaged")))
+    let outer = IS_CONTAINED.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(read));
+    IS_CONTAINED.set(outer);
+    outcome.unwrap_or_else(|_| Err(Error::malformed(format)("it is damaged")))
 }

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, DataType, Range, Reader};
+use calamine::{Cell, Data, DataType, Range, Reader, Sheets};
 
 use super::{Bytes, Format};
 use crate::error::listing;
@@ -20,7 +20,7 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
             fix: "save the workbook again, or unpack the archive and name the table inside",
         })?;
     let all = workbook.sheet_names();
-    let mut load = |name: &str| workbook.worksheet_range(name).map_err(Error::malformed("workbook"));
+    let mut load = |name: &str| cells_of(&mut workbook, name);
     let (name, cells) = match &options.sheet {
         Some(wanted) => {
             let unknown = |_| Error::UnknownSheet { name: wanted.clone(), sheets: listing(&all) };
@@ -43,6 +43,30 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
         table.notes.insert(0, format!("read the sheet {name:?}"));
     }
     Ok(table)
+}
+
+/// A sheet is held as a full rectangle, which one stray cell can make huge, so its size is checked first.
+fn cells_of(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Range<Data>> {
+    let Sheets::Xlsx(book) = workbook else {
+        return workbook.worksheet_range(name).map_err(Error::malformed("workbook"));
+    };
+    let mut reader = match book.worksheet_cells_reader(name) {
+        Err(calamine::XlsxError::NotAWorksheet(_)) => return Ok(Range::empty()),
+        reader => reader.map_err(Error::malformed("workbook"))?,
+    };
+    let (mut cells, mut rows, mut columns) = (Vec::new(), 0.0, 0.0);
+    while let Some(cell) = reader.next_cell().map_err(Error::malformed("workbook"))? {
+        if !cell.get_value().is_empty() {
+            let (row, column) = cell.get_position();
+            (rows, columns) =
+                (f64::max(rows, f64::from(row) + 1.0), f64::max(columns, f64::from(column) + 1.0));
+            cells.push(Cell::new((row, column), Data::from(cell.get_value().clone())));
+        }
+    }
+    // Half as much again for the text that it is turned into.
+    let bytes = 1.5 * rows * columns * size_of::<Data>() as f64;
+    tepui::reserve_memory(bytes, "clear any stray cell far from the table, or save the sheet as CSV")?;
+    Range::from_sparse(cells).map_err(Error::malformed("workbook"))
 }
 
 type NamedSheet<'a> = (&'a String, Range<Data>);

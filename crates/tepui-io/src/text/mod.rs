@@ -53,12 +53,26 @@ impl Source {
     }
 
     pub fn place(&self, offset: usize) -> Place {
-        match self.origin {
-            Origin::Sheet => Place::Row(1 + self.records(0).take_while(|span| span.start < offset).count()),
-            Origin::Delimited | Origin::Arff => {
-                Place::Line(self.first_line + line_ends(&self.text[..offset]))
-            }
+        self.place_after(0, self.first_line, offset).1
+    }
+
+    /// The places of ascending offsets, each the start of a record.
+    pub fn places(&self, offsets: impl Iterator<Item = usize>) -> impl Iterator<Item = Place> {
+        offsets.scan((0, self.first_line), |(from, number), offset| {
+            let (found, place) = self.place_after(*from, *number, offset);
+            (*from, *number) = (offset, found);
+            Some(place)
+        })
+    }
+
+    /// The number and the place of `offset`, given the `number` of the record that starts at `from`.
+    fn place_after(&self, from: usize, number: usize, offset: usize) -> (usize, Place) {
+        if self.origin == Origin::Sheet {
+            let row = number + self.records(from).take_while(|span| span.start < offset).count();
+            return (row, Place::Row(row));
         }
+        let line = number + line_ends(&self.text[from..offset]);
+        (line, Place::Line(line))
     }
 
     fn records(&self, start: usize) -> Records<'_> {

@@ -63,7 +63,7 @@ impl RowFinder {
         let mut most = portion.rows;
         loop {
             let (mut records, mut rest) = first_records(source, start, most, portion.ends_file)?;
-            let mut others = self.others(source, &records);
+            let mut others = self.others(source, &records)?;
             let is_last = portion.ends_file && rest == source.given;
             let settled = if is_last { records.len() } else { self.settled(source, &records, &others) };
             // Lines that are no rows do not count, so that they cannot move the ends of batches.
@@ -89,13 +89,20 @@ impl RowFinder {
         }
     }
 
-    fn others(&self, source: &Source, records: &[Range<usize>]) -> Vec<(usize, Other)> {
-        let classify = |splitter: &mut Splitter, (index, span)| {
-            let record = source.record(span);
+    fn others(&self, source: &Source, records: &[Range<usize>]) -> Result<Vec<(usize, Other)>> {
+        /// Memory is checked after so many records, since all of them may be others.
+        const RUN: usize = 1 << 20;
+        let classify = |splitter: &mut Splitter, index: usize| {
+            let record = source.record(&records[index]);
             self.classify(source.origin, record, splitter.split(record)).map(|other| (index, other))
         };
-        let numbered = records.par_iter().enumerate().with_min_len(4096);
-        numbered.map_init(|| Splitter::new(source.dialect), classify).flatten_iter().collect()
+        let mut others = Vec::new();
+        for first in (0..records.len()).step_by(RUN) {
+            limits::check_memory(2 * size_of_val(&others[..]))?;
+            let run = (first..records.len().min(first + RUN)).into_par_iter().with_min_len(4096);
+            others.par_extend(run.map_init(|| Splitter::new(source.dialect), classify).flatten_iter());
+        }
+        Ok(others)
     }
 
     fn classify(&self, origin: Origin, record: &str, cells: Cells) -> Option<Other> {

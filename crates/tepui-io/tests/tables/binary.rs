@@ -94,3 +94,10 @@ fn a_workbook_gives_its_sheet_of_numbers() {
     assert_eq!(sheet("june").unwrap().numbers("y").unwrap(), [2.0, 9.5]);
     assert_refused(sheet("July"), &["\"July\"", "About, May, June"]);
 }
+
+#[test]
+fn a_stray_cell_in_the_far_corner_is_refused_before_it_costs_memory() {
+    let mut book = Workbook::new();
+    book.add_worksheet().write_row_matrix(0, 0, [[1.5], [2.5]]).unwrap().write(1_048_575, 16_383, 1).unwrap();
+    assert_refused(read(book.save_to_buffer().unwrap()), &["stray cell"]);
+}

@@ -110,6 +110,7 @@ fn a_large_file_keeps_its_order_and_reports_its_first_bad_cell() {
     let expected = (0..50_000).map(f64::from).flat_map(|row| [row + 0.5, -row - 0.25]).collect();
     assert_eq!(features_of(&*text).unwrap().matrix, Matrix::F64(expected));
     assert_eq!(read(&*text).unwrap().place(49_999), Place::Line(50_000));
+    assert_eq!(read(&*text).unwrap().places(&[49_999, 0, 7, 7]), [50_000, 1, 8, 8].map(Place::Line));
     let spoiled = text.replace("\n20001.5", "\nfirst").replace("\n45001.5", "\nsecond");
     assert_refused(features_of(spoiled), &["line 20002", "first"]);
 }

@@ -1,6 +1,6 @@
 //! `tepui cluster --bubbles`.
 
-use tepui::{BubbleHdbscan, Model};
+use tepui::{BubbleHdbscan, Model, Stream};
 
 use super::{Options, describe_hdbscan};
 use crate::bubbles::Summarised;
@@ -20,7 +20,9 @@ impl Options {
 
         let mut summary = file.summary();
         describe_hdbscan(params.hdbscan, &clustering, &mut summary);
-        let (model, saved_params) = (Model::Clustering(clustering.clone()), selecting.bubble_params(&params));
+        // As a stream, which later rows can join.
+        let (model, saved_params) =
+            (Model::Stream(Stream::of(&params, clustering.clone())?), selecting.bubble_params(&params));
         let model = file.source.recipe.model_file(model, "BubbleHDBSCAN", &file.classes, [saved_params]);
         // First, so that a closed pipe does not cost the model.
         destination.save(&model, &mut summary)?;
