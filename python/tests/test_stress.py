@@ -55,7 +55,8 @@ def test_a_full_disk_is_an_os_error_and_leaves_the_old_file(rows, tmp_path):
         return True
 
     assert status_of(in_child(save)) == 0
-    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_kill_during_a_save_leaves_a_whole_model(rows, tmp_path):
@@ -95,7 +96,8 @@ def test_threads_predict_while_another_feeds_a_stream(rows):
         answers = list(pool.map(model.predict, [[[0, 0], [10, 0]]] * 300))
         fed.result()
     np.testing.assert_equal(answers, [expected] * 300)
-    assert sorted(expected) == [0, 1] and model.n_samples_seen_ == 11 * len(rows)
+    assert sorted(expected) == [0, 1]
+    assert model.n_samples_seen_ == 11 * len(rows)
 
 
 def test_a_child_forked_while_other_threads_fit_can_fit(rows):
