@@ -124,7 +124,8 @@ def _drifting() -> list[dict[str, str]]:
         rows[::10] = rng.uniform(0, 100, (5000, 2))
         numbers = model.partial_fit(rows).predict(centres)
         if batch in (10, 20, 21, 40, 44, 48, 60, 80):
-            found = dict(zip(("Stays", "Stops at 2M", "Starts at 1M"), map(str, numbers), strict=True))
+            found = {"Clusters": ", ".join(map(str, sorted(model.cluster_numbers_)))}
+            found |= dict(zip(("Stays", "Stops at 2M", "Starts at 1M"), map(str, numbers), strict=True))
             lines.append(
                 {"Rows": f"{model.n_samples_seen_:,}", **found, "Peak MB": f"{peak_megabytes():.0f}"}
             )
