@@ -25,7 +25,8 @@ _SHAPES = ((100_000, 2), (100_000, 5), (100_000, 64), (1_000_000, 2))
 _MIN_SAMPLES = (49, 2, 30, 5, 40, 3, 20, 48, 8, 15)
 _MIN_CLUSTER_SIZES = (2, 5, 10, 50, 100, 500, 2000, 10_000)
 _TIMED_LABELS = 6
-_TARGETS = {"min_samples": 0.1, "min_cluster_size": 0.1, "Label": 0.1, "Classes": 1.0}
+_LASSOS = 4
+_TARGETS = {"min_samples": 0.1, "min_cluster_size": 0.1, "Label": 0.1, "Lasso": 0.1, "Classes": 1.0}
 
 
 class _Page:
@@ -85,6 +86,10 @@ def _measure(data: Data) -> tuple[dict[str, list[float]], int]:
             if label in classes[-_TIMED_LABELS:]:
                 times["Label"].append(saving + page.view("clusters"))
                 times["Classes"].append(saving + page.ask("classes"))
+        times["Lasso"] = []
+        for label, rows in enumerate(np.array_split(np.argsort(data.X[:, 0]), _LASSOS)):
+            saving = page.ask("edit", action="label", rows=rows.tolist(), label=f"lasso {label}")
+            times["Lasso"].append(saving + page.view("clusters"))
         times["Sweep"] = [page.view("sweep")]
         peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())
         return times, int(peak[1]) // 1000 if peak else 0

@@ -48,7 +48,7 @@ const PACKED_RAMP = Array.from({ length: 101 }, (_, share) =>
 );
 
 function paintRows(store: Store): Uint32Array {
-  const [scheme, { focus, selected, partition }] = [schemeOf(store), store.state];
+  const scheme = schemeOf(store);
   const paint = new Uint32Array(store.overview.rows).fill(PACKED_NOISE);
   if (scheme && "groups" in scheme) {
     const { labels, colours } = scheme.groups;
@@ -59,6 +59,11 @@ function paintRows(store: Store): Uint32Array {
     const table = scheme.isHighStriking ? PACKED_RAMP : PACKED_RAMP.toReversed();
     for (let row = 0; row < paint.length; row++) paint[row] = table[scheme.shares[row]!]!;
   }
+  return paint;
+}
+
+/** Returns `paint` itself where nothing stands out, which spares drawing the rows again. */
+function highlighted(paint: Uint32Array, { state: { focus, selected, partition } }: Store): Uint32Array {
   if (focus !== null && partition) {
     return paint.map((own, row) =>
       partition.labels[row] === focus ? own | (LAYERS.front << 24) : faded(own),
@@ -88,6 +93,12 @@ function legend(store: Store): (Node | string)[] {
 
 export function followColours(store: Store): void {
   const causes = ["colour", "partition", "classes"] as const;
-  store.watch([...causes, "focus", "selected"], () => store.set({ paint: paintRows(store) }));
+  let plain = store.state.paint;
+  const highlight = () => store.set({ paint: highlighted(plain, store) });
+  store.watch([...causes], () => {
+    plain = paintRows(store);
+    highlight();
+  });
+  store.watch(["focus", "selected"], highlight);
   store.watch([...causes, "known"], () => byId("legend").replaceChildren(...legend(store)));
 }

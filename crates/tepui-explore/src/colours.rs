@@ -4,6 +4,8 @@
 //! deep in the cluster that first got it. A cluster takes the colour of the oldest anchor that it holds: after
 //! a split the larger part keeps its colour, and going back to a setting brings its colours back.
 
+use crate::spots::squared;
+
 /// The length of the page's palette.
 pub const COLOURS: usize = 9;
 /// Smaller clusters than the largest so many get any colour, since keeping them apart takes quadratic time.
@@ -36,14 +38,22 @@ impl Colours {
                 self.0.push((patch.anchor, *colours[label].insert(colour)));
             }
         }
-        // Anchors from finer settings may give two of a few clusters one colour while another is unused.
-        for label in (0..patches.len()).take_while(|_| patches.len() <= COLOURS) {
-            if colours[..label].contains(&colours[label]) {
-                colours[label] = Some(farthest(&patches[label], patches.iter().zip(&colours)));
-            }
-        }
+        use_all(&mut colours[..patches.len().min(3 * COLOURS)], patches);
         let any = |patch: &Patch| (patch.anchor % COLOURS) as u8;
         colours.iter().zip(patches).map(|(colour, patch)| colour.unwrap_or_else(|| any(patch))).collect()
+    }
+}
+
+/// Anchors from other settings may give neighbours one colour while another is unused. The smaller of the
+/// nearest such pair then takes that one, for this setting only.
+fn use_all(colours: &mut [Option<u8>], patches: &[Patch]) {
+    while let Some(unused) = (0..COLOURS as u8).find(|&colour| !colours.contains(&Some(colour))) {
+        let pairs = (0..colours.len()).flat_map(|smaller| (0..smaller).map(move |larger| (smaller, larger)));
+        let apart = |&(a, b): &(usize, usize)| squared(patches[a].spot, patches[b].spot).to_bits();
+        let Some((smaller, _)) = pairs.filter(|&(a, b)| colours[a] == colours[b]).min_by_key(apart) else {
+            return;
+        };
+        colours[smaller] = Some(unused);
     }
 }
 
@@ -51,8 +61,7 @@ impl Colours {
 pub fn farthest<'a>(patch: &Patch, others: impl Iterator<Item = (&'a Patch, &'a Option<u8>)>) -> u8 {
     let mut presence = [0.0_f32; COLOURS];
     for (other, colour) in others.take(CAREFUL).filter_map(|(other, colour)| Some((other, (*colour)?))) {
-        let squared = (other.spot[0] - patch.spot[0]).powi(2) + (other.spot[1] - patch.spot[1]).powi(2);
-        presence[usize::from(colour)] += 1.0 / squared.max(1e-12);
+        presence[usize::from(colour)] += 1.0 / squared(other.spot, patch.spot).max(1e-12);
     }
     (0..COLOURS).min_by(|&a, &b| presence[a].total_cmp(&presence[b])).unwrap_or(0) as u8
 }
@@ -73,6 +82,12 @@ mod tests {
         assert_eq!(split, [1, 0, 2]);
         assert_eq!(colours.assign(&[0, 0, 0, 0, 0, 0], &patches(&[3])), [0]);
         assert_eq!(colours.assign(&[1, 1, 2, 2, 0, 0], &patches(&[5, 1, 3])), split);
+    }
+
+    #[test]
+    fn two_clusters_never_share_a_colour_while_one_is_unused() {
+        let mut colours = Colours(vec![(0, 4), (1, 4), (2, 0)]);
+        assert_eq!(colours.assign(&[0, 1, 2], &patches(&[0, 1, 2])), [4, 1, 0]);
     }
 
     #[test]

@@ -38,16 +38,20 @@ impl Picture {
 
 /// The middle of the most compact third of the points. The mean of a ring or of two pieces would lie outside it.
 fn thickest(points: &[[f32; 2]]) -> [f32; 2] {
-    let squared = |a: &[f32; 2], b: &[f32; 2]| (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2);
     let mean = |points: &[[f32; 2]]| {
         [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f32>() / points.len() as f32)
     };
     let (centre, third, mut others) = (mean(points), points.len() / 3, points.to_vec());
-    let around = |point| {
-        others.select_nth_unstable_by(third, |a, b| squared(point, a).total_cmp(&squared(point, b)));
+    let around = |&point| {
+        others.select_nth_unstable_by(third, |&a, &b| squared(point, a).total_cmp(&squared(point, b)));
         let middle = mean(&others[..=third]);
         // In an even blob every third is as compact, and the central one should win.
-        (squared(point, &others[third]) + 0.3 * squared(&middle, &centre), middle)
+        (squared(point, others[third]) + 0.3 * squared(middle, centre), middle)
     };
     points.iter().map(around).min_by(|a, b| a.0.total_cmp(&b.0)).map_or([0.0; 2], |best| best.1)
+}
+
+/// The square of the distance between two positions.
+pub fn squared(a: [f32; 2], b: [f32; 2]) -> f32 {
+    (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use tepui::Constraints;
 
+use crate::error::listing;
 use crate::{Classes, Error, NewColumn, Output, ReadOptions, Result, Table};
 
 const COLUMNS: [&str; 4] = ["row", "label", "must_link", "cannot_link"];
@@ -28,24 +29,27 @@ impl Annotations {
             table => table?,
         };
         let wrong = Error::malformed::<String>("label");
-        let places = COLUMNS.map(|name| table.names().iter().position(|own| own.eq_ignore_ascii_case(name)));
-        if places[0].is_none() || places[1..].iter().all(Option::is_none) {
-            return Err(wrong("it needs the column row, and label, must_link or cannot_link".to_owned()));
+        let names =
+            Vec::from_iter(table.names().iter().map(|name| name.to_lowercase().replace([' ', '-'], "_")));
+        let places = COLUMNS.map(|name| names.iter().position(|own| own == name));
+        // Any other column would be lost when the file is written again.
+        if places[0].is_none() || names.len() < 2 || places.iter().flatten().count() < names.len() {
+            let expected = "it needs the column row, any of label, must_link and cannot_link, and no other";
+            return Err(wrong(format!("{expected}; found {}", listing(table.names()))));
         }
         let mut read = Self::default();
         for (line, cells) in table.cells(0..table.row_count(), &table.all_columns())?.iter().enumerate() {
             let [row, label, must, cannot] = places.map(|place| place.map_or("", |place| &cells[place]));
-            let number = |cell: &str| {
-                cell.strip_suffix(".0").unwrap_or(cell).parse().ok().filter(|&row| row < n_rows).ok_or_else(
-                    || {
-                        let (place, last) = (table.place(line), n_rows - 1);
-                        wrong(format!(
-                            "{place}: {cell:?} is not one of the table's rows, which are 0 to {last}"
-                        ))
-                    },
-                )
+            let number = |cell: &str| match cell.parse::<f64>() {
+                Ok(row) if row.fract() == 0.0 && (0.0..n_rows as f64).contains(&row) => Ok(row as usize),
+                _ => {
+                    let (place, last) = (table.place(line), n_rows - 1);
+                    Err(wrong(format!(
+                        "{place}: {cell:?} is not one of the table's rows, which are 0 to {last}"
+                    )))
+                }
             };
-            let row: usize = number(row)?;
+            let row = number(row)?;
             let Constraints { must_link, cannot_link } = &mut read.pairs;
             for (other, pairs) in [(must, must_link), (cannot, cannot_link)] {
                 pairs.extend(

@@ -66,15 +66,15 @@ export function showDecisionGraph(store: Store): void {
       pen.fillStyle = colourOf(peaks, peaks.labels[point[0]]!);
       pen.fillRect(left - 1, top - 1, 2, 2);
     }
-    centres.forEach((centre, label) => {
-      pen.globalAlpha = state.focus === null || state.focus === label ? 1 : 0.25;
-      dot(pen, at(centre), centres.length > MAX_NAMED ? 3 : 4.5, colourOf(peaks, label), INK);
-    });
     pen.globalAlpha = 1;
     const name = nameWriter(pen, 10, 6);
     centres.slice(0, MAX_NAMED).forEach((centre, label) => {
       const [left, top] = at(centre);
       name(String(label), [left, top - 13]);
+    });
+    centres.forEach((centre, label) => {
+      pen.globalAlpha = state.focus === null || state.focus === label ? 1 : 0.25;
+      dot(pen, at(centre), centres.length > MAX_NAMED ? 3 : 4.5, colourOf(peaks, label), INK);
     });
   }
 

@@ -32,7 +32,7 @@ export function showReachability(store: Store): void {
       pen.fillStyle = colour;
       pen.fillRect(x, Math.min(y(height), bottom - 1), pixel, Math.max(1, bottom - y(height)));
     };
-    for (let x = MARGIN.left; x < plot.width - MARGIN.right; x += pixel) {
+    for (let x = Math.ceil(MARGIN.left / pixel) * pixel; x < plot.width - MARGIN.right; x += pixel) {
       const [first, last] = [placeAt(x), placeAt(x + pixel)];
       let highest = heights[first]!;
       for (let at = first + 1; at < last; at++) highest = Math.max(highest, heights[at]!);

@@ -87,9 +87,13 @@ fn commands_read_a_label_file_as_people_save_it() {
     };
     assert_eq!(predicted("row,label\n30,b\n60,c\n"), ["near", "b", "c"]);
     assert_eq!(predicted("\u{feff}Label;Row\r\n a ;0\r\nb;30.0\r\nc;60\r\n;\r\n"), ["a", "b", "c"]);
-    for (file, part) in
-        [("row,label\n90,a\n", "line 2: \"90\" is not one"), ("x,y\n1,2\n", "needs the column row")]
-    {
+    folder.write("labels.csv", "Row,Must Link\n1.0E+00,31\n");
+    folder.run("cluster in.csv --label-file labels.csv").says(&["0 of 1 constraint"]);
+    for (file, part) in [
+        ("row,label\n90,a\n", "line 2: \"90\" is not one"),
+        ("x,y\n1,2\n", "needs the column row"),
+        ("row,label,note\n1,a,b\n", "and no other"),
+    ] {
         folder.write("labels.csv", file);
         folder.refuses("cluster in.csv --label-file labels.csv", &["labels.csv", part]);
         folder.refuses("explore in.csv --label-file labels.csv", &["labels.csv", part]);
