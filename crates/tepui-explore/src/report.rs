@@ -37,7 +37,7 @@ struct Answers(String);
 
 impl Answers {
     fn add(&mut self, key: &str, packet: Packet) {
-        let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+        let mut packer = GzEncoder::new(Vec::new(), Compression::new(3));
         let packed = packer.write_all(&packet.into_bytes()).and_then(|()| packer.finish());
         self.0 += &format!("<script type=\"text/plain\" id=\"answer-{key}\">");
         BASE64_STANDARD.encode_string(packed.expect("memory takes every write"), &mut self.0);

@@ -2,14 +2,16 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use tepui::{Centres, DensityKernel, DensityPeaks, Guidance, Monitor, Peaks};
+use tepui::{Centres, DensityKernel, DensityPeaks, Guidance, Metric, Monitor, Peaks};
 
 use super::groups::Partition;
 use crate::packet::Packet;
 use crate::{Explorer, Result, lock};
 
-/// Up to this many distinct rows the page starts with the Gaussian kernel, which takes quadratic time.
-const MAX_GAUSSIAN_ROWS: usize = 20_000;
+/// The page starts with the Gaussian kernel, which takes quadratic time, up to this much work: the
+/// square of the distinct rows, times the features. Fewer features than `LEAST_WIDTH` are no quicker.
+const MAX_GAUSSIAN_WORK: f64 = 6.4e9;
+const LEAST_WIDTH: usize = 16;
 /// The decision graph shows so many rows of the largest delta, and about as many of the crowd below them.
 const PLOTTED: usize = 6000;
 
@@ -24,7 +26,9 @@ pub struct PeakSettings {
 
 impl Explorer {
     pub(crate) fn usual_kernel(&self) -> DensityKernel {
-        if self.graph.space().len() <= MAX_GAUSSIAN_ROWS {
+        let space = self.graph.space();
+        let features = if space.metric() == Metric::Precomputed { 1 } else { space.n_columns() };
+        if (space.len() as f64).powi(2) * features.max(LEAST_WIDTH) as f64 <= MAX_GAUSSIAN_WORK {
             DensityKernel::default()
         } else {
             DensityKernel::Knn

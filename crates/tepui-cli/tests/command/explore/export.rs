@@ -10,7 +10,7 @@ fn places() -> String {
     let row = |index: usize| {
         let ((x, y), disc) = (in_disc(index % 40, 40), index / 40);
         let (radius, centre) = [(1.0, 0.0), (1.0, 2.4), (2.0, 12.0), (0.5, 20.0), (14.0, 10.0)][disc];
-        let kind = if index % 80 == 0 { disc.to_string() } else { String::new() };
+        let kind = if index.is_multiple_of(80) { disc.to_string() } else { String::new() };
         format!("town {index},{:.4},{:.4},{},{kind}\n", radius * y, centre + radius * x, 1 + index % 3)
     };
     "name,lat,lon,w,the kind\n".to_owned()
