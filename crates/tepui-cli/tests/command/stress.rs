@@ -50,12 +50,8 @@ fn input_past_a_limit_is_refused_under_a_memory_cap() {
 
 #[test]
 fn a_quote_that_never_closes_does_not_swallow_a_stream() {
-    assert_refuses_endless(
-        "stream",
-        b"x,y\n1,2\n3,\"",
-        &[&[b'7'; 9999][..], b"\n"].concat(),
-        "line 3 opens a quote",
-    );
+    let (start, line) = ("1,2\n".repeat(100) + "3,\"", "7".repeat(9999) + "\n");
+    assert_refuses_endless("stream", start.as_bytes(), line.as_bytes(), "line 101 opens a quote");
 }
 
 #[test]

@@ -51,6 +51,11 @@ impl ModelFile {
             return Err(container::damaged("its transformers do not fit together"));
         }
         file.info.check(file.n_columns())?;
+        if let (Model::Classification(own), Some(labels)) = (&file.model, &file.info.classes)
+            && own.classes().iter().any(|&class| class as usize >= labels.len())
+        {
+            return Err(container::damaged("it has classes without a label"));
+        }
         Ok(file)
     }
 

@@ -19,7 +19,7 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
         let is_full = feed.fill(wanted, PATIENCE, true)?;
         let top = &feed.text[..feed.complete()];
         // As it is below a quote that is never closed.
-        let is_hopeless = top.len() > 2 * MAX_LINE_BYTES && options.skip_lines == 0;
+        let is_hopeless = top.len() > MAX_LINE_BYTES && options.skip_lines == 0;
         if feed.has_ended
             || is_hopeless
             || text::shows_layout(top, options)

@@ -34,6 +34,10 @@ fn sample(text: &str, top: usize, dialect: Dialect) -> (Vec<Line>, bool) {
     let (mut splitter, mut lines) = (Splitter::new(dialect), Vec::new());
     let (mut counted, mut bytes) = (0, 0);
     for span in Records::new(text, top, dialect) {
+        // All the text after a quote that is never closed is one record, and says nothing of the layout.
+        if span.end == text.len() && span.len() > SAMPLE_BYTES && !lines.is_empty() {
+            break;
+        }
         let cells = splitter.split(&text[span.clone()]);
         if cells.trimmed().all(str::is_empty) {
             continue;

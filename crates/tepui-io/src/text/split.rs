@@ -72,9 +72,18 @@ impl<'a> Records<'a> {
         let (mut end, mut discarded) = (self.position, [0; 256]);
         while end < self.text.len() {
             let (result, read, _) = reader.read_field(&self.text[end..], &mut discarded);
+            let taken = &self.text[end..end + read];
             end += read;
             if result == (ReadFieldResult::Field { record_end: true }) {
                 return end - 1;
+            }
+            // A line end that ended nothing is within quotes, and so is all up to the next quote.
+            let is_quoted = result == ReadFieldResult::OutputFull
+                && self.dialect.escape.is_none()
+                && taken.contains(&b'\n')
+                && !taken.contains(&self.dialect.quote);
+            if is_quoted {
+                end = memchr(self.dialect.quote, &self.text[end..]).map_or(self.text.len(), |at| end + at);
             }
         }
         end

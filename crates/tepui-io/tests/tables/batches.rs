@@ -68,6 +68,8 @@ fn assert_same(content: impl AsRef<[u8]>, sizes: &[usize]) {
     let expected = shown(whole_account(content));
     for size in sizes.iter().map(|&rows| rows_of(rows)) {
         assert_eq!(shown(batch_account(Batches::open(&path, options, size))), expected, "{size:?}");
+        // A busy machine must not pass for a slow pipe, whose layout is told from its first few rows.
+        let size = BatchSize { first_rows: 64, ..size };
         let pipe = Batches::from_reader(Trickle(Cursor::new(content.to_vec())), options, size);
         assert_eq!(shown(batch_account(pipe)), expected, "{size:?}, from a pipe");
     }
@@ -113,10 +115,12 @@ fn text_is_the_same_wherever_it_is_cut() {
 
 #[test]
 fn lines_that_are_no_rows_do_not_move_the_ends_of_batches() {
-    let content = text(|row| plain(row) + ["\n", "\n  ", "\n,,\n# note", ""][row % 4]);
-    let pipe =
-        Batches::from_reader(Trickle(Cursor::new(content.into())), &ReadOptions::default(), rows_of(30));
-    assert_eq!(Vec::from_iter(pipe.unwrap().map(|table| table.unwrap().row_count())), [30, 30, 30, 10]);
+    let folder = tempdir().unwrap();
+    let (path, line) =
+        (folder.path().join("table"), |row| plain(row) + ["\n\n", "\n  \n", "\n,,\n# note\n", "\n"][row % 4]);
+    fs::write(&path, String::from_iter((0..20_000).map(line))).unwrap();
+    let batches = Batches::open(&path, &ReadOptions::default(), rows_of(7000)).unwrap();
+    assert_eq!(Vec::from_iter(batches.map(|table| table.unwrap().row_count())), [7000, 7000, 6000]);
 }
 
 #[test]

@@ -60,7 +60,7 @@ fn places(tables: &[Table]) -> Vec<Place> {
 /// Reads the content every way, and writes it back. Whatever is not refused has the same rows in batches.
 fn exercise(content: Vec<u8>, dice: &mut Dice, folder: &std::path::Path) {
     let whole = read(content.clone());
-    let size = BatchSize { rows: 1 + dice.below(40), ..BatchSize::default() };
+    let size = BatchSize { rows: 1 + dice.below(40), first_rows: 64, ..BatchSize::default() };
     let mut batches =
         Batches::from_reader(Cursor::new(content.clone()), &ReadOptions::default(), size).unwrap();
     let parts: Result<Vec<_>> = batches.by_ref().collect();
@@ -203,4 +203,13 @@ fn a_model_with_wrong_values_is_refused_or_harmless() {
             assert!(!error.to_string().contains('\n'), "{error}");
         }
     });
+}
+
+#[test]
+fn a_classifier_with_too_few_labels_is_refused() {
+    let is_classifier = |file: &ModelFile| matches!(file.model, Model::Classification(_));
+    let mut file = crate::models::fitted().into_iter().find(is_classifier).unwrap();
+    file.info.classes = Some(vec!["shallow".into()]);
+    let loaded = ModelFile::from_bytes(&file.to_bytes().unwrap(), &Monitor::default());
+    crate::assert_refused(loaded, &["classes without a label"]);
 }

@@ -131,3 +131,10 @@ fn rows_of_empty_cells_are_counted() {
     assert_eq!(table.row_count(), 2);
     assert_eq!(table.notes(), ["passed over 2 rows whose cells are all empty, the first at line 4"]);
 }
+
+#[test]
+fn a_long_quoted_cell_ends_at_its_own_quote() {
+    let lines = "a line, of prose\n".repeat(100);
+    let table = read(format!("x,note\n1,\"{lines}\"\"{lines}end\"\n2,b\n")).unwrap();
+    assert_eq!(table.labels("note").unwrap(), [Some(format!("{lines}\"{lines}end")), Some("b".into())]);
+}
