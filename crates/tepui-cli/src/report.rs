@@ -50,6 +50,12 @@ impl Reporting {
         interrupt::deferred(|| check_writable(path)).map_err(Failure::of_file(path))
     }
 
+    /// Refuses a wrong name now, and not after the fit.
+    pub fn check_columns(&self, input: &Input) -> Result<()> {
+        let numbers = |name: &String| input.table.numbers(name).map(drop);
+        self.coordinates.iter().try_for_each(numbers).map_err(Failure::of_file(input.path()))
+    }
+
     /// Fits a graph for the views, unless the command has one that serves `start`.
     pub fn explorer(
         &self,

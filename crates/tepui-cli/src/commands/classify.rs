@@ -77,6 +77,7 @@ impl Options {
         let destination = Destination::new(&self.common, self.save.as_deref(), label_file)?;
         let (mut input, mut summary) =
             Input::to_fit(&self.common, &self.geometry, self.labels.as_deref(), &destination)?;
+        self.reporting.check_columns(&input)?;
         input.annotate(label_file, &mut summary)?;
         let labels = input.labels.clone().unwrap_or_else(|| vec![-1; input.table.row_count()]);
         self.transforms.apply(&mut input, &mut summary)?;

@@ -51,6 +51,7 @@ impl Options {
             return self.run_on_bubbles(detector, n_bubbles, &destination);
         }
         let (input, mut summary) = Input::to_fit(&self.common, &self.geometry, None, &destination)?;
+        self.reporting.check_columns(&input)?;
         let scores = input.compute(|data, monitor| detector.fit(data, monitor))?;
         let mut findings = Findings::default();
         let ranks = results::ranks("outlier_rank", findings.add(&input, &scores, self.top), scores.len());

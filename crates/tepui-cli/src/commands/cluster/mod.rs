@@ -146,6 +146,7 @@ impl Options {
         let destination = Destination::new(&self.common, self.save.as_deref(), self.selecting.files())?;
         let pairs = self.selecting.read_constraints()?;
         let (mut input, mut summary) = Input::to_fit(&self.common, &self.geometry, labels, &destination)?;
+        self.reporting.check_columns(&input)?;
         input.pairs = pairs;
         input.annotate(self.selecting.label_file.as_deref(), &mut summary)?;
         transforms.apply(&mut input, &mut summary)?;

@@ -68,6 +68,7 @@ impl Options {
         let pairs = selecting.read_constraints()?;
         let (mut input, mut summary) =
             Input::to_fit(common, &self.geometry, selecting.labels.as_deref(), &destination)?;
+        reporting.check_columns(&input)?;
         input.pairs = pairs;
         self.transforms.apply(&mut input, &mut summary)?;
 

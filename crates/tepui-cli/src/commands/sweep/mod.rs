@@ -73,6 +73,7 @@ impl Options {
         let pairs = selecting.read_constraints()?;
         let (mut input, mut summary) =
             Input::to_fit(common, &self.geometry, selecting.labels.as_deref(), &destination)?;
+        self.reporting.check_columns(&input)?;
         input.pairs = pairs;
         input.annotate(selecting.label_file.as_deref(), &mut summary)?;
         self.transforms.apply(&mut input, &mut summary)?;

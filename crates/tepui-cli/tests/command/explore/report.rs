@@ -31,5 +31,6 @@ fn a_bad_name_for_the_report_is_refused_before_any_work() {
     folder.refuses("cluster absent.csv --report nowhere/page.html", &["its folder does not exist"]);
     folder.refuses("outliers in.html --report in.html", &["would overwrite"]);
     folder.refuses("cluster in.csv --coordinates x,y", &["needs --report"]);
+    folder.refuses("cluster in.csv --coordinates x,z --report page.html --save model", &["no column \"z\""]);
     assert_eq!(folder.file_count(), 2);
 }
