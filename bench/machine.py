@@ -5,12 +5,12 @@
 import os
 import platform
 import re
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 
 _PACKAGES = (
     "tepui quitefastmst hdbscan-rs fast-plscan hdbscan scikit-learn faiss-cpu dbscan graphlearning pydpc "
-    "umap-learn evoc"
+    "umap-learn evoc cuhc torch"
 )
 
 
@@ -34,7 +34,8 @@ def describe() -> str:
     info = Path("/proc/cpuinfo").read_text()
     model = re.search(r"model name\s*: (.*)", info)
     features = ", ".join(flag for flag in ("avx2", "avx512f", "avx512_vnni") if flag in info.split())
-    versions = ", ".join(f"{name} {version(name)}" for name in _PACKAGES.split())
+    installed = {package.name.lower().replace("_", "-"): package.version for package in distributions()}
+    versions = ", ".join(f"{name} {installed[name]}" for name in _PACKAGES.split() if name in installed)
     return (
         f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()} ({features}), "
         f"BLAS kernel {blas_kernel()}, Python {platform.python_version()}; {versions}."

@@ -7,6 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SUITES = ("few", "many", "other", "grid", "inputs", "embeddings", "bubbles", "dask", "explorer", "quality")
+#: Suites for a machine with a GPU or with many cores, which run only when named.
+LARGE = ("gpu", "scaling")
 #: The papers' experiments, which run only when named.
 PAPERS = ("unified-classes", "unified-clusters", "unified-time", "ssdpc", "core-ssg", "core-ssg-time")
 
@@ -31,7 +33,7 @@ def parse() -> Options:
     """Read the options of this process."""
     parser = argparse.ArgumentParser("bench/run", description="Race tepui against its peers.")
     add, cores = parser.add_argument, len(os.sched_getaffinity(0))
-    choices = f"{', '.join(SUITES)} (default: all of these), or the papers' {', '.join(PAPERS)}"
+    choices = f"{', '.join(SUITES)} (default: all of these), or {', '.join(LARGE + PAPERS)}"
     add("suites", nargs="*", metavar="SUITE", help=choices)
     add("--data", type=Path, default=ROOT.parent / "shared", help="holds data/index.tsv (default: ../shared)")
     add("--results", type=Path, default=ROOT / "bench/results", help="for the JSON (default: bench/results)")
@@ -43,8 +45,8 @@ def parse() -> Options:
     add("--docs-only", action="store_true", help="refresh those pages, and run nothing")
     add("--no-build", action="store_true", help="use the wheel and the peers that are installed")
     options = Options(**vars(parser.parse_args()))
-    if unknown := set(options.suites) - {*SUITES, *PAPERS}:
-        parser.error(f"there is no suite {min(unknown)!r}; choose from {', '.join(SUITES + PAPERS)}")
+    if unknown := set(options.suites) - {*SUITES, *LARGE, *PAPERS}:
+        parser.error(f"there is no suite {min(unknown)!r}; choose from {', '.join(SUITES + LARGE + PAPERS)}")
     if options.draws < 1:
         parser.error("--draws must be at least 1")
     if not 1 <= options.threads <= cores:

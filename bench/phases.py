@@ -24,7 +24,7 @@ def phases(name: str, rows: Iterable[Row], options: Options) -> Table:
     for row in rows if options.threads > 1 else ():
         if (data := load(row.name, row.data, table, options)) is None:
             continue
-        one, two = (isolated(partial(_best_stages, data, threads)) for threads in (1, 2))
+        one, two = (isolated(partial(best_stages, data, threads)) for threads in (1, 2))
         serial = min(1, max(0, 2 * two["all"] / one["all"] - 1))
         cells = {stage.capitalize(): f"{one[stage]:.0f} / {two.get(stage, 0):.0f}" for stage in one}
         table.rows.append({"Row": row.name, "Serial share": f"{serial:.0%}", **cells})
@@ -32,7 +32,8 @@ def phases(name: str, rows: Iterable[Row], options: Options) -> Table:
     return table
 
 
-def _best_stages(data: Data, threads: int) -> dict[str, float]:
+def best_stages(data: Data, threads: int) -> dict[str, float]:
+    """Return the milliseconds of a whole fit, as "all", and of each stage."""
     _stages(data.small(), threads)
     runs = [_stages(data, threads)]
     if runs[0]["all"] < 1500:

@@ -98,7 +98,7 @@ def _run(row: Row, data: Data, limit: float) -> Result:
         timing, evidence = measure(other, data, seconds)
         if evidence is not None and expected is not None:
             single = other.single or data.X.dtype == np.float32
-            timing.deviation = _deviation(expected, evidence)
+            timing.deviation = deviation(expected, evidence)
             timing.agrees = timing.deviation <= (_SINGLE_TOLERANCE if single else _DOUBLE_TOLERANCE)
         return timing
 
@@ -110,7 +110,7 @@ def _run(row: Row, data: Data, limit: float) -> Result:
     return result
 
 
-def _deviation(ours: Array, theirs: Array) -> float:
+def deviation(ours: Array, theirs: Array) -> float:
     """Return the largest difference, relative to the value plus the mean so that zeros can be compared."""
     if ours.shape != theirs.shape:
         return 1.0

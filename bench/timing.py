@@ -93,4 +93,5 @@ def _reset_peak() -> None:
 
 
 def peak_megabytes() -> float:
+    """Return the most resident memory that this process has had."""
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6

@@ -79,6 +79,7 @@ class BubbleHDBSCAN(HDBSCAN):
         n_clusters: int | None = None,
         assign_noise: bool = False,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         super().__init__(
             min_cluster_size,
@@ -99,6 +100,7 @@ class BubbleHDBSCAN(HDBSCAN):
             n_clusters=n_clusters,
             assign_noise=assign_noise,
             verbose=verbose,
+            device=device,
         )
         self.n_bubbles = n_bubbles
         self.half_life = half_life

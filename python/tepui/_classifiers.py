@@ -26,7 +26,7 @@ class DensityClassifier(Classifier):
         The largest stretch.
     xi : float, default=5.0
         How sharply the stretch peaks at a border.
-    metric, metric_params, n_jobs, verbose
+    metric, metric_params, n_jobs, verbose, device
         As in `HDBSCAN`.
 
     Examples
@@ -51,6 +51,7 @@ class DensityClassifier(Classifier):
         metric_params: dict[str, float] | None = None,
         n_jobs: int | None = None,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         self.method = method
         self.min_samples = min_samples
@@ -62,6 +63,7 @@ class DensityClassifier(Classifier):
         self.metric_params = metric_params
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.device = device
 
 
 class _GroupingClassifier(Classifier):
@@ -92,7 +94,7 @@ class SSDBSCAN(_GroupingClassifier):
         The number of rows, itself included, that a row's core distance reaches.
     assign_noise : bool, default=False
         Give each noise row a group, and so a class, through the neighbour graph.
-    metric, metric_params, n_jobs, verbose
+    metric, metric_params, n_jobs, verbose, device
         As in `HDBSCAN`.
     """
 
@@ -107,6 +109,7 @@ class SSDBSCAN(_GroupingClassifier):
         metric_params: dict[str, float] | None = None,
         n_jobs: int | None = None,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         self.min_samples = min_samples
         self.assign_noise = assign_noise
@@ -114,6 +117,7 @@ class SSDBSCAN(_GroupingClassifier):
         self.metric_params = metric_params
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.device = device
 
 
 class HISSCLU(_GroupingClassifier):
@@ -129,7 +133,7 @@ class HISSCLU(_GroupingClassifier):
         How sharply the stretch peaks at a border.
     cut : float, default=0.2
         Groups are cut at this share of the largest reachability.
-    assign_noise, metric, metric_params, n_jobs, verbose
+    assign_noise, metric, metric_params, n_jobs, verbose, device
         As in `HDBSCAN`.
     """
 
@@ -147,6 +151,7 @@ class HISSCLU(_GroupingClassifier):
         metric_params: dict[str, float] | None = None,
         n_jobs: int | None = None,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         self.min_samples = min_samples
         self.rho = rho
@@ -157,3 +162,4 @@ class HISSCLU(_GroupingClassifier):
         self.metric_params = metric_params
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.device = device

@@ -19,6 +19,7 @@ class Job(NamedTuple):
 
     n_jobs: int | None = None
     reporter: Reporter | None = None
+    device: str = "cpu"
 
 
 @dataclass
@@ -36,10 +37,11 @@ class Context:
     transformers: list[_native.Transformer] = field(default_factory=list)
     #: The rest of a loaded file's description, which is written back on saving.
     carried: dict[str, Any] = field(default_factory=dict)
+    device: str = "cpu"
 
     @property
     def job(self) -> Job:
-        return Job(self.n_jobs, Reporter() if self.verbose else None)
+        return Job(self.n_jobs, Reporter() if self.verbose else None, self.device)
 
     def check_columns(self, X: MatrixLike) -> None:
         names = column_names(X)

@@ -27,7 +27,7 @@ class DBSCAN(Clusterer):
         Minkowski's power.
     border : bool, default=True
         Whether rows within ``eps`` of a core row join its cluster. False gives DBSCAN*.
-    metric, metric_params, algorithm, leaf_size, n_jobs, assign_noise, verbose
+    metric, metric_params, algorithm, leaf_size, n_jobs, assign_noise, verbose, device
         As in `HDBSCAN`.
     """
 
@@ -45,6 +45,7 @@ class DBSCAN(Clusterer):
         border: bool = True,
         assign_noise: bool = False,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         self.eps = eps
         self.min_samples = min_samples
@@ -57,6 +58,7 @@ class DBSCAN(Clusterer):
         self.border = border
         self.assign_noise = assign_noise
         self.verbose = verbose
+        self.device = device
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows. The arguments are those of `HDBSCAN.fit`."""
@@ -94,7 +96,7 @@ class OPTICS(Clusterer):
         The height at which the plot is cut.
     min_cluster_size : int or float, optional
         The fewest rows that make a cluster. By default ``min_samples`` for valleys, and no limit for a cut.
-    metric, metric_params, n_jobs, assign_noise, verbose
+    metric, metric_params, n_jobs, assign_noise, verbose, device
         As in `HDBSCAN`.
     """
 
@@ -109,6 +111,7 @@ class OPTICS(Clusterer):
         n_jobs: int | None = None,
         assign_noise: bool = False,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         self.min_samples = min_samples
         self.eps = eps
@@ -118,6 +121,7 @@ class OPTICS(Clusterer):
         self.n_jobs = n_jobs
         self.assign_noise = assign_noise
         self.verbose = verbose
+        self.device = device
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Order and cluster the rows. The arguments are those of `HDBSCAN.fit`."""

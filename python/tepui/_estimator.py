@@ -44,6 +44,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
     metric: str
     n_jobs: int | None
     verbose: bool | int
+    device: str = "cpu"
 
     def save(self, path: Path) -> None:
         """Write a model file, which `tepui.load` and the command line read.
@@ -63,7 +64,9 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
     def _saved_as(self) -> tuple[str, dict[str, Any]]:
         """Return the class and the parameters for a model file. A caller's subclass is saved as ours."""
         ours = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("tepui."))
-        return ours.__name__, self.get_params(deep=False)
+        params = self.get_params(deep=False)
+        params.pop("device", None)  # The machine that loads the file may have no GPU.
+        return ours.__name__, params
 
     def _extra(self) -> dict[str, Any]:
         """Return the fitted attributes that a model file must hold beside the core's model."""
@@ -83,8 +86,9 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
     def _fitted(self) -> Fitted:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first")
-        # These two may be set after the fit.
-        self._result._context.n_jobs, self._result._context.verbose = self.n_jobs, self.verbose
+        # These may be set after the fit.
+        context = self._result._context
+        context.n_jobs, context.verbose, context.device = self.n_jobs, self.verbose, self.device
         return self._result
 
     def _fit(
@@ -122,7 +126,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
             validate_data(self, X, skip_check_array=True)
         if columns := column_names(X):
             self.feature_names_in_ = np.array(columns, object)
-        return matrix, Context(self.n_jobs, self.verbose, classes, columns)
+        return matrix, Context(self.n_jobs, self.verbose, classes, columns, device=self.device)
 
     def _summary(self) -> list[str]:
         """Return what a verbose fit says about its result."""

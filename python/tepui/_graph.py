@@ -32,7 +32,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         approximate.
     bubble_distance : {"cloud", "paper"}, default="cloud"
         As in `BubbleHDBSCAN`.
-    metric, metric_params, core_distance, n_jobs, verbose
+    metric, metric_params, core_distance, n_jobs, verbose, device
         As in `HDBSCAN`.
 
     Examples
@@ -55,6 +55,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         core_distance: str = "knn",
         n_jobs: int | None = None,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         self.max_min_samples = max_min_samples
         self.n_bubbles = n_bubbles
@@ -64,6 +65,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         self.core_distance = core_distance
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.device = device
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Find the neighbours and the tree. The arguments are those of `HDBSCAN.fit`."""

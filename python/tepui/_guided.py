@@ -55,6 +55,7 @@ class GuidedHDBSCAN(HDBSCAN):
         n_clusters: int | None = None,
         assign_noise: bool = False,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         super().__init__(
             min_cluster_size,
@@ -75,6 +76,7 @@ class GuidedHDBSCAN(HDBSCAN):
             n_clusters=n_clusters,
             assign_noise=assign_noise,
             verbose=verbose,
+            device=device,
         )
         self.criterion = criterion
         self.stability_weight = stability_weight

@@ -57,6 +57,9 @@ class HDBSCAN(Clusterer):
         Give each noise row a cluster through the neighbour graph. Its strength stays 0.
     verbose : bool, default=False
         Report progress, the time of each stage and the engine on standard error.
+    device : {"cpu", "cuda", "auto"}, default="cpu"
+        Where rows of many columns are compared: "cuda" needs an NVIDIA GPU, and "auto" uses one where that
+        is faster. It never changes a result.
 
     Examples
     --------
@@ -91,6 +94,7 @@ class HDBSCAN(Clusterer):
         n_clusters: int | None = None,
         assign_noise: bool = False,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         self.min_cluster_size = min_cluster_size
         self.min_samples = min_samples
@@ -110,6 +114,7 @@ class HDBSCAN(Clusterer):
         self.n_clusters = n_clusters
         self.assign_noise = assign_noise
         self.verbose = verbose
+        self.device = device
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows.

@@ -19,6 +19,7 @@ def outlier_scores(
     metric_params: dict[str, float] | None = None,
     n_jobs: int | None = None,
     verbose: bool | int = False,
+    device: str = "cpu",
 ) -> Floats:
     """Score how much of an outlier each row is, by GLOSH.
 
@@ -29,7 +30,7 @@ def outlier_scores(
     min_samples : int or "auto", default="auto"
         The value of both ``min_samples`` and ``min_cluster_size``. "auto" pools a small and a large one,
         which finds both lone rows beside a dense cluster and small groups of outliers.
-    sample_weight, metric, metric_params, n_jobs, verbose
+    sample_weight, metric, metric_params, n_jobs, verbose, device
         As in `HDBSCAN`.
 
     Returns
@@ -39,7 +40,7 @@ def outlier_scores(
     """
     params = {"min_samples": min_samples, "metric": metric, "metric_params": metric_params}
     scores = _native.outlier_scores(
-        Context(n_jobs, verbose).job, params, as_table(as_matrix(X), sample_weight)
+        Context(n_jobs, verbose, device=device).job, params, as_table(as_matrix(X), sample_weight)
     )
     warn_of_missing(np.flatnonzero(np.isnan(scores)), metric)
     return scores

@@ -58,7 +58,7 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         The centres are the rows that reach both, and the densest row. They replace ``n_clusters``.
     halo : bool, default=False
         Whether rows less dense than the densest on their cluster's border are noise.
-    metric, metric_params, n_jobs, verbose
+    metric, metric_params, n_jobs, verbose, device
         As in `HDBSCAN`.
 
     Examples
@@ -87,6 +87,7 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         metric_params: dict[str, float] | None = None,
         n_jobs: int | None = None,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         self.n_clusters = n_clusters
         self.kernel = kernel
@@ -100,6 +101,7 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         self.metric_params = metric_params
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.device = device
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows. The arguments are those of `GuidedHDBSCAN.fit`; only cutoff="auto" uses ``y``."""
@@ -213,6 +215,7 @@ class SSDPC(DensityPeaks):
         n_components: int | None = None,
         n_jobs: int | None = None,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         super().__init__(
             n_clusters,
@@ -226,6 +229,7 @@ class SSDPC(DensityPeaks):
             metric=metric,
             n_jobs=n_jobs,
             verbose=verbose,
+            device=device,
         )
         self.n_components = n_components
 

@@ -102,7 +102,7 @@ class GraphSmoothing(Transformer):
         From 1 to 32. With 2 it makes a picture.
     metric : {"euclidean", "cosine"}, default="euclidean"
         How the neighbours are found.
-    n_jobs, verbose
+    n_jobs, verbose, device
         As in `HDBSCAN`.
     """
 
@@ -113,11 +113,13 @@ class GraphSmoothing(Transformer):
         metric: str = "euclidean",
         n_jobs: int | None = None,
         verbose: bool | int = False,
+        device: str = "cpu",
     ) -> None:
         self.n_components = n_components
         self.metric = metric
         self.n_jobs = n_jobs
         self.verbose = verbose
+        self.device = device
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Lay the rows out. ``y`` is ignored. Equal rows count as one, so only a weight of 0 matters."""

@@ -31,7 +31,7 @@ impl<'a> Destination<'a> {
         save: Option<&'a Path>,
         other_inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self> {
-        let session = Session::new(common.threads)?;
+        let session = Session::new(tepui::Run { threads: common.threads, device: common.device })?;
         let path = common.output.as_deref().filter(|path| !is_standard(path));
         if save.is_some_and(is_standard) {
             return Err(Failure::usage("--save needs the name of a file"));

@@ -27,6 +27,9 @@ pub struct Common {
     /// The number of threads [default: all cores]
     #[arg(long, value_name = "N", help_heading = "Output")]
     pub threads: Option<usize>,
+    /// Where rows of many columns are compared: cpu, cuda (an NVIDIA GPU), or auto for the faster
+    #[arg(long, value_name = "NAME", default_value = "cpu", help_heading = "Output")]
+    pub device: tepui::Device,
     /// Use these columns: names, numbers from 1, or ranges such as 2-5 [default: all measurements]
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Features")]
     pub columns: Vec<String>,

@@ -20,9 +20,10 @@ pub struct Session {
 }
 
 impl Session {
-    /// Starts the threads, and so refuses a bad number of them before any work.
-    pub fn new(threads: Option<usize>) -> Result<Self> {
-        let session = Self { run: Run { threads }, started: Instant::now(), has_bar: true };
+    /// Starts the threads, and so refuses a bad number of them, or a missing GPU, before any work.
+    pub fn new(run: Run) -> Result<Self> {
+        run.device.check()?;
+        let session = Self { run, started: Instant::now(), has_bar: true };
         session.unwatched(|| Ok(session))
     }
 

@@ -6,16 +6,17 @@ use std::ops::ControlFlow;
 use numpy::{Element, IntoPyArray};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use tepui::{Error, Monitor, Progress, Run};
+use tepui::{Device, Error, Monitor, Progress, Run};
 
 use crate::arrays::Vector;
-use crate::params::{refusal, whole_number};
+use crate::params::{Parameter, refusal, whole_number};
 
 /// A `tepui._job.Job`. Whatever may use threads runs through one, since a forked child can use no other pool.
 #[derive(FromPyObject)]
 pub struct Job<'py> {
     n_jobs: Bound<'py, PyAny>,
     reporter: Option<Py<PyAny>>,
+    device: Bound<'py, PyAny>,
 }
 
 impl<'py> Job<'py> {
@@ -24,7 +25,8 @@ impl<'py> Job<'py> {
     }
 
     pub fn run<T: Send>(&self, work: impl FnOnce(&Monitor) -> tepui::Result<T> + Send) -> PyResult<T> {
-        let (run, reporter) = (Run { threads: self.threads()? }, self.reporter.as_ref());
+        let (run, reporter) =
+            (Run { threads: self.threads()?, device: self.device()? }, self.reporter.as_ref());
         let mut interruption = None;
         let hook = |progress| {
             interruption = Python::attach(|py| poll(py, reporter, progress)).err();
@@ -41,6 +43,10 @@ impl<'py> Job<'py> {
 
     pub fn vector<T: Element>(&self, work: impl FnOnce() -> Vec<T> + Send) -> PyResult<Vector<'py, T>> {
         Ok(self.run(|_| Ok(work()))?.into_pyarray(self.py()))
+    }
+
+    fn device(&self) -> PyResult<Device> {
+        Device::parse(&self.device).ok_or_else(|| refusal("device", &Device::expected(), &self.device))
     }
 
     /// As in joblib, -1 is all cores and -2 all but one.
@@ -71,7 +77,7 @@ pub fn exception(error: Error) -> PyErr {
     let message = error.to_string();
     match error {
         Error::Memory { .. } => PyMemoryError::new_err(message),
-        Error::Threads(_) => PyRuntimeError::new_err(message),
+        Error::Threads(_) | Error::Device(_) => PyRuntimeError::new_err(message),
         Error::Cancelled => PyKeyboardInterrupt::new_err(message),
         _ => PyValueError::new_err(message),
     }

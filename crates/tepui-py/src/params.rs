@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
 use tepui::{
     BubbleDistance, Centres, Classifier, CoreDistance, Criterion, Cutoff, DensityKernel, DensityPeaks,
-    Hdbscan, Method, Metric, Selection, SelectionMethod, Size, Weighting,
+    Device, Hdbscan, Method, Metric, Selection, SelectionMethod, Size, Weighting,
 };
 
 use crate::job::exception;
@@ -154,7 +154,7 @@ parameter!(Cutoff, "a distance or \"auto\"", value => match value.extract::<Stri
     Ok(word) => (word == "auto").then_some(Self::Auto),
     Err(_) => f64::parse(value).map(Self::Distance),
 });
-parameter!(choices: BubbleDistance, CoreDistance, Criterion, DensityKernel, Method, SelectionMethod, Weighting);
+parameter!(choices: BubbleDistance, CoreDistance, Criterion, DensityKernel, Device, Method, SelectionMethod, Weighting);
 
 impl<T: Parameter> Parameter for Option<T> {
     fn expected() -> String {

@@ -34,6 +34,9 @@ pub enum Error {
     /// The worker threads could not be started.
     #[error("could not start the worker threads: {0}")]
     Threads(String),
+    /// The GPU that was asked for cannot be used.
+    #[error("cannot use device cuda: {0}")]
+    Device(String),
     /// The progress hook asked to stop.
     #[error("cancelled")]
     Cancelled,

@@ -45,6 +45,7 @@
 mod arithmetic;
 mod compare;
 mod data;
+mod device;
 mod error;
 mod hierarchy;
 mod label;
@@ -60,6 +61,7 @@ mod transform;
 mod union_find;
 
 pub use data::{Constraints, Data, Labels, MAX_ROWS, Metric, NONE, SharedValues, Values};
+pub use device::Device;
 pub use error::{Error, Result};
 pub use hierarchy::{CondensedRow, CondensedTree, Icicle, IcicleParams, Merge, Node, Ordering, Step};
 pub use label::Cluster;
@@ -80,6 +82,7 @@ pub mod metrics {
 /// Ways to force an engine or an instruction set, for tests and benchmarks. None changes a result.
 #[doc(hidden)]
 pub mod tuning {
+    pub use crate::device::card;
     pub use crate::neighbours::EngineChoice;
     pub use crate::simd::InstructionSet;
 }

@@ -20,7 +20,7 @@ pub(crate) fn runs(len: usize, run: usize) -> impl IndexedParallelIterator<Item 
 /// The indices below `len` that satisfy `keep`, ascending.
 pub(crate) fn indices_where(len: usize, keep: impl Fn(usize) -> bool + Sync + Send) -> Vec<u32> {
     let kept = |run: Range<usize>| run.filter(|&index| keep(index)).map(|index| index as u32).collect();
-    runs(len, 4 * RUN).map(kept).collect::<Vec<Vec<u32>>>().concat()
+    concat(&runs(len, 4 * RUN).map(kept).collect::<Vec<Vec<u32>>>())
 }
 
 /// At most `count` indices, spread evenly below `len`.
@@ -39,6 +39,20 @@ pub(crate) fn gather<T: bytemuck::Pod + Send + Sync>(values: &[T], width: usize,
         }
     });
     gathered
+}
+
+/// The parts one after another. Threads share the copying, most of which is the system's mapping of new pages.
+pub(crate) fn concat<T: bytemuck::Pod + Send + Sync>(parts: &[impl AsRef<[T]> + Sync]) -> Vec<T> {
+    let mut whole = bytemuck::zeroed_vec(parts.iter().map(|part| part.as_ref().len()).sum());
+    let (least, mut rest) = (parts.len() * RUN / whole.len().max(1), &mut whole[..]);
+    let targets: Vec<&mut [T]> =
+        parts.iter().filter_map(|part| rest.split_off_mut(..part.as_ref().len())).collect();
+    targets
+        .into_par_iter()
+        .zip(parts)
+        .with_min_len(least)
+        .for_each(|(to, from)| to.copy_from_slice(from.as_ref()));
+    whole
 }
 
 /// Cuts the compressed rows that `starts` marks into runs, each with its own values.

@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::device::Lease;
+use crate::device::card::Card;
 use crate::error::require;
-use crate::{Error, Result};
+use crate::{Device, Error, Result};
 
 const POLL: Duration = Duration::from_millis(50);
 const SPIN: Duration = Duration::from_micros(100);
@@ -35,16 +37,23 @@ impl Progress {
 /// What a running job reports to, and is stopped through. Every slow function takes one.
 ///
 /// `&Monitor::default()` runs on the current rayon pool with nobody watching; [`Run`] adds a
-/// thread count and a hook.
+/// thread count, a device and a hook.
 #[derive(Debug, Default)]
 pub struct Monitor {
     cancelled: Arc<AtomicBool>,
+    lease: Arc<Lease>,
     done: AtomicU64,
     total: AtomicU64,
     stages: Mutex<Vec<(&'static str, Instant)>>,
 }
 
 impl Monitor {
+    /// A monitor whose job uses `card` as its GPU, for tests.
+    #[doc(hidden)]
+    pub fn with_card(card: Box<dyn Card>) -> Self {
+        Self { lease: Arc::new(Lease::of(card)), ..Self::default() }
+    }
+
     /// Makes the job return [`Error::Cancelled`] as soon as it can.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
@@ -71,9 +80,13 @@ impl Monitor {
         timings
     }
 
-    /// For parts of a stage that run side by side: it shares cancellation, but keeps its progress to itself.
+    /// For parts of a stage that run side by side: it shares all but the progress.
     pub(crate) fn quiet(&self) -> Self {
-        Self { cancelled: self.cancelled.clone(), ..Self::default() }
+        Self { cancelled: self.cancelled.clone(), lease: self.lease.clone(), ..Self::default() }
+    }
+
+    pub(crate) fn lease(&self) -> &Lease {
+        &self.lease
     }
 
     pub(crate) fn begin(&self, stage: &'static str, steps: usize) -> Result<()> {
@@ -100,7 +113,7 @@ impl Monitor {
 /// use tepui::{Data, DensityGraph, GraphParams, Run};
 ///
 /// let values: Vec<f64> = (0..200).map(f64::from).collect();
-/// let graph = Run { threads: Some(2) }.watch(
+/// let graph = Run { threads: Some(2), ..Run::default() }.watch(
 ///     |monitor| DensityGraph::fit(&Data::dense(&values[..], 2)?, &GraphParams::default(), monitor),
 ///     |progress| {
 ///         eprintln!("{}: {:.0}%", progress.stage, 100.0 * progress.fraction);
@@ -114,6 +127,8 @@ impl Monitor {
 pub struct Run {
     /// The number of worker threads; all cores by default. It never changes a result.
     pub threads: Option<usize>,
+    /// The processors by default.
+    pub device: Device,
 }
 
 impl Run {
@@ -123,7 +138,7 @@ impl Run {
         job: impl FnOnce(&Monitor) -> Result<T> + Send,
         mut hook: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<T> {
-        let monitor = &Monitor::default();
+        let monitor = &Monitor { lease: Arc::new(Lease::new(self.device)), ..Monitor::default() };
         let (sender, receiver) = mpsc::channel();
         self.pool()?.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(job(monitor))));

@@ -62,7 +62,7 @@ impl Space {
 
     /// Runs a collector for each of the ascending items. It is offered, with the reduced distance of their
     /// centres, at least the balls that it wants, and none of its own group.
-    pub(crate) fn search_balls<C: Collector, T: Send>(
+    pub(crate) fn search_balls<C: Collector + Send, T: Send>(
         &self,
         balls: &[Ball],
         ids: &[u32],

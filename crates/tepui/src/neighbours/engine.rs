@@ -8,9 +8,13 @@ use super::kd::KdTree;
 use super::search::item_of_column;
 use super::tiles::{DirectSieve, Precision, Sieve, Tiered};
 use crate::data::{Norm, Points};
+use crate::device::Lease;
 
 /// What the tile engine spends on a row besides comparing it with the others.
 const TILE_OVERHEAD: f64 = 12_000.0;
+/// The same with a GPU, and the cycles that every core waits while that compares a pair of narrow rows.
+const CARD_OVERHEAD: f64 = 40_000.0;
+const CARD_PAIR: f64 = 0.003;
 /// The cycles that int8's undecided pairs cost, for each neighbour and coordinate.
 const UNDECIDED: usize = 4;
 /// With fewer items than this, tiles cannot win back even the cost of a probe.
@@ -48,6 +52,7 @@ impl Engine {
         tree: Option<KdTree>,
         k: usize,
         choice: EngineChoice,
+        lease: &Lease,
     ) -> Self {
         let (dim, has_products) = match &**points {
             Points::Graph(_) => return Self::Graph(item_of_column(points)),
@@ -73,7 +78,10 @@ impl Engine {
         let tree_wins = |tree: &KdTree| match choice {
             EngineChoice::Auto if points.len() < TOO_FEW_TO_PROBE => true,
             EngineChoice::Auto => {
-                tree.probe(points, k.clamp(1, 64)) <= TILE_OVERHEAD + points.len() as f64 * pair_cost
+                let (len, walk) = (points.len() as f64, tree.probe(points, k.clamp(1, 64)));
+                let on_card = CARD_OVERHEAD + len * CARD_PAIR * rayon::current_num_threads() as f64;
+                let card_wins = has_products && on_card < walk && lease.takes((walk - on_card) * len);
+                walk <= TILE_OVERHEAD + len * pair_cost && !card_wins
             }
             choice => choice == EngineChoice::KdTree,
         };

@@ -1,7 +1,10 @@
 //! The general search: any question that shrinks or fixes a radius around each query.
 
+mod batch;
+
 use rayon::prelude::*;
 
+use self::batch::Batch;
 use super::{Engine, Space, tiles};
 use crate::data::{NONE, Points};
 use crate::parallel::{RUN, runs};
@@ -157,7 +160,7 @@ impl Space {
 
     /// Runs a collector for each of `ids`, and returns what `finish` makes of each, in that order.
     /// Advances the monitor by one for each query.
-    pub(crate) fn search<C: Collector, T: Send>(
+    pub(crate) fn search<C: Collector + Send, T: Send>(
         &self,
         queries: Queries,
         ids: &[u32],
@@ -165,7 +168,13 @@ impl Space {
         start: impl Fn(u32) -> C + Sync,
         finish: impl Fn(u32, C) -> T + Sync,
     ) -> Result<Vec<T>> {
-        let own = matches!(queries, Queries::Items);
+        let (pairs, quiet) = (ids.len() as f64 * self.len() as f64, monitor.quiet());
+        if let Engine::Tiles(sieve) = &*self.engine
+            && ids.len() >= tiles::BLOCK
+            && let Some(offload) = tiles::Offload::begin(&**sieve, pairs, &quiet)?
+        {
+            return self.search_on_card(offload, queries, ids, monitor, start, finish);
+        }
         // A kd-tree serves eight queries at once, which pays only if they lie together.
         let mut homes: Vec<(u32, u32)> = ids.iter().copied().zip(0..).collect();
         if let (Engine::Kd(tree), Queries::New(points)) = (&*self.engine, queries) {
@@ -176,22 +185,12 @@ impl Space {
             ids.len().div_ceil(rayon::current_num_threads()).next_multiple_of(64).clamp(64, tiles::BLOCK);
         let answer = |homes: &[(u32, u32)]| {
             let ids: Vec<u32> = homes.iter().map(|home| ids[home.1 as usize]).collect();
-            let mut collectors: Vec<C> = ids.iter().map(|&id| start(id)).collect();
-            let plain = |id, limit| if own { self.plain_limit(id, limit) } else { limit };
-            let mut limits: Vec<f64> =
-                ids.iter().zip(&collectors).map(|(&id, c)| plain(id, c.limit())).collect();
-            let mut offer = |query: usize, item: u32, reduced: f64| {
-                let (id, collector) = (ids[query], &mut collectors[query]);
-                let reduced = if own { self.stretched(id, item, reduced) } else { reduced };
-                if reduced <= collector.limit() && !(own && id == item) {
-                    collector.offer(item, reduced);
-                }
-                plain(id, collector.limit())
-            };
+            let mut batch = Batch::new(self, queries, &ids, &start);
+            let mut limits: Vec<f64> = (0..ids.len()).map(|query| batch.limit(query)).collect();
+            let mut offer = |query, item, reduced| batch.offer(query, item, reduced);
             self.scan(queries, &ids, homes, &mut limits, monitor, &mut offer)?;
             monitor.advance(ids.len())?;
-            let answers = ids.iter().zip(collectors).map(|(&id, collector)| finish(id, collector));
-            Ok(homes.iter().map(|home| home.1).zip(answers).collect::<Vec<_>>())
+            Ok(homes.iter().map(|home| home.1).zip(batch.finish(&finish)).collect::<Vec<_>>())
         };
         let batches: Vec<_> = homes.par_chunks(batch).with_max_len(16).map(answer).collect::<Result<_>>()?;
         let mut answers: Vec<_> = batches.into_iter().flatten().collect();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::kd::KdTree;
 use super::{Engine, EngineChoice, Rows, Stretch};
 use crate::data::{Items, NONE, Points, Scale};
+use crate::device::Lease;
 use crate::error::refuse;
 use crate::parallel::{gather, indices_where};
 use crate::{Data, Error, Metric, Monitor, Result};
@@ -35,6 +36,7 @@ impl Space {
         monitor.begin("checking rows", 1)?;
         let metric = metric.checked()?;
         let (points, usable) = Points::read(data, metric, None)?;
+        monitor.lease().check(&points)?;
         let weightless = |row: usize| data.weights.is_some_and(|weights| weights[row] == 0.0);
         let members = indices_where(usable.len(), |row| usable[row] && !weightless(row));
         if members.is_empty() {
@@ -49,7 +51,7 @@ impl Space {
             (outsiders(&|row| !usable[row]), outsiders(&|row| usable[row] && weightless(row)));
 
         monitor.begin("indexing", 1)?;
-        let (own, engine, order) = index(&points, &items.representatives(), k, choice);
+        let (own, engine, order) = index(&points, &items.representatives(), k, choice, monitor.lease());
         let (masses, item_of_row) = items.number(&order, data.n_rows(), data.weights);
         let n_columns = data.n_columns();
         let scale = own.scale(metric, n_columns);
@@ -69,7 +71,7 @@ impl Space {
     ) -> Self {
         let tree = points.narrow().and_then(|(values, dim, _)| KdTree::with_shape(values, dim, shape));
         let (scale, points) = (points.scale(metric, n_columns), Arc::new(points));
-        let engine = Arc::new(Engine::choose(&points, tree, k, EngineChoice::Auto));
+        let engine = Arc::new(Engine::choose(&points, tree, k, EngineChoice::Auto, &Lease::default()));
         Self { points, engine, stretch: None, scale, masses: Arc::new(masses), metric, n_columns }
     }
 
@@ -80,7 +82,7 @@ impl Space {
 
     /// The space of some of the items, unstretched, and the number here of each of its items.
     pub(crate) fn subset(&self, items: &[u32], k: usize) -> (Self, Vec<u32>) {
-        let (points, engine, order) = index(&self.points, items, k, EngineChoice::Auto);
+        let (points, engine, order) = index(&self.points, items, k, EngineChoice::Auto, &Lease::default());
         let originals = gather(items, 1, &order);
         let masses = Arc::new(gather(&self.masses, 1, &originals));
         (Self { points, engine, masses, stretch: None, ..*self }, originals)
@@ -101,6 +103,10 @@ impl Space {
     /// The number of items.
     pub fn len(&self) -> usize {
         self.masses.len()
+    }
+
+    pub(crate) fn n_pairs(&self) -> f64 {
+        self.len() as f64 * (self.len() - 1) as f64 / 2.0
     }
 
     /// Whether there are no items, which is never so for a fitted graph.
@@ -171,6 +177,7 @@ fn index(
     rows: &[u32],
     k: usize,
     choice: EngineChoice,
+    lease: &Lease,
 ) -> (Arc<Points<'static>>, Arc<Engine>, Vec<u32>) {
     let (tree, order) = match points.narrow() {
         Some((values, dim, _)) => {
@@ -184,6 +191,6 @@ fn index(
         vectors.tabulate();
     }
     let own = Arc::new(own);
-    let engine = Engine::choose(&own, tree, k, choice);
+    let engine = Engine::choose(&own, tree, k, choice, lease);
     (own, Arc::new(engine), order)
 }

@@ -10,8 +10,9 @@ use rayon::prelude::*;
 
 use super::Edge;
 use super::edge::{keep_forest, sort};
+use super::path_bounds::PathBounds;
 use crate::neighbours::{NeighbourLists, Space};
-use crate::parallel::{RUN, indices_where, runs, tabulate};
+use crate::parallel::{RUN, concat, indices_where, runs, tabulate};
 use crate::{Monitor, Result};
 
 /// How many pairs of basins are remembered at a time. Forgetting one only leaves an edge too many.
@@ -65,13 +66,67 @@ impl Basins {
         cores: &[f64],
         monitor: &Monitor,
     ) -> Result<Vec<Edge>> {
+        self.crossings_where(space, lists, cores, |_| depth, |_, _, _| true, monitor)
+    }
+
+    /// The minimum forest of all listed edges, in edge order, for where distances are costly. The items that
+    /// others climb to go first. They join the basins so lightly that few other edges need a distance.
+    pub fn listed_forest(
+        self,
+        space: &Space,
+        lists: &NeighbourLists,
+        cores: &[f64],
+        monitor: &Monitor,
+    ) -> Result<Vec<Edge>> {
+        let mut is_hub = vec![false; space.len()];
+        let denser =
+            |edge: &Edge| if cores[edge.a as usize] <= cores[edge.b as usize] { edge.a } else { edge.b };
+        self.edges.iter().for_each(|edge| is_hub[denser(edge) as usize] = true);
+        let depth = |hubs: bool| {
+            let is_hub = &is_hub;
+            move |item: usize| if is_hub[item] == hubs { lists.width() } else { 0 }
+        };
+        let mut candidates =
+            self.crossings_where(space, lists, cores, depth(true), |_, _, _| true, monitor)?;
+        let basin = |item: u32| self.basin_of[item as usize];
+        sort(&mut candidates);
+        keep_forest(&mut candidates, self.count, basin);
+
+        let joins: Vec<Edge> =
+            candidates.iter().map(|edge| Edge { a: basin(edge.a), b: basin(edge.b), ..*edge }).collect();
+        let (bounds, mut places) = (PathBounds::new(&joins, self.count), vec![0; self.count]);
+        bounds.order.iter().enumerate().for_each(|(place, &basin)| places[basin as usize] = place);
+        let may_be_lighter =
+            |a: u32, b: u32, least| least <= bounds.weight(places[a as usize], places[b as usize]);
+        candidates.append(&mut self.crossings_where(
+            space,
+            lists,
+            cores,
+            depth(false),
+            may_be_lighter,
+            monitor,
+        )?);
+        Ok(self.joined_by(candidates))
+    }
+
+    /// Reads each list to its own `depth`, and takes the edges that are `wanted` for their two basins and the
+    /// least that they can weigh.
+    fn crossings_where(
+        &self,
+        space: &Space,
+        lists: &NeighbourLists,
+        cores: &[f64],
+        depth: impl Fn(usize) -> usize + Sync,
+        wanted: impl Fn(u32, u32, f64) -> bool + Sync,
+        monitor: &Monitor,
+    ) -> Result<Vec<Edge>> {
         let remembered = REMEMBERED.min((8 * self.count).next_power_of_two());
         let in_run = |items: std::ops::Range<usize>| {
             let (mut lightest, mut crossings) = (vec![(0, Edge::LAST); remembered], Vec::new());
             let mut foreign = vec![0; lists.width()];
             for item in items {
                 let (own, list, mut count) = (self.basin_of[item], lists.of(item), 0);
-                for &other in &list[..depth.min(list.len())] {
+                for &other in &list[..depth(item).min(list.len())] {
                     foreign[count] = other;
                     count += usize::from(self.basin_of[other as usize] != own);
                 }
@@ -80,7 +135,8 @@ impl Basins {
                     let pair = u64::from(own.min(theirs)) << 32 | u64::from(own.max(theirs));
                     let slot = &mut lightest
                         [(pair.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize & (remembered - 1)];
-                    if slot.0 == pair && slot.1.weight < cores[item].max(cores[other as usize]) {
+                    let least = cores[item].max(cores[other as usize]);
+                    if (slot.0 == pair && slot.1.weight < least) || !wanted(own, theirs, least) {
                         continue;
                     }
                     let edge = Edge::new(item as u32, other, space.reduced(item as u32, other), cores);
@@ -98,8 +154,9 @@ impl Basins {
             crossings.extend(lightest.into_iter().filter(|slot| slot.0 != 0).map(|slot| slot.1));
             Ok(crossings)
         };
-        let run = (space.len() / (2 * rayon::current_num_threads())).clamp(RUN / 2, 8 * RUN);
-        Ok(runs(space.len(), run).map(in_run).collect::<Result<Vec<_>>>()?.concat())
+        let run = (space.len() / (2 * rayon::current_num_threads()))
+            .clamp(if space.points.narrow().is_some() { RUN / 2 } else { RUN / 16 }, 8 * RUN);
+        Ok(concat(&runs(space.len(), run).map(in_run).collect::<Result<Vec<Vec<Edge>>>>()?))
     }
 
     /// The minimum forest of the basins' own edges and the `candidates`, in edge order.

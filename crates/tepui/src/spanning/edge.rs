@@ -45,6 +45,19 @@ pub(super) fn sort_here(edges: &mut [Edge]) {
     edges.sort_unstable_by_key(Edge::key);
 }
 
+/// Two runs of sorted edges as one. The second is expected to be short.
+pub(super) fn merged(mut edges: &[Edge], others: &[Edge]) -> Vec<Edge> {
+    let mut all = Vec::with_capacity(edges.len() + others.len());
+    for other in others {
+        let (before, after) = edges.split_at(edges.partition_point(|edge| edge.precedes(other)));
+        all.extend_from_slice(before);
+        all.push(*other);
+        edges = after;
+    }
+    all.extend_from_slice(edges);
+    all
+}
+
 /// Kruskal's algorithm: keeps those of the sorted edges that join two sets, where `set_of` an item is
 /// below `n_sets`.
 pub(super) fn keep_forest(edges: &mut Vec<Edge>, n_sets: usize, set_of: impl Fn(u32) -> u32) {

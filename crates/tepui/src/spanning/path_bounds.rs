@@ -1,67 +1,81 @@
 //! The heaviest edge on the path between any two items of a forest, in constant time.
 
-use std::ops::RangeInclusive;
-
 use super::Edge;
 use crate::data::NONE;
-use crate::parallel::tabulate;
 use crate::union_find::UnionFind;
+
+/// Gaps are grouped in runs of this length, which keeps the table over the runs small.
+const RUN: usize = 16;
 
 /// The items in dendrogram order. There, the heaviest edge between two places is the heaviest of those
 /// that joined consecutive places between them.
 pub(super) struct PathBounds<'a> {
     forest: &'a [Edge],
     pub order: Vec<u32>,
-    /// `ranks[level][place]` is the last edge among the `2^level` gaps from `place` on. The gap at a
-    /// place lies just before it, and is `NONE` between two trees.
-    ranks: Vec<Vec<u32>>,
+    /// The edge of the gap just before each place; `NONE` between two trees.
+    gaps: Vec<u32>,
+    /// The last edge among the gaps of a place's run that come up to it, and among those from it on.
+    up_to: Vec<u32>,
+    onwards: Vec<u32>,
+    /// `runs[level][run]` is the last edge in the `2^level` runs from `run` on.
+    runs: Vec<Vec<u32>>,
 }
 
 impl<'a> PathBounds<'a> {
-    /// `forest` is in edge order.
+    /// `forest` is in edge order. Edges that close a cycle are passed over.
     pub fn new(forest: &'a [Edge], n_items: usize) -> Self {
         let (order, gaps) = Self::order(forest, n_items);
-        let mut ranks = vec![gaps];
-        for span in (0..n_items.ilog2()).map(|level| 1 << level) {
-            let shorter = &ranks[ranks.len() - 1];
-            ranks.push(shorter.iter().zip(&shorter[span..]).map(|(&a, &b)| a.max(b)).collect());
+        let (mut up_to, mut onwards) = (gaps.clone(), gaps.clone());
+        for (up_to, onwards) in up_to.chunks_mut(RUN).zip(onwards.chunks_mut(RUN)) {
+            (1..up_to.len()).for_each(|at| up_to[at] = up_to[at].max(up_to[at - 1]));
+            (1..onwards.len()).rev().for_each(|at| onwards[at - 1] = onwards[at - 1].max(onwards[at]));
         }
-        Self { forest, order, ranks }
+        let mut runs: Vec<Vec<u32>> = vec![onwards.iter().step_by(RUN).copied().collect()];
+        for span in (0..runs[0].len().ilog2()).map(|level| 1 << level) {
+            let shorter = &runs[runs.len() - 1];
+            runs.push(shorter.iter().zip(&shorter[span..]).map(|(&a, &b)| a.max(b)).collect());
+        }
+        Self { forest, order, gaps, up_to, onwards, runs }
     }
 
     /// The items in dendrogram order, and the edge of the gap at each place.
     pub fn order(forest: &[Edge], n_items: usize) -> (Vec<u32>, Vec<u32>) {
-        // Each set is a chain that starts at its root. The larger goes first, so that stragglers come last.
-        let mut sets = UnionFind::new(n_items);
-        let mut last: Vec<u32> = (0..n_items as u32).collect();
-        let (mut next, mut gap_before) = (vec![NONE; n_items], vec![NONE; n_items]);
+        // Each set starts at its root. The larger goes first, so that stragglers come last.
+        let (mut sets, mut sizes) = (UnionFind::new(n_items), vec![1; n_items]);
+        let mut joins = Vec::with_capacity(n_items);
         for (rank, edge) in (0..).zip(forest) {
             if let Some((kept, gone)) = sets.unite(edge.a, edge.b) {
-                next[last[kept as usize] as usize] = gone;
-                (last[kept as usize], gap_before[gone as usize]) = (last[gone as usize], rank);
+                joins.push((kept, gone, sizes[kept as usize], rank));
+                sizes[kept as usize] += std::mem::take(&mut sizes[gone as usize]);
             }
         }
-        let chain = |root| {
-            std::iter::successors(Some(root), |&item| Some(next[item as usize]).filter(|&to| to != NONE))
-        };
-        let order: Vec<u32> =
-            (0..n_items as u32).filter(|&item| gap_before[item as usize] == NONE).flat_map(chain).collect();
-        let gaps = tabulate(n_items, |place| gap_before[order[place] as usize]);
+        let (mut order, mut gaps, mut places, mut end) = (vec![0; n_items], vec![NONE; n_items], sizes, 0);
+        for (root, place) in (0..).zip(&mut places).filter(|root| *root.1 > 0) {
+            order[end as usize] = root;
+            (*place, end) = (end, end + *place);
+        }
+        for (kept, gone, offset, rank) in joins.into_iter().rev() {
+            let place = places[kept as usize] + offset;
+            (places[gone as usize], order[place as usize], gaps[place as usize]) = (place, gone, rank);
+        }
         (order, gaps)
-    }
-
-    #[inline]
-    fn heaviest(&self, gaps: RangeInclusive<usize>) -> &Edge {
-        let (first, end) = (*gaps.start(), gaps.end() + 1);
-        let level = (end - first).ilog2();
-        let ranks = &self.ranks[level as usize];
-        self.forest.get(ranks[first].max(ranks[end - (1 << level)]) as usize).unwrap_or(&Edge::LAST)
     }
 
     /// The last edge, in edge order, on the path between two different places.
     #[inline]
     pub fn edge(&self, a: usize, b: usize) -> &Edge {
-        self.heaviest(a.min(b) + 1..=a.max(b))
+        let (first, last) = (a.min(b) + 1, a.max(b));
+        let (next_run, last_run) = (first / RUN + 1, last / RUN);
+        let rank = if next_run > last_run {
+            self.gaps[first..=last].iter().copied().fold(0, u32::max)
+        } else {
+            let between = (last_run - next_run).checked_ilog2().map_or(0, |level| {
+                let runs = &self.runs[level as usize];
+                runs[next_run].max(runs[last_run - (1 << level)])
+            });
+            between.max(self.onwards[first]).max(self.up_to[last])
+        };
+        self.forest.get(rank as usize).unwrap_or(&Edge::LAST)
     }
 
     /// The weight of that edge; 0 from a place to itself.

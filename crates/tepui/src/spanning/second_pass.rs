@@ -9,7 +9,9 @@
 //! about as many survivors as there are items, for a fourteenth more work.
 
 mod across;
+mod on_card;
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -17,13 +19,16 @@ use rayon::prelude::*;
 
 pub(super) use self::across::survivors_across;
 use super::Edge;
-use super::edge::{keep_forest, sort, sort_here};
+use super::edge::{keep_forest, merged, sort, sort_here};
 use super::path_bounds::PathBounds;
-use crate::neighbours::tiles::{BLOCK, Hit, Panel, Sieve, cut_blocks};
+use crate::neighbours::tiles::{BLOCK, Hit, Offload, Panel, Sieve, cut_blocks};
 use crate::neighbours::{NeighbourLists, Queries, Space};
-use crate::parallel::spread;
+use crate::parallel::{gather, spread};
 use crate::run::lock;
 use crate::{Monitor, Result};
+
+/// So few hits are not worth searching for detours.
+const FEW_HITS: usize = 64;
 
 /// `forest` is the minimum forest of all listed edges, in edge order; so is the tree that is returned.
 pub(super) fn complete(
@@ -47,18 +52,34 @@ pub(super) fn complete_beyond(
     monitor: &Monitor,
 ) -> Result<Vec<Edge>> {
     let n = space.len();
-    let mut stages: Vec<usize> =
-        std::iter::successors(Some(n / 32), |rows| Some(rows / 8)).take_while(|&rows| rows > 0).collect();
+    let mut offload = Offload::begin(sieve, space.n_pairs(), monitor)?;
+    // On a card hits cost little, and new bounds take longer than a stage.
+    let growth = if offload.is_some() { 32 } else { 8 };
+    let mut stages: Vec<usize> = std::iter::successors(Some(n / 32), |rows| Some(rows / growth))
+        .take_while(|&rows| rows > 0)
+        .collect();
     stages.reverse();
-    for rows in stages.into_iter().chain([n]) {
+    let mut stages = stages.into_iter().chain([n]).peekable();
+    while stages.peek().is_some() {
         let bounds = PathBounds::new(&forest, n);
-        let radii = bounds.order.iter().map(|&item| radii[item as usize]).collect();
+        let radii = gather(radii, 1, &bounds.order);
         let pass = Pass { space, lists, cores, radii, bounds, survivors: Mutex::default() };
-        if rows < n { pass.sample(sieve, rows, monitor) } else { pass.all_pairs(sieve, monitor) }?;
+        // The bounds stand until a stage improves the forest.
+        while let Some(rows) = stages.next_if(|_| lock(&pass.survivors).is_empty()) {
+            match &mut offload {
+                Some(offload) if rows < n => pass.sample_on_card(offload, rows, monitor),
+                Some(offload) => pass.all_pairs_on_card(offload, monitor),
+                None if rows < n => pass.sample(sieve, rows, monitor),
+                None => pass.all_pairs(sieve, monitor),
+            }?;
+        }
         let mut survivors = std::mem::take(&mut *lock(&pass.survivors));
         if !survivors.is_empty() {
-            forest.append(&mut survivors);
-            sort(&mut forest);
+            sort(&mut survivors);
+            forest = merged(&forest, &survivors);
+        }
+        // Bounds pass over the edges that close a cycle, so a few may stay until the end.
+        if forest.len() > 2 * n || stages.peek().is_none() {
             keep_forest(&mut forest, n, |item| item);
         }
     }
@@ -160,9 +181,15 @@ impl Pass<'_> {
             }
         }
         panel.sift(&items, &limits, &view.limits, &mut hits);
+        self.keep_survivors(&places, &view.places, &hits);
+    }
+
+    /// Keeps the hits that could improve the forest, given the places of their rows and of their columns.
+    fn keep_survivors(&self, rows: &[usize], columns: &[usize], hits: &[Hit]) {
         let survivor =
-            |hit: &Hit| self.survivor(places[hit.row as usize], view.places[hit.column as usize], hit.lower);
-        let mut found: Vec<Edge> = hits.iter().filter_map(survivor).collect();
+            |hit: &Hit| self.survivor(rows[hit.row as usize], columns[hit.column as usize], hit.lower);
+        let mut found: Vec<Edge> =
+            self.without_detours(rows, columns, hits).iter().filter_map(survivor).collect();
         if !found.is_empty() {
             let mut survivors = lock(&self.survivors);
             survivors.append(&mut found);
@@ -171,6 +198,46 @@ impl Pass<'_> {
                 keep_forest(&mut survivors, self.space.len(), |item| item);
             }
         }
+    }
+
+    /// Leaves out the hits that have a lighter way round: along the nearest hit of their row, or of their column,
+    /// and on through the forest. Where two pieces first meet, that is nearly all of them.
+    fn without_detours<'h>(&self, rows: &[usize], columns: &[usize], hits: &'h [Hit]) -> Cow<'h, [Hit]> {
+        let mut hits = Cow::Borrowed(hits);
+        for by_row in [true, false] {
+            if hits.len() <= FEW_HITS {
+                break;
+            }
+            let (own, others) = if by_row { (rows, columns) } else { (columns, rows) };
+            let ends = |hit: &Hit| {
+                if by_row {
+                    (hit.row as usize, hit.column as usize)
+                } else {
+                    (hit.column as usize, hit.row as usize)
+                }
+            };
+            let weight = |hit: &Hit, plain: f64| {
+                let (a, b) = (
+                    self.bounds.order[rows[hit.row as usize]],
+                    self.bounds.order[columns[hit.column as usize]],
+                );
+                Edge::new(a, b, self.space.stretched(a, b, plain), self.cores).weight
+            };
+            // For each own place: a weight that its lightest hit is not above, and the place that this leads to.
+            let mut lightest = vec![(f64::INFINITY, 0); own.len()];
+            for hit in hits.iter() {
+                let ((from, to), most) = (ends(hit), weight(hit, hit.upper));
+                if most < lightest[from].0 {
+                    lightest[from] = (most, others[to]);
+                }
+            }
+            let is_direct = |hit: &&Hit| {
+                let ((from, to), least) = (ends(hit), weight(hit, hit.lower));
+                least <= lightest[from].0 || least <= self.bounds.weight(lightest[from].1, others[to])
+            };
+            hits = Cow::Owned(hits.iter().filter(is_direct).copied().collect());
+        }
+        hits
     }
 
     #[inline]

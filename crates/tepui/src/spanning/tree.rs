@@ -50,8 +50,8 @@ impl SpanningTree {
                 edges
             }
             Engine::Tiles(sieve) => {
-                let crossings = basins.crossings(space, lists, lists.width(), &cores, monitor)?;
-                second_pass::complete(space, &**sieve, lists, &cores, basins.joined_by(crossings), monitor)?
+                let forest = basins.listed_forest(space, lists, &cores, monitor)?;
+                second_pass::complete(space, &**sieve, lists, &cores, forest, monitor)?
             }
             Engine::Graph(_) | Engine::Table => {
                 let candidates = given_crossings(space, &basins.basin_of, &cores);

@@ -132,7 +132,9 @@ fn order_batches_partitions_and_threads_change_nothing() {
         let (labels, n_bubbles) = (few_labels(&table, 0.1, rng), rng.random_range(1..150));
         let metric = if seed % 4 == 3 { Metric::Cosine } else { Metric::Euclidean };
         let whole = |monitor: &Monitor| Summary::of(&table.data(), Some(&labels), n_bubbles, metric, monitor);
-        let whole = Run { threads: Some(3) }.watch(whole, |_| std::ops::ControlFlow::Continue(())).unwrap();
+        let whole = Run { threads: Some(3), ..Run::default() }
+            .watch(whole, |_| std::ops::ControlFlow::Continue(()))
+            .unwrap();
 
         let mut order: Vec<usize> = (0..n).collect();
         order.shuffle(rng);

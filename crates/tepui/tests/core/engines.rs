@@ -92,7 +92,7 @@ fn instruction_set_and_threads_change_nothing() {
             for engine in &ENGINES[..if metric == Metric::Euclidean { 4 } else { 2 }] {
                 let fit = |_: &Monitor| Ok(hierarchy(&table.data(), metric, *engine, (6, 10)));
                 trees.push(
-                    Run { threads: Some(threads) }
+                    Run { threads: Some(threads), ..Run::default() }
                         .watch(fit, |_| std::ops::ControlFlow::Continue(()))
                         .unwrap(),
                 );

@@ -5,6 +5,8 @@ mod blocks;
 mod bubbles;
 mod classes;
 mod complete_bubbles;
+mod device;
+mod emulator;
 mod engines;
 mod generate;
 mod icicles;

@@ -14,8 +14,8 @@ use crate::selection::Selecting;
 use crate::transforms::Transforms;
 
 /// These change no result, or the page has a say in them.
-const NOT_REPEATED: [&str; 6] =
-    ["json", "threads", "labels", "label_file", "assign_noise", "cluster_selection_method"];
+const NOT_REPEATED: [&str; 7] =
+    ["json", "threads", "device", "labels", "label_file", "assign_noise", "cluster_selection_method"];
 
 /// What the user typed, quoted for a POSIX shell.
 pub struct Typed {

@@ -3,16 +3,23 @@
 //! Large nodes are cut through the middle of their box, which tends to fall between clusters. Small
 //! ones are halved by count, so that their leaves fill whole packets of queries.
 
+use rayon::prelude::*;
+
 use super::{KdTree, LANES, Node, with_fixed_dim};
 use crate::data::NARROW;
-use crate::parallel::spread;
+use crate::parallel::{concat, spread};
 
 const LEAF: usize = 2 * LANES;
 const SMALL: usize = 256;
 const PARALLEL: usize = 1 << 13;
+/// A node of at least four times this many rows is cut by several threads, or the others would stand idle.
+const PIECE: usize = 1 << 15;
 /// Deeper than this, only data made to defeat the middle cut can go; the walk's stack relies on a bound.
 const MIDDLE_CUTS: usize = 128;
 pub(super) const MAX_DEPTH: usize = MIDDLE_CUTS + 32;
+
+/// The lowest and the highest value of each coordinate.
+type Corners = [[f64; NARROW]; 2];
 
 /// Rows and their numbers, side by side.
 struct Span<'a> {
@@ -21,6 +28,11 @@ struct Span<'a> {
 }
 
 impl<'a> Span<'a> {
+    fn pieces(&mut self, dim: usize) -> impl IndexedParallelIterator<Item = Span<'_>> {
+        let pieces = self.values.par_chunks_mut(PIECE * dim).zip(self.ids.par_chunks_mut(PIECE));
+        pieces.map(|(values, ids)| Span { values, ids })
+    }
+
     fn split(self, at: usize, dim: usize) -> (Self, Self) {
         let (values, ids) = (self.values.split_at_mut(at * dim), self.ids.split_at_mut(at));
         (Self { values: values.0, ids: ids.0 }, Self { values: values.1, ids: ids.1 })
@@ -38,8 +50,8 @@ impl KdTree {
         let mut parts = vec![Self::default()];
         with_fixed_dim!(dim, FIXED => Builder::<FIXED> { dim }.large(rows, spare, 0, 0, &mut parts));
         let tree = Self {
-            nodes: parts.iter().map(|part| &part.nodes[..]).collect::<Vec<_>>().concat(),
-            boxes: parts.iter().map(|part| &part.boxes[..]).collect::<Vec<_>>().concat(),
+            nodes: concat(&parts.iter().map(|part| &part.nodes[..]).collect::<Vec<_>>()),
+            boxes: concat(&parts.iter().map(|part| &part.boxes[..]).collect::<Vec<_>>()),
         };
         (tree, ids)
     }
@@ -69,22 +81,22 @@ impl<const FIXED: usize> Builder<FIXED> {
         if FIXED == 0 { self.dim } else { FIXED }
     }
 
-    /// Appends a node around `rows`, and returns its widest axis with that axis's range.
     #[inline(always)]
-    fn open<'a>(
-        self,
-        rows: impl ExactSizeIterator<Item = &'a [f64]>,
-        start: usize,
-        tree: &mut KdTree,
-    ) -> (usize, [f64; 2]) {
-        let (dim, end) = (self.dim(), start + rows.len());
-        let (mut low, mut high) = ([f64::INFINITY; NARROW], [f64::NEG_INFINITY; NARROW]);
+    fn corners<'a>(self, rows: impl Iterator<Item = &'a [f64]>) -> Corners {
+        let (dim, mut low, mut high) = (self.dim(), [f64::INFINITY; NARROW], [f64::NEG_INFINITY; NARROW]);
         for row in rows {
             for ((low, high), &value) in low[..dim].iter_mut().zip(&mut high[..dim]).zip(&row[..dim]) {
                 *low = if value < *low { value } else { *low };
                 *high = if value > *high { value } else { *high };
             }
         }
+        [low, high]
+    }
+
+    /// Appends a node of `len` rows, and returns its widest axis with that axis's range.
+    #[inline(always)]
+    fn open(self, [low, high]: &Corners, start: usize, len: usize, tree: &mut KdTree) -> (usize, [f64; 2]) {
+        let (dim, end) = (self.dim(), start + len);
         let width = |axis: usize| high[axis] - low[axis];
         let axis = (1..dim).fold(0, |widest, axis| if width(axis) > width(widest) { axis } else { widest });
         tree.nodes.push(Node {
@@ -100,7 +112,14 @@ impl<const FIXED: usize> Builder<FIXED> {
 
     /// Builds a subtree at the end of `parts`, and returns its number of nodes. Rows move between the two
     /// spans at each level; the final order goes into the ids of both.
-    fn large(self, rows: Span, spare: Span, start: usize, depth: usize, parts: &mut Vec<KdTree>) -> usize {
+    fn large(
+        self,
+        mut rows: Span,
+        mut spare: Span,
+        start: usize,
+        depth: usize,
+        parts: &mut Vec<KdTree>,
+    ) -> usize {
         let (dim, len, part) = (self.dim(), rows.ids.len(), parts.len() - 1);
         let index = parts[part].nodes.len();
         if len <= SMALL || depth >= MIDDLE_CUTS {
@@ -110,18 +129,25 @@ impl<const FIXED: usize> Builder<FIXED> {
             rows.ids.copy_from_slice(spare.ids);
             return parts[part].nodes.len() - index;
         }
-        let (axis, range) = self.open(rows.values.chunks_exact(dim), start, &mut parts[part]);
+        let is_shared = len >= 4 * PIECE;
+        let pieces: Vec<Corners>;
+        let corners = if is_shared {
+            pieces = rows
+                .values
+                .par_chunks(PIECE * dim)
+                .map(|piece| self.corners(piece.chunks_exact(dim)))
+                .collect();
+            self.corners(pieces.iter().flatten().map(|corner| &corner[..]))
+        } else {
+            self.corners(rows.values.chunks_exact(dim))
+        };
+        let (axis, range) = self.open(&corners, start, len, &mut parts[part]);
         let split = self.middle(rows.values, axis, range);
-        let (mut front, mut back) = (0, len);
-        for (row, &id) in rows.values.chunks_exact(dim).zip(&*rows.ids) {
-            let left = row[axis] < split;
-            let to = std::hint::select_unpredictable(left, front, back - 1);
-            spare.values[to * dim..][..dim].copy_from_slice(row);
-            spare.ids[to] = id;
-            front += usize::from(left);
-            back -= usize::from(!left);
-        }
-        let ((left, right), (spare_left, spare_right)) = (spare.split(front, dim), rows.split(front, dim));
+        let (front, cut, spare) = match is_shared {
+            true => (self.cut_in_pieces(&mut rows, &mut spare, axis, split), rows, spare),
+            false => (self.cut(&rows, &mut spare, axis, split), spare, rows),
+        };
+        let ((left, right), (spare_left, spare_right)) = (cut.split(front, dim), spare.split(front, dim));
         let mut later = Vec::new();
         let (left_nodes, right_nodes) = if len >= PARALLEL {
             later.push(KdTree::default());
@@ -139,6 +165,45 @@ impl<const FIXED: usize> Builder<FIXED> {
         1 + left_nodes + right_nodes
     }
 
+    /// Copies the rows below `split` to the front of `target` and the others to its back, each side from its
+    /// end inwards. Returns how many are below.
+    #[inline(always)]
+    fn cut(self, rows: &Span, target: &mut Span, axis: usize, split: f64) -> usize {
+        let (dim, mut front, mut back) = (self.dim(), 0, rows.ids.len());
+        for (row, &id) in rows.values.chunks_exact(dim).zip(&*rows.ids) {
+            let left = row[axis] < split;
+            let to = std::hint::select_unpredictable(left, front, back - 1);
+            target.values[to * dim..][..dim].copy_from_slice(row);
+            target.ids[to] = id;
+            front += usize::from(left);
+            back -= usize::from(!left);
+        }
+        front
+    }
+
+    /// Brings `rows` themselves into the order that [`cut`](Self::cut) gives.
+    fn cut_in_pieces(self, rows: &mut Span, spare: &mut Span, axis: usize, split: f64) -> usize {
+        let dim = self.dim();
+        let cut = |(piece, mut target)| {
+            let front = self.cut(&piece, &mut target, axis, split);
+            Span::split(target, front, dim)
+        };
+        let (fronts, backs): (Vec<Span>, Vec<Span>) =
+            rows.pieces(dim).zip(spare.pieces(dim)).map(cut).unzip();
+        let front = fronts.iter().map(|span| span.ids.len()).sum();
+        let (mut rest, mut moves) = (Span { values: rows.values, ids: rows.ids }, Vec::new());
+        for from in fronts.into_iter().chain(backs.into_iter().rev()) {
+            let to;
+            (to, rest) = rest.split(from.ids.len(), dim);
+            moves.push((from, to));
+        }
+        moves.into_par_iter().for_each(|(from, to)| {
+            to.values.copy_from_slice(from.values);
+            to.ids.copy_from_slice(from.ids);
+        });
+        front
+    }
+
     fn reshape(
         self,
         values: &[f64],
@@ -151,7 +216,7 @@ impl<const FIXED: usize> Builder<FIXED> {
         let left =
             *shape.get(index).filter(|&&left| depth <= MAX_DEPTH && left as usize * dim < values.len())?
                 as usize;
-        let (axis, _) = self.open(values.chunks_exact(dim), start, tree);
+        let (axis, _) = self.open(&self.corners(values.chunks_exact(dim)), start, values.len() / dim, tree);
         if left > 0 {
             self.reshape(&values[..left * dim], start, depth + 1, shape, tree)?;
             let right = tree.nodes.len();
@@ -178,7 +243,7 @@ impl<const FIXED: usize> Builder<FIXED> {
     fn small(self, values: &[f64], keyed: &mut [(i64, u32)], start: usize, tree: &mut KdTree) {
         let (dim, index) = (self.dim(), tree.nodes.len());
         let rows = keyed.iter().map(|&(_, row)| &values[row as usize * dim..][..dim]);
-        let (axis, _) = self.open(rows, start, tree);
+        let (axis, _) = self.open(&self.corners(rows), start, keyed.len(), tree);
         if keyed.len() <= LANES {
             return;
         }

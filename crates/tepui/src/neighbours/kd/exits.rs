@@ -56,7 +56,9 @@ impl<'a> ExitSearch<'a> {
             round.search_from(index * ITEMS_PER_TASK, floors, &mut exits);
             monitor.check().map(|()| exits)
         };
-        let tasks = floors.par_chunks_mut(ITEMS_PER_TASK).with_max_len(16).enumerate();
+        // The costly items lie together, so each thread needs many small shares.
+        let share = (floors.len() / ITEMS_PER_TASK / (16 * rayon::current_num_threads())).clamp(1, 16);
+        let tasks = floors.par_chunks_mut(ITEMS_PER_TASK).with_max_len(share).enumerate();
         let exits: Result<Vec<Vec<Exit>>> = tasks.try_fold(Vec::new, task).collect();
         self.floors = floors;
         Ok(exits?.concat())

@@ -18,7 +18,8 @@ pub(crate) use nearest::MAX_LIST;
 /// The number of queries that walk together.
 const LANES: usize = 8;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct Node {
     start: u32,
     end: u32,

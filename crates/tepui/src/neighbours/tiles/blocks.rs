@@ -74,6 +74,9 @@ pub(crate) fn compact_blocks(space: &Space, sieve: &dyn Sieve, monitor: &Monitor
 
 /// Prim's order, which keeps clusters in one piece: each pivot's place, and the step to each place.
 fn tour(space: &Space, pivots: &[u32]) -> (Vec<usize>, Vec<f64>) {
+    let to_earlier =
+        |(at, &pivot): (usize, &u32)| pivots[..at].iter().map(|&other| space.reduced(pivot, other)).collect();
+    let distances: Vec<Vec<f64>> = pivots.par_iter().enumerate().with_min_len(8).map(to_earlier).collect();
     let mut waiting: Vec<(f64, usize)> = (0..pivots.len()).map(|pivot| (f64::INFINITY, pivot)).collect();
     let (mut places, mut steps) = (vec![0; pivots.len()], Vec::new());
     while let Some(next) = (0..waiting.len()).min_by(|&a, &b| waiting[a].0.total_cmp(&waiting[b].0)) {
@@ -82,7 +85,7 @@ fn tour(space: &Space, pivots: &[u32]) -> (Vec<usize>, Vec<f64>) {
         steps.push(step);
         waiting
             .iter_mut()
-            .for_each(|other| other.0 = other.0.min(space.reduced(pivots[pivot], pivots[other.1])));
+            .for_each(|other| other.0 = other.0.min(distances[pivot.max(other.1)][pivot.min(other.1)]));
     }
     (places, steps)
 }

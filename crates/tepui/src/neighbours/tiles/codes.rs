@@ -78,13 +78,16 @@ impl Frame {
         row_at: impl Fn(usize) -> usize + Sync,
         precision: Precision,
     ) -> Codes {
-        Codes::new(precision, len, vectors.dim, |at, row| {
-            vectorized!(_ => {
-                vectors.read_row(row_at(at), row);
-                for (value, centre) in row.iter_mut().zip(&self.centre) {
-                    *value = (*value - centre) * self.unit;
-                }
-            })
+        Codes::new(precision, len, vectors.dim, |at, row| self.read(vectors, row_at(at), row))
+    }
+
+    /// Writes out a row, centred and in this frame's unit.
+    pub fn read(&self, vectors: &Vectors, row: usize, target: &mut [f64]) {
+        vectorized!(_ => {
+            vectors.read_row(row, target);
+            for (value, centre) in target.iter_mut().zip(&self.centre) {
+                *value = (*value - centre) * self.unit;
+            }
         })
     }
 }
@@ -150,7 +153,7 @@ impl Codes {
 
 /// Codes one row, padded with zeros to whole vectors.
 #[inline(always)]
-fn encode<S: Simd>(simd: S, precision: Precision, row: &[f64], words: &mut [u32]) -> Summary {
+pub(super) fn encode<S: Simd>(simd: S, precision: Precision, row: &[f64], words: &mut [u32]) -> Summary {
     let (chunks, zero) = (row.as_chunks::<8>().0, f64x8::splat(simd, 0.0));
     let mut peaks = zero;
     for chunk in chunks {
@@ -191,12 +194,16 @@ fn encode<S: Simd>(simd: S, precision: Precision, row: &[f64], words: &mut [u32]
         losses += (exact - coded) * (exact - coded);
     }
     let squared_length = lengths.reduce_sum();
-    // The two small terms cover the rounding of the centring, and underflow in f32.
-    let residual = losses.reduce_sum().sqrt() * (1.0 + 1e-6) + 1e-15 * squared_length.sqrt() + 1e-15;
     Summary {
         scale,
         squared_length: squared_length as f32,
-        residual: residual as f32,
+        residual: residual(losses.reduce_sum(), squared_length),
         sum: sums.reduce_sum() as i32,
     }
+}
+
+/// The length of what a code lost. The two small terms cover the rounding of the centring, and underflow in f32.
+#[inline(always)]
+pub(super) fn residual(squared_loss: f64, squared_length: f64) -> f32 {
+    (squared_loss.sqrt() * (1.0 + 1e-6) + 1e-15 * squared_length.sqrt() + 1e-15) as f32
 }

@@ -91,12 +91,6 @@ impl DotPanel {
         Self::new(frame, &codes, &(0..ids.len() as u32).collect::<Vec<_>>())
     }
 
-    /// A reduced limit as a distance between codes, rounded up.
-    #[inline(always)]
-    fn reach(&self, limit: f64) -> f32 {
-        (limit.max(0.0).sqrt() * self.unit * (1.0 + MARGIN)) as f32
-    }
-
     /// Calls `take(place in rows, summary, unscaled products)` for each row against one strip.
     #[inline(always)]
     pub fn products(
@@ -145,12 +139,12 @@ impl DotPanel {
         let (mut row_reach, mut deferred) = ([0.0; BLOCK], [false; BLOCK]);
         vectorized!(simd => {
             for (reach, &limit) in row_reach.iter_mut().zip(limits.0) {
-                *reach = self.reach(limit);
+                *reach = self::reach(limit, self.unit);
             }
             for (index, (strip, limits)) in self.strips.iter().zip(limits.1.chunks(COLUMNS)).enumerate() {
                 let (mut column_reach, used) = (PerColumn([0.0; COLUMNS]), u64::MAX >> (COLUMNS - limits.len()));
                 for (reach, &limit) in column_reach.0.iter_mut().zip(limits) {
-                    *reach = self.reach(limit);
+                    *reach = self::reach(limit, self.unit);
                 }
                 self.products(index, codes, rows, #[inline(always)] |row, own, products| {
                     let (own_length, own_reach) = (own.squared_length * shrink, row_reach[row % BLOCK]);
@@ -188,6 +182,12 @@ impl DotPanel {
         }
         places
     }
+}
+
+/// A reduced limit as a distance between codes of the given unit, rounded up.
+#[inline(always)]
+pub(super) fn reach(limit: f64, unit: f64) -> f32 {
+    (limit.max(0.0).sqrt() * unit * (1.0 + MARGIN)) as f32
 }
 
 #[inline(always)]

@@ -10,6 +10,7 @@ mod direct;
 mod dot;
 mod kernels;
 mod nearest;
+mod offload;
 mod separation;
 mod sparse;
 mod tiered;
@@ -20,6 +21,7 @@ pub(crate) use direct::DirectSieve;
 use dot::DotSieve;
 pub(crate) use nearest::across::{Neighbour, neighbours_across};
 pub(super) use nearest::fill_lists;
+pub(crate) use offload::{Limit, Offload, Side, Tiles, doubling_stages};
 pub(crate) use separation::Separation;
 pub(crate) use tiered::Tiered;
 
@@ -47,6 +49,11 @@ pub(crate) trait Sieve: Send + Sync + std::fmt::Debug {
     /// Lower bounds on the distances between blocks of items, where the sieve can give any.
     fn separation(&self, _blocks: &[&[u32]], _monitor: &Monitor) -> Result<Separation> {
         Ok(Separation::default())
+    }
+
+    /// This sieve, if it is the kind that a GPU can stand in for.
+    fn tiered(&self) -> Option<&Tiered> {
+        None
     }
 }
 

@@ -1,94 +1,28 @@
 //! The first pass: exact neighbour lists from one look at each pair.
 
 pub(super) mod across;
+mod on_card;
+mod shortlists;
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
+use self::shortlists::Shortlists;
 use super::blocks::compact_blocks;
-use super::{Hit, Sieve, sift_one_way};
+use super::{BLOCK, Offload, Sieve};
 use crate::neighbours::{Queries, Space};
 use crate::run::lock;
 use crate::{Monitor, Result};
 
-/// The top half of a distance's bits. It orders as the distance does, in half the memory.
-fn coarse(distance: f64) -> u32 {
-    (distance.to_bits() >> 32) as u32
-}
+/// Each block meets itself first, so that no limit is still infinite when blocks meet each other. Its rows come
+/// in these steps, since limits fall fastest at the start.
+const FIRST_LOOKS: [Range<usize>; 4] = [0..32, 32..64, 64..128, 128..BLOCK];
 
-/// The items that may still be among one item's nearest. Distances are taken only once the pass is over,
-/// by when most candidates have been ruled out by their bounds.
-struct Shortlist {
-    owner: u32,
-    /// (lower bound, item)
-    candidates: Vec<(u32, u32)>,
-    /// The least upper bounds so far, one for each place in the list, ascending.
-    uppers: Vec<u32>,
-    limit: f64,
-}
-
-impl Shortlist {
-    fn new(owner: u32, width: usize) -> Self {
-        let uppers = vec![coarse(f64::INFINITY); width];
-        Self { owner, candidates: Vec::with_capacity(3 * width), uppers, limit: f64::INFINITY }
-    }
-
-    #[inline]
-    fn offer(&mut self, item: u32, hit: &Hit, space: &Space) {
-        if hit.lower > self.limit || item == self.owner {
-            return;
-        }
-        if self.candidates.len() == self.candidates.capacity() {
-            self.make_room(space);
-        }
-        self.candidates.push((coarse(hit.lower), item));
-        let (upper, last) = (coarse(hit.upper), self.uppers.len() - 1);
-        if upper < self.uppers[last] {
-            let place = self.uppers.partition_point(|&held| held <= upper);
-            self.uppers.copy_within(place..last, place + 1);
-            self.uppers[place] = upper;
-            self.tighten();
-        }
-    }
-
-    #[inline]
-    fn tighten(&mut self) {
-        let last = self.uppers[self.uppers.len() - 1];
-        // Capped as bits: beyond infinity lie signalling NaNs, which `min` passes on under NEON.
-        self.limit =
-            f64::from_bits((u64::from(last) << 32 | u64::from(u32::MAX)).min(f64::INFINITY.to_bits()));
-    }
-
-    fn make_room(&mut self, space: &Space) {
-        self.prune();
-        if self.candidates.len() > 4 * self.uppers.len() + 64 {
-            self.settle(space);
-        }
-        self.candidates.reserve_exact(self.candidates.len() / 2);
-    }
-
-    fn prune(&mut self) {
-        let (limit, mut kept) = (self.uppers[self.uppers.len() - 1], 0);
-        for at in 0..self.candidates.len() {
-            self.candidates[kept] = self.candidates[at];
-            kept += usize::from(self.candidates[at].0 <= limit);
-        }
-        self.candidates.truncate(kept);
-    }
-
-    /// Takes the canonical distances, and keeps the nearest in order.
-    fn settle(&mut self, space: &Space) {
-        let exact = |&(_, item): &(u32, u32)| (space.reduced(self.owner, item).to_bits(), item);
-        let mut exact: Vec<(u64, u32)> = self.candidates.iter().map(exact).collect();
-        exact.sort_unstable();
-        self.candidates.clear();
-        for (upper, (bits, item)) in self.uppers.iter_mut().zip(exact) {
-            *upper = coarse(f64::from_bits(bits));
-            self.candidates.push((*upper, item));
-        }
-        self.tighten();
-    }
+/// The rows of a block in one of those steps.
+fn looked_at<'a>(block: &'a [u32], step: &Range<usize>) -> &'a [u32] {
+    &block[step.start.min(block.len())..step.end.min(block.len())]
 }
 
 /// Fills the neighbour lists of all items.
@@ -98,39 +32,45 @@ pub(crate) fn fill_lists(
     lists: &mut [u32],
     monitor: &Monitor,
 ) -> Result<()> {
-    let width = lists.len() / space.len();
-    let blocks = compact_blocks(space, sieve, monitor)?;
-    let blocks: Vec<&[u32]> = blocks.iter().map(Vec::as_slice).collect();
-    monitor.begin("neighbours", blocks.len() * (blocks.len() + 1) / 2)?;
-
-    // Each block meets itself first, so that no limit is still infinite when blocks meet each other.
-    let within = |block: &&[u32]| {
-        let mut shortlists: Vec<Shortlist> =
-            block.iter().map(|&owner| Shortlist::new(owner, width)).collect();
-        let mut limits = vec![f64::INFINITY; block.len()];
-        sift_one_way(&*sieve.panel(Queries::Items, block), block, &mut limits, monitor, |column, hit| {
-            shortlists[column].offer(hit.row, &hit, space);
-            shortlists[column].limit
-        })?;
-        monitor.advance(1).map(|()| Mutex::new(shortlists))
-    };
-    let shortlists: Vec<Mutex<Vec<Shortlist>>> = blocks.par_iter().map(within).collect::<Result<_>>()?;
-    meet(space, sieve, &blocks, &shortlists, (blocks.len(), 1), monitor)?;
-
-    shortlists.par_iter().try_for_each(|block| {
-        for shortlist in lock(block).iter_mut() {
-            shortlist.prune();
-            shortlist.settle(space);
-        }
-        monitor.check()
+    let (width, mut blocks) = (lists.len() / space.len(), Ok(Vec::new()));
+    let offload = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| blocks = compact_blocks(space, sieve, monitor));
+        Offload::begin(sieve, space.n_pairs(), monitor)
     })?;
-    for block in &shortlists {
-        for shortlist in lock(block).iter() {
-            let list = &mut lists[shortlist.owner as usize * width..][..width];
-            list.iter_mut().zip(&shortlist.candidates).for_each(|(slot, candidate)| *slot = candidate.1);
-        }
+    let blocks = blocks?;
+    let blocks: Vec<&[u32]> = blocks.iter().map(Vec::as_slice).collect();
+    let stage = if offload.is_some() { "neighbours (GPU)" } else { "neighbours" };
+    monitor.begin(stage, blocks.len() * (blocks.len() + 1) / 2)?;
+    let shortlists: Vec<_> =
+        blocks.par_iter().with_min_len(8).map(|block| Mutex::new(Shortlists::new(block, width))).collect();
+    if let Some(offload) = offload {
+        on_card::meet(space, offload, &blocks, &shortlists)?;
+    } else {
+        shortlists.par_iter().try_for_each(|own| meet_itself(space, sieve, own, monitor))?;
+        meet(space, sieve, &blocks, &shortlists, (blocks.len(), 1), monitor)?;
     }
-    Ok(())
+
+    let mut targets: Vec<Option<&mut [u32]>> = lists.chunks_exact_mut(width).map(Some).collect();
+    let targets: Vec<Vec<&mut [u32]>> = blocks
+        .iter()
+        .map(|block| block.iter().filter_map(|&owner| targets[owner as usize].take()).collect())
+        .collect();
+    shortlists.into_par_iter().zip(targets).try_for_each(|(own, targets)| {
+        let slots = targets.into_iter().flatten();
+        slots.zip(lock(&own).settle(space)).for_each(|(slot, candidate)| *slot = candidate.item);
+        monitor.check()
+    })
+}
+
+fn meet_itself(space: &Space, sieve: &dyn Sieve, own: &Mutex<Shortlists>, monitor: &Monitor) -> Result<()> {
+    let block = lock(own).owners;
+    let (panel, mut hits) = (sieve.panel(Queries::Items, block), Vec::new());
+    for rows in FIRST_LOOKS.iter().map(|step| looked_at(block, step)).filter(|rows| !rows.is_empty()) {
+        let limits: Vec<f64> = lock(own).limits().collect();
+        panel.sift(rows, &[0.0; BLOCK][..rows.len()], &limits, &mut hits);
+        lock(own).offer_rows(&hits, rows, space);
+    }
+    monitor.advance(1)
 }
 
 /// Offers the items of each block from `first_right` on, and of each earlier one below `n_left`, to each other.
@@ -138,11 +78,11 @@ fn meet(
     space: &Space,
     sieve: &dyn Sieve,
     blocks: &[&[u32]],
-    shortlists: &[Mutex<Vec<Shortlist>>],
+    shortlists: &[Mutex<Shortlists>],
     (n_left, first_right): (usize, usize),
     monitor: &Monitor,
 ) -> Result<()> {
-    let limits_of = |block: usize| lock(&shortlists[block]).iter().map(|list| list.limit).collect::<Vec<_>>();
+    let limits_of = |block: usize| lock(&shortlists[block]).limits().collect::<Vec<_>>();
     let widest = |limits: &[f64]| limits.iter().copied().fold(0.0, f64::max);
     let first_widest: Vec<f64> = (0..blocks.len()).map(|block| widest(&limits_of(block))).collect();
 
@@ -163,15 +103,9 @@ fn meet(
             let (rows, row_limits): (Vec<u32>, Vec<f64>) =
                 places.iter().map(|&row| (blocks[left][row], row_limits[row])).unzip();
             panel.sift(&rows, &row_limits, &column_limits, &mut hits);
-            let mut lists = lock(&shortlists[left]);
-            for hit in &hits {
-                lists[places[hit.row as usize]].offer(blocks[right][hit.column as usize], hit, space);
-            }
-            drop(lists);
-            let mut lists = lock(&shortlists[right]);
-            for hit in &hits {
-                lists[hit.column as usize].offer(rows[hit.row as usize], hit, space);
-            }
+            lock(&shortlists[right]).offer_rows(&hits, &rows, space);
+            hits.iter_mut().for_each(|hit| hit.row = places[hit.row as usize] as u32);
+            lock(&shortlists[left]).offer_columns(&hits, blocks[right], space);
         }
         Ok(())
     })

@@ -16,8 +16,8 @@ use crate::{Monitor, Result};
 
 #[derive(Debug)]
 pub(crate) struct Tiered {
-    points: Arc<Points<'static>>,
-    first: DotSieve,
+    pub(super) points: Arc<Points<'static>>,
+    pub(super) first: DotSieve,
 }
 
 impl Tiered {
@@ -42,6 +42,10 @@ impl Sieve for Tiered {
 
     fn separation(&self, blocks: &[&[u32]], monitor: &Monitor) -> Result<Separation> {
         Separation::measure(&self.first, blocks, monitor)
+    }
+
+    fn tiered(&self) -> Option<&Tiered> {
+        Some(self)
     }
 }
 

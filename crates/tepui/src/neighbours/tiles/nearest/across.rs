@@ -4,7 +4,8 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use super::{Shortlist, coarse, meet};
+use super::meet;
+use super::shortlists::{Candidate, Shortlists};
 use crate::neighbours::Space;
 use crate::neighbours::tiles::Sieve;
 use crate::run::lock;
@@ -31,42 +32,33 @@ impl Neighbour {
 ///
 /// The first `n_first` of `blocks` hold one set and the rest the other. `known` gives the distances in an
 /// item's list within its own set, ascending.
-pub(crate) fn neighbours_across<Known: Iterator<Item = f64>>(
+pub(crate) fn neighbours_across<'a, Known: Iterator<Item = f64>>(
     space: &Space,
     sieve: &dyn Sieve,
-    (blocks, n_first): (&[&[u32]], usize),
+    (blocks, n_first): (&[&'a [u32]], usize),
     width: usize,
     known: impl Fn(u32) -> Known,
     monitor: &Monitor,
 ) -> Result<Vec<Neighbour>> {
-    let start = |&owner: &u32| {
-        let mut list = Shortlist::new(owner, width);
-        list.uppers.iter_mut().zip(known(owner)).for_each(|(upper, distance)| *upper = coarse(distance));
-        list.tighten();
-        list
-    };
-    let shortlists: Vec<_> =
-        blocks.iter().map(|block| Mutex::new(block.iter().map(start).collect::<Vec<_>>())).collect();
+    let start = |block: &&'a [u32]| Mutex::new(Shortlists::new(block, width).bounded_by(&known));
+    let shortlists: Vec<_> = blocks.iter().map(start).collect();
     monitor.begin("neighbours", n_first * (blocks.len() - n_first))?;
     meet(space, sieve, blocks, &shortlists, (n_first, n_first), monitor)?;
 
     // Distances are taken block by block, where neighbours are shared and so still in the cache.
-    let measure = |block: &Mutex<Vec<Shortlist>>| {
-        let (mut found, mut lists) = (Vec::new(), Vec::new());
-        for list in lock(block).iter_mut() {
-            list.prune();
-            let (owner, start) = (list.owner, found.len());
-            let exact = |&(_, other)| Neighbour { distance: space.reduced(owner, other), owner, other };
-            found.extend(list.candidates.iter().map(exact).filter(|near| near.distance <= list.limit));
-            found[start..].sort_unstable_by_key(Neighbour::key);
-            lists.push((owner, start..found.len()));
-        }
-        monitor.check().map(|()| (found, lists))
+    let measure = |block: &Mutex<Shortlists>| {
+        let mut lists = lock(block);
+        let owners = lists.owners;
+        let exact = |candidate: &Candidate| {
+            let (owner, other) = (owners[candidate.place as usize], candidate.item);
+            Neighbour { distance: space.reduced(owner, other), owner, other }
+        };
+        monitor.check().map(|()| lists.settle(space).iter().map(exact).collect())
     };
-    let measured = shortlists.par_iter().map(measure).collect::<Result<Vec<_>>>()?;
+    let measured: Vec<Vec<Neighbour>> = shortlists.par_iter().map(measure).collect::<Result<_>>()?;
     let mut by_owner: Vec<&[Neighbour]> = vec![&[]; space.len()];
-    for (found, lists) in &measured {
-        lists.iter().for_each(|(owner, list)| by_owner[*owner as usize] = &found[list.clone()]);
+    for list in measured.iter().flat_map(|found| found.chunk_by(|a, b| a.owner == b.owner)) {
+        by_owner[list[0].owner as usize] = list;
     }
     Ok(by_owner.concat())
 }
