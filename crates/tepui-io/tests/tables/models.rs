@@ -5,8 +5,9 @@ use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
 use tepui::{
-    Centres, Classifier, ConstraintProjection, Constraints, Cutoff, Data, DensityGraph, DensityKernel,
-    DensityPeaks, GraphParams, GraphSmoothing, Guidance, Model, Monitor, Selection, SweepParams,
+    BubbleHdbscan, Centres, Classifier, ConstraintProjection, Constraints, Cutoff, Data, DensityGraph,
+    DensityKernel, DensityPeaks, GraphParams, GraphSmoothing, Guidance, Model, Monitor, Selection, Stream,
+    SweepParams,
 };
 use tepui_io::{Error, FORMAT_VERSION, ModelFile, ModelInfo, Moments, Scaling, Transformer};
 
@@ -33,7 +34,7 @@ fn info() -> ModelInfo {
 }
 
 /// One of each kind, and then a chain.
-pub fn fitted() -> [ModelFile; 9] {
+pub fn fitted() -> [ModelFile; 10] {
     let (monitor, none) = (&Monitor::default(), Guidance::default());
     let params = GraphParams { max_min_samples: 4, ..GraphParams::default() };
     let graph = DensityGraph::fit(&rows(&VALUES), &params, monitor).unwrap();
@@ -53,6 +54,10 @@ pub fn fitted() -> [ModelFile; 9] {
     let smoothing = smooth(&projected);
     let smoothed = smoothing.fitted(monitor).unwrap();
     let last = Classifier::default().fit(&smoothed.data(&data).unwrap(), &CLASSES, monitor).unwrap();
+    let mut bubbles = BubbleHdbscan { n_bubbles: 7, half_life: Some(1e6), ..BubbleHdbscan::default() };
+    bubbles.hdbscan.min_cluster_size = 3.into();
+    let mut stream = Stream::of(&bubbles, bubbles.fit(&data, none, monitor).unwrap()).unwrap();
+    stream.push(&rows(&[14.5]), None, monitor).unwrap();
     let mut files = [
         Model::Clustering(hierarchy.clusters(&Selection::default(), none, monitor).unwrap()),
         Model::Classification(graph.classify(&Classifier::default(), &labels, monitor).unwrap()),
@@ -62,10 +67,11 @@ pub fn fitted() -> [ModelFile; 9] {
         Model::Peaks(peaks.fit(&data, none, monitor).unwrap()),
         Model::Projection(projection.clone()),
         Model::Smoothing(smooth(&data)),
+        Model::Stream(stream),
         Model::Classification(last),
     ]
     .map(|model| ModelFile { transformers: Vec::new(), model, info: info() });
-    files[8].transformers = vec![Transformer::Projection(projection), Transformer::Smoothing(smoothing)];
+    files[9].transformers = vec![Transformer::Projection(projection), Transformer::Smoothing(smoothing)];
     files
 }
 
@@ -116,10 +122,11 @@ fn assert_right_answers(file: &ModelFile) {
             assert_eq!(classification.predict(&new, monitor).unwrap().labels[..2], [1, 0]);
         }
         Model::Stream(stream) => {
-            assert_eq!(
-                stream.predict(&new, monitor).unwrap().labels,
-                stream.clustering().unwrap().predict(&new, monitor).unwrap().labels
-            );
+            assert_eq!((stream.n_rows(), stream.params().half_life), (10, Some(1e6)));
+            assert_eq!(stream.clustering().unwrap().labels(), [1, 1, 1, 1, -1, 0, 0, 0, 0]);
+            let mut resumed = stream.clone();
+            resumed.update(monitor).unwrap();
+            assert_eq!(resumed.predict(&new, monitor).unwrap().labels, [0, 1, -1]);
         }
         Model::Sweep(sweep) => {
             assert_eq!((sweep.settings[1].min_samples, &sweep.settings[1].labels[..]), (3, &CLUSTERS[..]));
@@ -154,8 +161,8 @@ fn keep_files_of_this_version() {
 #[test]
 fn files_of_every_version_give_their_answers() {
     for version in 1..=FORMAT_VERSION {
-        for kind in
-            "graph hierarchy clustering classification sweep peaks projection smoothing chain".split(' ')
+        for kind in "graph hierarchy clustering classification sweep peaks projection smoothing stream chain"
+            .split(' ')
         {
             let file = ModelFile::load(&kept_file(version, kind), &Monitor::default()).unwrap();
             assert_eq!(name_of(&file), kind);
