@@ -77,23 +77,29 @@ impl ClusterCounts {
     ) {
         let (clusters, count) =
             (Vec::from_iter(clusters), |slot: usize| self.0.get(slot).copied().unwrap_or(0));
-        let (shown, rest) = clusters.split_at(clusters.len().min(SHOWN));
+        // New rows may reach few of a model's clusters, and those need not be its largest.
+        let reached = Vec::from_iter(clusters.iter().copied().filter(|&(label, _)| count(label + 1) > 0));
+        let (shown, rest) = reached.split_at(reached.len().min(SHOWN));
         let guided = clusters.iter().any(|(_, cluster)| !cluster.classes.is_empty());
         summary.line("Clusters", clusters.len());
         let size = |label: usize| counted(count(label + 1), "row");
         let width = shown.iter().map(|&(label, _)| size(label).len()).max().unwrap_or(0);
+        let digits = shown.iter().map(|(label, _)| label.to_string().len()).max().unwrap_or(0);
         for &(label, cluster) in shown {
             let known = cluster.classes.iter().map(|&(class, count)| {
                 format!("{} ({})", classes.text(class), (count * 100.0).round() / 100.0)
             });
             let known =
                 if guided && cluster.classes.is_empty() { "new".to_owned() } else { listed(known, 4) };
-            summary.line("", format!("{label}: {:>width$}  {known}", size(label)).trim_end());
+            summary.line("", format!("{label:>digits$}: {:>width$}  {known}", size(label)).trim_end());
         }
         if !rest.is_empty() {
             let new = rest.iter().filter(|(_, cluster)| cluster.classes.is_empty()).count();
             let new = if guided && new > 0 { format!(", {new} of them new") } else { String::new() };
             summary.line("", format!("and {} more{new}", rest.len()));
+        }
+        if reached.len() < clusters.len() {
+            summary.line("", format!("and {} with no rows", clusters.len() - reached.len()));
         }
         let fact = |&(label, cluster): &(usize, &Cluster)| {
             let known = cluster

@@ -41,6 +41,15 @@ fn columns_are_found_by_name_and_scaled_as_saved() {
 }
 
 #[test]
+fn the_summary_of_a_prediction_lists_the_clusters_that_got_rows() {
+    let groups = (0..12).flat_map(|group| (0..20 - group).map(move |row| 1000 * group + row));
+    let folder = Folder::with(String::from_iter(groups.map(|value| format!("{value}\n"))));
+    folder.run("cluster in.csv --min-samples 3 --min-cluster-size 8 --save model.tepui");
+    folder.write("new.csv", "11003\n11004\n2005\n");
+    folder.run("predict model.tepui new.csv").says(&[" 2:  1 row\n", "11: 2 rows\n", "and 10 with no rows"]);
+}
+
+#[test]
 fn a_model_without_names_takes_columns_in_order() {
     let folder = Folder::with("0\n1\n2\n3\n8\n13\n14\n15\n16\n");
     folder.run(&format!("cluster in.csv {SIZES} --save model.tepui"));
