@@ -49,3 +49,8 @@ pub use options::{BatchSize, DecimalMark, ReadOptions, Separator};
 pub use read::{Batches, is_panic_contained};
 pub use table::Table;
 pub use write::{NewColumn, Output, Writer, check_writable, write_atomically};
+
+/// The manual's Rust examples, which need both crates.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;
