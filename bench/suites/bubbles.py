@@ -48,7 +48,7 @@ def _agreement(name: str, sets: dict[str, Callable[[], Data]], sizes: range, opt
     table, by_set = Table(name), {}
     for set_name, source in sets.items():
         if (data := load(set_name, source, table, options)) is not None:
-            draws = 5 if data.X.size <= 20_000 else 1
+            draws = 1 if data.X.shape[1] > 2 else 10 if len(data.X) <= 10_000 else 4
             by_set[set_name] = isolated(partial(_against_exact, data, sizes, draws))
     return tabulate(table, by_set)
 

@@ -75,7 +75,8 @@ impl Summary {
         Ok(self.regrouped(&group_of, count))
     }
 
-    /// The logarithm, in quarter octaves, of what a merge adds to the squared distances to the means (Ward).
+    /// The logarithm, in quarter octaves, of Ward's cost with the root of its mass. The root keeps bubbles
+    /// small where rows are sparse, which is where clusters part.
     #[inline]
     fn cost(&self, a: u32, b: u32) -> usize {
         let (a, b) = (a as usize, b as usize);
@@ -83,7 +84,7 @@ impl Summary {
         let (mass_a, mass_b) = (self.moments[a].mass, self.moments[b].mass);
         let moved = mass_a * (mass_b / (mass_a + mass_b));
         // The bits of a positive number are close to its logarithm.
-        (((apart.to_bits() >> 32) + (moved.to_bits() >> 32)) >> 18) as usize
+        (((apart.to_bits() >> 32) + (moved.to_bits() >> 33)) >> 18) as usize
     }
 }
 
