@@ -96,7 +96,7 @@ def test_a_frame_with_bad_rows_and_empty_partitions(client, wide):
     wide[[310, 880], 7], wide[500] = [np.nan, np.inf], 0
     frame = pd.DataFrame(wide, columns=[f"x{column}" for column in range(48)]).assign(row=range(900))
     lazy = dd.from_pandas(frame, npartitions=6)
-    lazy = lazy[lazy.row >= 300].drop(columns="row")
+    lazy = lazy[lazy.row >= 300][list(frame.columns[:-1])]
     with pytest.warns(UserWarning, match="3 rows take no part.*only zeros; the first is row 10$"):
         model = tepui.dask.HDBSCAN(**SIZES, metric="cosine").fit(lazy)
     with pytest.warns(UserWarning, match="3 rows take no part"):
@@ -239,7 +239,7 @@ def many(rng):
     return rng.normal(size=(6000, 3)) + rng.uniform(-30, 30, (4, 3))[rng.integers(4, size=6000)]
 
 
-@pytest.mark.parametrize("params", [{}, {"metric": "cosine", "assign_noise": True}])
+@pytest.mark.parametrize("params", [{"bubble_distance": "paper"}, {"metric": "cosine", "assign_noise": True}])
 def test_bubbles_give_the_result_of_one_process(client, many, params):
     model = tepui.dask.BubbleHDBSCAN(**BUBBLES, **params).fit(chunked(many, 900))
     expected = tepui.BubbleHDBSCAN(**BUBBLES, **params).fit(many)

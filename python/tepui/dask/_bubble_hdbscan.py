@@ -28,6 +28,8 @@ class BubbleHDBSCAN(Estimator):
         As in `tepui.BubbleHDBSCAN`. They count rows, not bubbles.
     n_bubbles : int, default=10000
         The most bubbles that stand for the rows.
+    bubble_distance : {"cloud", "paper"}, default="cloud"
+        As in `tepui.BubbleHDBSCAN`.
     metric : {"euclidean", "cosine"}, default="euclidean"
         How distances are measured.
     cluster_selection_method, cluster_selection_epsilon, max_cluster_size, allow_single_cluster, n_clusters
@@ -61,6 +63,7 @@ class BubbleHDBSCAN(Estimator):
         min_samples: Size | None = None,
         *,
         n_bubbles: int = 10_000,
+        bubble_distance: str = "cloud",
         metric: str = "euclidean",
         cluster_selection_method: str = "eom",
         cluster_selection_epsilon: float = 0.0,
@@ -74,6 +77,7 @@ class BubbleHDBSCAN(Estimator):
         self.min_cluster_size = min_cluster_size
         self.min_samples = min_samples
         self.n_bubbles = n_bubbles
+        self.bubble_distance = bubble_distance
         self.metric = metric
         self.cluster_selection_method = cluster_selection_method
         self.cluster_selection_epsilon = cluster_selection_epsilon

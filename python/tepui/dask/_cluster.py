@@ -1,5 +1,8 @@
 """Finding a cluster, and running the core on its workers."""
 
+# In older releases of Dask, Future takes no subscript.
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager

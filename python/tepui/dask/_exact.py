@@ -1,5 +1,8 @@
 """The task graph of an exact fit. The core's `blocks` module says what each task does."""
 
+# In older releases of Dask, Future takes no subscript.
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import combinations
@@ -20,6 +23,7 @@ from ._replicas import dropping_idle_copies
 from ._rows import Rows, table_of
 
 #: These wait on the scheduler until a worker has room. Otherwise each would fetch the blocks of all at once.
+#: Dask has no public way to ask for that, so a test watches that its private flag still does it.
 _QUEUED = ("assemble", "neighbours", "shortcuts")
 
 
