@@ -70,6 +70,25 @@ def blobs(n: int, d: int, groups: int = 30) -> Data:
     return Data(X, np.where(noise, -1, y))
 
 
+def ribbons(n: int, d: int = 8, groups: int = 12) -> Data:
+    """Return bent, flattened, unevenly dense groups to 4 decimals, with 5% noise and 5% repeated rows."""
+    rng = np.random.default_rng(0)
+    centres, scales = rng.uniform(-12, 12, (groups, d)), np.exp(rng.uniform(-1.5, 0.5, groups))
+    turns = np.linalg.qr(rng.standard_normal((groups, d, d)))[0]
+    y = rng.choice(groups, n, p=rng.dirichlet(np.full(groups, 1.5)))
+    along = rng.beta(1.5, 4, n)
+    X = rng.standard_normal((n, d)) * 0.6 ** np.arange(d) * (scales[y] * (0.3 + 2 * along))[:, None]
+    X[:, -3:] += 6 * np.column_stack([np.sin(5 * along), np.cos(3 * along), 2 * along])
+    for group in range(groups):
+        X[y == group] = X[y == group] @ turns[group] + centres[group]
+    noise = rng.random(n) < 0.05
+    X[noise], y[noise] = rng.uniform(-20, 20, (noise.sum(), d)), -1
+    rows = np.arange(n)
+    repeated = np.flatnonzero(rng.random(n) < 0.05)
+    rows[repeated] = repeated * rng.random(len(repeated)) ** 4  # Early rows recur many times.
+    return Data(X[rows].round(4), y[rows])
+
+
 def uniform(n: int, d: int) -> Data:
     """Return rows with no structure, which defeat pruning."""
     return Data(np.random.default_rng(0).random((n, d)))

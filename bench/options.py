@@ -6,7 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-SUITES = ("few", "many", "other", "grid", "inputs", "embeddings", "bubbles", "dask", "explorer", "quality")
+SUITES = (
+    "few",
+    "many",
+    "other",
+    "grid",
+    "inputs",
+    "embeddings",
+    "bubbles",
+    "dask",
+    "explorer",
+    "breadth",
+    "quality",
+)
 #: Suites for a machine with a GPU or with many cores, which run only when named.
 LARGE = ("gpu", "scaling")
 #: The papers' experiments, which run only when named.

@@ -63,29 +63,30 @@ def measure(contender: Contender, data: Data, limit: float | None) -> tuple[Timi
 def _runs(contender: Contender, data: Data) -> Iterator[Any]:
     contender.prepare(data.small())()
     run = contender.prepare(data)
-    _reset_peak()
+    reset_peak()
     before = peak_megabytes()
     yield "started"
-    result, first = _timed(run)
+    result, first = timed(run)
     megabytes = peak_megabytes() - before
     yield "finished"
     evidence = contender.evidence(result) if contender.evidence else None
     del result
     times = [first]
     while len(times) < _RUNS and sum(wall for wall, _ in times) < _SECONDS:
-        times.append(_timed(run)[1])
+        times.append(timed(run)[1])
     wall, busy = min(times)
     usage = (None, None) if contender.external else (megabytes, busy / wall)
     yield Timing(contender.name, wall, *usage), evidence
 
 
-def _timed(run: Run) -> tuple[Any, tuple[float, float]]:
+def timed(run: Run) -> tuple[Any, tuple[float, float]]:
+    """Return the result, with the elapsed time and the processor time."""
     busy, wall = time.process_time(), time.perf_counter()
     result = run()
     return result, (time.perf_counter() - wall, time.process_time() - busy)
 
 
-def _reset_peak() -> None:
+def reset_peak() -> None:
     """Forget earlier peaks, and give back freed memory, which a run would otherwise reuse unseen."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
