@@ -140,7 +140,7 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         return self
 
     def predict(self, X: MatrixLike) -> Codes:
-        """Return the cluster of each new row: that of the nearest denser fitted row, or -1 in the halo."""
+        """Return the cluster of each new row: that of the nearest fitted row, or -1 in the halo."""
         peaks, matrix = self._ask(X)
         table = peaks._context.read(matrix)
         labels = peaks._core.predict(peaks._context.job, table)

@@ -83,3 +83,14 @@ def test_ssdpc_takes_weights_as_repeated_rows(rng):
     weighted, repeated = SSDPC(3).fit(X, y, weights), SSDPC(3).fit(X.repeat(weights, 0), y.repeat(weights))
     assert_allclose(weighted.density_.repeat(weights), repeated.density_)
     assert_same_partition(weighted.labels_.repeat(weights), repeated.labels_)
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "cutoff", "knn"])
+def test_a_new_row_that_is_denser_than_its_centre_stays_in_its_cluster(rng, kernel):
+    places = np.repeat(30.0 * np.arange(4), 200)[:, None]
+    X, new = (places + rng.normal(scale=scale, size=(800, 2)) for scale in (1, 0.3))
+    model = DensityPeaks(4, kernel=kernel).fit(X)
+    assert_same_partition(model.labels_, groups(200, 200, 200, 200))
+    assert_array_equal(model.predict(new), model.labels_)
+    weighted = DensityPeaks(4, kernel=kernel).fit(np.r_[X, new], sample_weight=np.repeat([1, 0], 800))
+    assert_array_equal(weighted.labels_[800:], weighted.labels_[:800])

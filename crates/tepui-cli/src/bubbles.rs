@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use clap::Args;
 use serde_json::Value;
-use tepui::{Metric, Survey};
+use tepui::{BubbleDistance, Metric, Survey};
 use tepui_io::{BatchSize, Classes, Moments};
 
 use crate::destination::Destination;
 use crate::input::{Input, Passes, Purpose, Source, describe};
-use crate::options::{Common, Geometry, Given};
+use crate::options::{Common, Geometry, Given, choice};
 use crate::summary::{Summary, counted};
 use crate::{Failure, Result};
 
@@ -17,6 +17,8 @@ use crate::{Failure, Result};
 const NEED_ALL_ROWS: [&str; 6] = ["constraints", "label_file", "project", "smooth", "report", "coordinates"];
 /// More than this must be a column of identifiers, which would fill the memory.
 const MAX_CLASSES: usize = 100_000;
+pub const DISTANCE_HELP: &str =
+    "How distances are estimated from bubbles: as between clouds of rows, or as in the CORE-SSG paper";
 
 #[derive(Args)]
 #[command(next_help_heading = "Files larger than memory")]
@@ -24,6 +26,10 @@ pub struct Bubbling {
     /// Read the file in batches, and work on a summary of N bubbles; the result is approximate
     #[arg(long = "bubbles", value_name = "N")]
     pub n_bubbles: Option<usize>,
+    #[arg(long, value_name = "NAME", requires = "n_bubbles", help = DISTANCE_HELP,
+          default_value = BubbleDistance::default().name(),
+          value_parser = choice::<BubbleDistance>(BubbleDistance::NAMES))]
+    pub bubble_distance: BubbleDistance,
 }
 
 impl Bubbling {

@@ -1,7 +1,7 @@
 //! Giving batches of rows the results of a fitted model, and counting them for the summary.
 
 use tepui::{Cluster, Model, Prediction};
-use tepui_io::results::{class_columns, cluster_columns};
+use tepui_io::results::{class_columns, cluster_columns, placed_columns};
 use tepui_io::{Classes, ModelFile, NewColumn};
 
 use crate::Result;
@@ -44,9 +44,9 @@ impl Labelling {
         }
         match &file.model {
             Model::Peaks(peaks) => {
-                let labels = input.apply(|data, monitor| peaks.predict(data, monitor))?;
-                self.clusters.add(&labels);
-                added.push(NewColumn::integers("cluster", labels));
+                let rows = input.apply(|data, monitor| peaks.place(data, monitor))?;
+                self.clusters.add(&rows.labels);
+                added = placed_columns(peaks, rows);
             }
             Model::Classification(classification) => {
                 let rows = input.apply(|data, monitor| classification.predict(data, monitor))?;

@@ -127,6 +127,11 @@ impl Given<'_> {
         self.0.ids().any(|id| id == name) && self.0.value_source(name) == Some(ValueSource::CommandLine)
     }
 
+    /// The option's value if the user typed it, and otherwise `saved`.
+    pub fn or<T>(self, name: &str, value: T, saved: T) -> T {
+        if self.has(name) { value } else { saved }
+    }
+
     /// Refuses an option that would have no effect. Each rule has options, and the methods that take them.
     pub fn check_method(self, method: &str, rules: &[(&[&str], &[&str])]) -> Result<()> {
         for (parameters, methods) in rules.iter().filter(|rule| !rule.1.contains(&method)) {

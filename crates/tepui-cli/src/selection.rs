@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::{Value, json};
 use tepui::{BubbleHdbscan, CoreDistance, Criterion, Hdbscan, Metric, Selection, SelectionMethod};
+use tepui_io::Classes;
 
 use crate::degrees::Distance;
-use crate::options::{choice, size_value};
+use crate::options::{Given, choice, size_value};
 use crate::{Failure, Result, constraints};
 
 #[derive(Args)]
@@ -77,6 +78,29 @@ impl Selecting {
         })
     }
 
+    /// A saved selection, changed only where an option was given.
+    pub fn selection_over(&self, mut saved: Selection, metric: Metric, given: Given) -> Result<Selection> {
+        let own = self.selection(metric)?;
+        // A count rules out the other three, so the newer choice replaces the older.
+        if own.n_clusters.is_some() {
+            (saved.method, saved.epsilon, saved.max_cluster_size) = Default::default();
+        }
+        let shaping = ["cluster_selection_method", "cluster_selection_epsilon", "max_cluster_size"];
+        if shaping.into_iter().any(|name| given.has(name)) {
+            saved.n_clusters = None;
+        }
+        Ok(Selection {
+            method: given.or("cluster_selection_method", own.method, saved.method),
+            epsilon: given.or("cluster_selection_epsilon", own.epsilon, saved.epsilon),
+            max_cluster_size: own.max_cluster_size.or(saved.max_cluster_size),
+            allow_single_cluster: own.allow_single_cluster || saved.allow_single_cluster,
+            n_clusters: own.n_clusters.or(saved.n_clusters),
+            assign_noise: own.assign_noise || saved.assign_noise,
+            criterion: given.or("criterion", own.criterion, saved.criterion),
+            stability_weight: given.or("stability_weight", own.stability_weight, saved.stability_weight),
+        })
+    }
+
     pub fn is_guided(&self) -> bool {
         self.labels.is_some() || self.files().next().is_some()
     }
@@ -110,10 +134,12 @@ impl Selecting {
         params
     }
 
-    pub fn bubble_params(&self, own: &BubbleHdbscan) -> Value {
+    /// Bubbles keep their `classes`, which go on guiding a stream that is resumed without `--labels`.
+    pub fn bubble_params(&self, own: &BubbleHdbscan, classes: &Classes) -> Value {
         let mut params = self.params(&own.hdbscan);
         (params["n_bubbles"], params["half_life"]) = (own.n_bubbles.into(), own.half_life.into());
-        params["guided"] = self.is_guided().into();
+        params["bubble_distance"] = own.bubble_distance.name().into();
+        params["guided"] = (self.is_guided() || !classes.is_empty()).into();
         params
     }
 }

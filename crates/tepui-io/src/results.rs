@@ -1,6 +1,6 @@
 //! The columns that each kind of result adds to a table, the same from a command and from the explorer.
 
-use tepui::{Clustering, Metric, Peaks, Prediction};
+use tepui::{Clustering, Metric, PeakPrediction, Peaks, Prediction};
 
 use crate::{Classes, NewColumn};
 
@@ -29,13 +29,20 @@ pub fn class_columns(labels: &[i32], confidences: &[f32], classes: &Classes) -> 
     vec![classes.column("predicted", labels), NewColumn::floats("confidence", confidences)]
 }
 
-/// `cluster`, `density` and `delta`.
+/// The [`placed_columns`] of the fitted rows.
 pub fn peak_columns(peaks: &Peaks) -> Vec<NewColumn> {
+    let rows =
+        PeakPrediction { labels: peaks.labels(), densities: peaks.densities(), deltas: peaks.deltas() };
+    placed_columns(peaks, rows)
+}
+
+/// `cluster`, `density` and `delta`.
+pub fn placed_columns(peaks: &Peaks, rows: PeakPrediction) -> Vec<NewColumn> {
     let metric = peaks.graph().space().metric();
     vec![
-        NewColumn::integers("cluster", peaks.labels()),
-        NewColumn::floats("density", peaks.densities()),
-        NewColumn::floats("delta", peaks.deltas().into_iter().map(|delta| shown(delta, metric))),
+        NewColumn::integers("cluster", rows.labels),
+        NewColumn::floats("density", rows.densities),
+        NewColumn::floats("delta", rows.deltas.into_iter().map(|delta| shown(delta, metric))),
     ]
 }
 

@@ -11,7 +11,7 @@ use tepui::{Device, Error, Monitor, Progress, Run};
 use crate::arrays::Vector;
 use crate::params::{Parameter, refusal, whole_number};
 
-/// A `tepui._job.Job`. Whatever may use threads runs through one, since a forked child can use no other pool.
+/// A `tepui._context.Job`. Whatever may use threads runs through one, since a forked child can use no other pool.
 #[derive(FromPyObject)]
 pub struct Job<'py> {
     n_jobs: Bound<'py, PyAny>,

@@ -61,7 +61,6 @@ impl Options {
         destination.finish(&input.table, &added, summary)
     }
 
-    /// There are no ranks, which would need all the scores at once.
     fn run_on_bubbles(
         &self,
         detector: OutlierScores,
@@ -69,7 +68,8 @@ impl Options {
         destination: &Destination,
     ) -> Result<()> {
         let mut file = Summarised::read(&self.common, &self.geometry, None, n_bubbles, destination)?;
-        let fitted = destination.session.watched(|monitor| detector.of_summary(&file.bubbles, monitor));
+        let (bubbles, distance) = (&file.bubbles, self.bubbling.bubble_distance);
+        let fitted = destination.session.watched(|monitor| detector.of_summary(bubbles, distance, monitor));
         let fitted = fitted.map_err(Failure::of_rows(&self.common.file))?;
         let (mut findings, mut rows) = (Findings::default(), destination.rows()?);
         file.source.pass(rows.stage(), |input| {
@@ -79,6 +79,8 @@ impl Options {
         })?;
         let mut summary = file.summary();
         findings.describe(&mut summary);
+        summary
+            .note("there is no outlier_rank, which needs all the scores at once; --top N lists the highest");
         rows.finish(&mut summary)?;
         destination.report(&summary)
     }

@@ -87,6 +87,18 @@ fn sweeps_and_outliers_take_bubbles() {
     assert_eq!(sweep.says(&["approximate"]).column("cluster_at_10"), single.column("cluster"));
     let outliers = folder.run("outliers in.csv --bubbles 200 --top 1 --json").json();
     assert_eq!((&outliers["outliers"][0]["row"], &outliers["approximate"]), (&3000.into(), &true.into()));
+    assert!(outliers["notes"].to_string().contains("no outlier_rank"));
+}
+
+#[test]
+fn every_command_heeds_the_bubble_distance() {
+    let folder = Folder::with(three_discs());
+    for command in ["cluster", "stream", "outliers", "sweep --min-samples 2..40"] {
+        let run = |option| folder.run(&format!("{command} in.csv --bubbles 200 {option}")).stdout;
+        assert!(run("--bubble-distance cloud") == run(""), "{command}");
+        assert!(run("--bubble-distance paper") != run(""), "{command}");
+    }
+    folder.refuses("cluster in.csv --bubble-distance paper", &["--bubbles"]);
 }
 
 #[test]

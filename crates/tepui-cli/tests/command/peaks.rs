@@ -36,3 +36,15 @@ fn options_without_an_effect_are_refused() {
         folder.refuses(&format!("cluster in.csv {options}"), &[message]);
     }
 }
+
+#[test]
+fn new_rows_get_their_place_in_the_decision_graph() {
+    let folder = Folder::with(HILLS);
+    let fitted = folder.run("cluster in.csv --method peaks --kernel cutoff --cutoff 1.6 --save model");
+    assert_eq!(folder.run("predict model in.csv").stdout, fitted.stdout);
+    folder.write("new.csv", "x\n14.5\n");
+    let new = folder.run("predict model new.csv");
+    let number = |name| new.column(name)[0].parse::<f64>().unwrap();
+    // It is denser than its own centre, and the nearest row that is as dense is at 2.
+    assert_eq!(["cluster", "density", "delta"].map(number), [1.0, 3.0, 12.5]);
+}

@@ -5,6 +5,10 @@ use std::process::{Child, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
+use serde_json::json;
+use tepui::Monitor;
+use tepui_io::ModelFile;
+
 use crate::bubbles::{discs, per_disc};
 use crate::{Folder, Success, column_of};
 
@@ -45,6 +49,29 @@ fn a_file_is_resumed_where_the_checkpoint_left_it() {
 }
 
 #[test]
+fn an_option_changes_only_its_own_setting_in_the_checkpoint() {
+    let folder = Folder::with("");
+    let settings_after = |rows: usize, options: &str| {
+        folder.write("in.csv", HEADER.to_owned() + &discs(&[0.0, 20.0], rows));
+        folder.run(&format!("{STREAM} in.csv --save model {options}"));
+        let params = ModelFile::load(&folder.path("model"), &Monitor::default()).unwrap().info.params;
+        let names = ["cluster_selection_method", "n_clusters", "assign_noise", "bubble_distance", "guided"];
+        json!(names.map(|name| &params[name]))
+    };
+    settings_after(400, "--cluster-selection-method leaf --bubble-distance paper --labels kind");
+    assert_eq!(settings_after(401, "--assign-noise"), json!(["leaf", null, true, "paper", true]));
+    assert_eq!(
+        settings_after(402, "--cluster-selection-method eom"),
+        json!(["eom", null, true, "paper", true])
+    );
+    assert_eq!(settings_after(403, "--n-clusters 2"), json!(["eom", 2, true, "paper", true]));
+    assert_eq!(
+        settings_after(404, "--cluster-selection-method leaf"),
+        json!(["leaf", null, true, "paper", true])
+    );
+}
+
+#[test]
 fn what_cannot_be_resumed_is_left_alone() {
     let folder = Folder::with(HEADER.to_owned() + &discs(&[0.0, 20.0], 400));
     folder.run("cluster in.csv --save exact");
@@ -55,7 +82,7 @@ fn what_cannot_be_resumed_is_left_alone() {
     folder.refuses("stream in.csv --save exact", &["not the checkpoint of a stream"]);
     folder.refuses("stream in.csv --save notes", &["not a tepui model"]);
     folder.refuses("stream narrow.csv --save model", &["needs a column \"x\""]);
-    folder.refuses("stream in.csv --save model --metric cosine", &["cosine"]);
+    folder.refuses("stream in.csv --save model --metric cosine", &["--metric cannot become cosine"]);
     assert!(std::fs::read(folder.path("model")).unwrap() == before && folder.read("notes") == "mine");
 }
 

@@ -1,8 +1,11 @@
 //! Choosing `min_samples` and `min_cluster_size` from a short ladder of values.
 
+use std::sync::Mutex;
+
 use super::graph::check_cluster_size;
-use super::sweep::Judge;
+use super::sweep::{Judge, Rank, Verdict};
 use super::{DensityGraph, Guidance, Hierarchy, Size};
+use crate::run::lock;
 use crate::select::Selection;
 use crate::{CoreDistance, Monitor, Result, Summary};
 
@@ -64,26 +67,42 @@ impl DensityGraph {
             Size::Auto => cluster_sizes(total, rows_per_bubble(self.summary())),
         };
         let judge = Judge::new(self, selection, guidance, monitor)?;
-        let verdicts = self.walk(&samples, monitor, |level, quiet| {
-            let rate = |&size: &usize| {
-                let verdict = judge.rate(&Hierarchy::new(self, level, size, quiet)?);
-                quiet.check().map(|()| (verdict.rank, verdict.partition.clusters.len() == 1))
-            };
-            sizes.iter().map(rate).collect::<Result<Vec<_>>>()
-        })?;
         // The score is 0 for one cluster, so any split of one group would beat it. The settings vote instead.
-        let mut verdicts = verdicts.concat();
-        let votes_for_one = verdicts.iter().filter(|verdict| verdict.1).count();
-        if selection.allow_single_cluster
-            && selection.n_clusters.is_none()
-            && judge.known.is_empty()
-            && 2 * votes_for_one > verdicts.len()
-        {
-            verdicts.retain(|verdict| verdict.1);
+        let has_vote =
+            selection.allow_single_cluster && selection.n_clusters.is_none() && judge.known.is_empty();
+        let (best, best_single) = (Leader::default(), Leader::default());
+        let votes = self.walk(&samples, monitor, |level, quiet| {
+            let (mut hierarchy, mut votes) = (Hierarchy::new(self, level, sizes[0], quiet)?, 0);
+            for &size in &sizes {
+                hierarchy = hierarchy.with_min_cluster_size(size)?;
+                let Verdict { rank, partition, .. } = judge.rate(&hierarchy);
+                quiet.check()?;
+                if has_vote && partition.clusters.len() == 1 {
+                    best_single.offer(rank, &hierarchy);
+                    votes += 1;
+                }
+                best.offer(rank, &hierarchy);
+            }
+            Ok(votes)
+        })?;
+        let is_one_group = 2 * votes.iter().sum::<usize>() > samples.len() * sizes.len();
+        Ok(if is_one_group { best_single } else { best }.winner())
+    }
+}
+
+/// The best hierarchy so far. No two settings have the same rank, so the order of the offers does not matter.
+#[derive(Default)]
+struct Leader(Mutex<Option<(Rank, Hierarchy)>>);
+
+impl Leader {
+    fn offer(&self, rank: Rank, hierarchy: &Hierarchy) {
+        let mut leader = lock(&self.0);
+        if leader.as_ref().is_none_or(|leader| rank > leader.0) {
+            *leader = Some((rank, hierarchy.clone()));
         }
-        let ranks = verdicts.into_iter().map(|verdict| verdict.0);
-        let (_, samples, size) =
-            ranks.reduce(|a, b| if b > a { b } else { a }).expect("the ladder always has a rung");
-        self.hierarchy(samples, size, monitor)
+    }
+
+    fn winner(self) -> Hierarchy {
+        lock(&self.0).take().expect("the ladder always has a rung").1
     }
 }

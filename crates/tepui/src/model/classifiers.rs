@@ -2,7 +2,7 @@
 
 use super::classification::Rule;
 use super::estimators::graph_params;
-use super::graph::Level;
+use super::levels::Level;
 use super::{Classification, CoreDistance, DensityGraph, GraphParams, Hierarchy};
 use crate::data::{ClassCounts, Labels, check_labels};
 use crate::error::{choices, refuse, require};

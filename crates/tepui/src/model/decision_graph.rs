@@ -1,5 +1,7 @@
 //! The decision graph of density peaks, and the clusters picked from it.
 
+use std::sync::Arc;
+
 use super::DensityGraph;
 use super::peaks::USUAL_FRACTION;
 use crate::data::{NONE, Points};
@@ -10,7 +12,6 @@ use crate::label::peaks::{
 use crate::neighbours::Queries;
 use crate::parallel::indices_where;
 use crate::{Data, Monitor, Result};
-use std::sync::Arc;
 
 /// The decision graph, and the clusters of one choice of centres. Equal rows share all their values.
 #[derive(Debug, Clone)]
@@ -28,12 +29,23 @@ pub struct Peaks {
     pub(super) gap: Option<f64>,
 }
 
-/// A row's density, and the item that it follows, at the distance `delta`.
+/// The results of rows under density peaks. A row with a missing value gets -1, NaN and NaN.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PeakPrediction {
+    /// The cluster of each row, or -1.
+    pub labels: Vec<i32>,
+    /// The density of each row among the fitted ones.
+    pub densities: Vec<f64>,
+    /// Each row's distance to the nearest denser fitted row. A new row that has none takes the nearest of all.
+    pub deltas: Vec<f64>,
+}
+
+/// A row's place in the decision graph, and the item whose cluster it takes.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Climb {
     density: f64,
     delta: f64,
-    leader: u32,
+    host: u32,
 }
 
 impl Peaks {
@@ -124,18 +136,27 @@ impl Peaks {
         self.density.cutoff()
     }
 
-    /// A new row follows the nearest fitted row that is denser, or else the nearest of all.
+    /// A new row takes the cluster of the nearest fitted row. It does not go on to a denser one, since a row
+    /// that is denser than its own centre would find that only in another cluster.
     pub fn predict(&self, data: &Data, monitor: &Monitor) -> Result<Vec<i32>> {
+        Ok(self.place(data, monitor)?.labels)
+    }
+
+    /// The labels of [`predict`](Self::predict), and where the rows lie in the decision graph.
+    pub fn place(&self, data: &Data, monitor: &Monitor) -> Result<PeakPrediction> {
         let (points, usable) = self.graph.space().read(data)?;
-        let (ids, mut labels) = (indices_where(usable.len(), |row| usable[row]), vec![-1; usable.len()]);
+        let ids = indices_where(usable.len(), |row| usable[row]);
+        let mut climbs = vec![Climb { density: f64::NAN, delta: f64::NAN, host: NONE }; usable.len()];
         ids.iter()
             .zip(self.climb(&points, &ids, monitor)?)
-            .for_each(|(&row, climb)| labels[row as usize] = self.label(climb));
-        Ok(labels)
+            .for_each(|(&row, climb)| climbs[row as usize] = climb);
+        let (labels, densities, deltas) =
+            climbs.into_iter().map(|climb| (self.label(climb), climb.density, climb.delta)).collect();
+        Ok(PeakPrediction { labels, densities, deltas })
     }
 
     fn of_item(&self, item: usize) -> Climb {
-        Climb { density: self.uphill.densities[item], delta: self.uphill.deltas[item], leader: item as u32 }
+        Climb { density: self.uphill.densities[item], delta: self.uphill.deltas[item], host: item as u32 }
     }
 
     fn by_row<T: Copy + Send + Sync>(&self, value: impl Fn(Climb) -> T + Sync, missing: T) -> Vec<T> {
@@ -143,7 +164,7 @@ impl Peaks {
     }
 
     fn label(&self, climb: Climb) -> i32 {
-        let label = self.partition.labels.get(climb.leader as usize).copied().unwrap_or(-1);
+        let label = self.partition.labels.get(climb.host as usize).copied().unwrap_or(-1);
         if self.halo_levels.get(label as usize).is_some_and(|&level| climb.density >= level) {
             label
         } else {
@@ -162,10 +183,10 @@ impl Peaks {
         let denser = nearest_denser(space, &self.uphill, queries, (ids, &densities), monitor)?;
         let climb = |at: usize| match (space.scale.expand(distances[at]), denser[at]) {
             (0.0, _) => self.of_item(nearest[at] as usize),
-            (delta, NONE) => Climb { density: densities[at], delta, leader: nearest[at] },
-            (_, leader) => {
-                let delta = space.scale.expand(points.between(ids[at], &space.points, leader));
-                Climb { density: densities[at], delta, leader }
+            (delta, NONE) => Climb { density: densities[at], delta, host: nearest[at] },
+            (_, denser) => {
+                let delta = space.scale.expand(points.between(ids[at], &space.points, denser));
+                Climb { density: densities[at], delta, host: nearest[at] }
             }
         };
         Ok((0..ids.len()).map(climb).collect())

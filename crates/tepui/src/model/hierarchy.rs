@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::graph::{Level, check_cluster_size};
+use super::graph::check_cluster_size;
+use super::levels::Level;
 use super::{Clustering, DensityGraph, Guidance};
 use crate::data::{NONE, PairSample, Points, Scale};
 use crate::error::{refuse, require};

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::graph::{Level, check_cluster_size};
+use super::graph::check_cluster_size;
 use super::{Clustering, DensityGraph, Guidance, Hierarchy};
 use crate::compare::{adjusted_rand_index, quality, quality_neighbours, representatives};
 use crate::data::PairSample;
@@ -16,8 +16,6 @@ use crate::{Monitor, Result, memory};
 const HAI_PAIRS: usize = 1 << 14;
 /// The share that the score without labels keeps next to one with them. A few labels leave many ties.
 const UNGUIDED_SHARE: f64 = 0.25;
-/// Each walk holds one hierarchy, so this bounds the memory however many threads there are.
-const MAX_WALKS: usize = 8;
 
 /// What to sweep over.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -85,9 +83,11 @@ pub(super) struct Judge<'a> {
 pub(super) struct Verdict {
     pub partition: Partition,
     pub score: f64,
-    /// What settings are ranked by. A tie goes to the larger sizes, which are the more cautious.
-    pub rank: (f64, usize, usize),
+    pub rank: Rank,
 }
+
+/// The merit of a setting, and then its sizes: a tie goes to the larger, which are the more cautious.
+pub(super) type Rank = (f64, usize, usize);
 
 impl<'a> Judge<'a> {
     pub fn new(
@@ -160,37 +160,6 @@ impl DensityGraph {
         let (settings, representatives) =
             (results.into_iter().map(|result| result.0).collect(), representatives(&agreement, count));
         Ok(Sweep { settings, agreement, representatives, best })
-    }
-
-    /// Visits the tree of each `min_samples`, and returns the results in the order given. Each thread walks
-    /// down its own share of the values, since a tree is quickest to take from the one just above.
-    pub(super) fn walk<T: Send>(
-        &self,
-        values: &[usize],
-        monitor: &Monitor,
-        visit: impl Fn(&Level, &Monitor) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let top = self.level(self.params().max_min_samples, monitor)?;
-        let mut places: Vec<usize> = (0..values.len()).collect();
-        places.sort_by_key(|&place| std::cmp::Reverse(values[place]));
-        monitor.begin("comparing settings", values.len())?;
-        let quiet = monitor.quiet();
-        let down = |places: &[usize]| {
-            let mut level = top.clone();
-            let step = |&place: &usize| {
-                level = self.lower(&level, values[place], &quiet)?;
-                let result = visit(&level, &quiet)?;
-                monitor.advance(1).map(|()| (place, result))
-            };
-            places.iter().map(step).collect::<Result<Vec<_>>>()
-        };
-        let walks = rayon::current_num_threads().min(MAX_WALKS).min(values.len());
-        let share = |walk: usize| places.iter().copied().skip(walk).step_by(walks).collect::<Vec<_>>();
-        let results: Vec<Vec<_>> =
-            (0..walks).into_par_iter().map(|walk| down(&share(walk))).collect::<Result<_>>()?;
-        let mut results: Vec<(usize, T)> = results.into_iter().flatten().collect();
-        results.sort_by_key(|result| result.0);
-        Ok(results.into_iter().map(|result| result.1).collect())
     }
 }
 

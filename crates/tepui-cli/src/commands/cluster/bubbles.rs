@@ -21,8 +21,10 @@ impl Options {
         let mut summary = file.summary();
         describe_hdbscan(params.hdbscan, &clustering, &mut summary);
         // As a stream, which later rows can join.
-        let (model, saved_params) =
-            (Model::Stream(Stream::of(&params, clustering.clone())?), selecting.bubble_params(&params));
+        let (model, saved_params) = (
+            Model::Stream(Stream::of(&params, clustering.clone())?),
+            selecting.bubble_params(&params, &file.classes),
+        );
         let model = file.source.recipe.model_file(model, "BubbleHDBSCAN", &file.classes, [saved_params]);
         // First, so that a closed pipe does not cost the model.
         destination.save(&model, &mut summary)?;

@@ -7,17 +7,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use tepui::{BubbleHdbscan, Hdbscan, Model, Selection, Size, Stream};
+use tepui::{BubbleDistance, BubbleHdbscan, Hdbscan, Model, Size, Stream};
 use tepui_io::{BatchSize, Classes, ModelFile};
 
 use self::follow::Follower;
 use self::position::Position;
 use super::cluster::describe_hdbscan;
-use crate::bubbles::{describe_approximation, refuse_whole_table_options};
+use crate::bubbles::{DISTANCE_HELP, describe_approximation, refuse_whole_table_options};
 use crate::destination::Destination;
 use crate::failure::is_standard;
 use crate::input::{Passes, Purpose, Source};
-use crate::options::{Common, Geometry, Given};
+use crate::options::{Common, Geometry, Given, choice};
 use crate::selection::Selecting;
 use crate::summary::{Summary, counted};
 use crate::{Failure, Result, interrupt};
@@ -40,6 +40,9 @@ pub struct Options {
     #[arg(long = "bubbles", value_name = "N", help = format!(
         "The most bubbles that stand for the rows [default: {}]", BubbleHdbscan::default().n_bubbles))]
     n_bubbles: Option<usize>,
+    #[arg(long, value_name = "NAME", help = DISTANCE_HELP, default_value = BubbleDistance::default().name(),
+          value_parser = choice::<BubbleDistance>(BubbleDistance::NAMES))]
+    bubble_distance: BubbleDistance,
     /// Forget old rows: the weight of each halves with so many later rows [default: forget nothing]
     #[arg(long, value_name = "ROWS")]
     half_life: Option<f64>,
@@ -98,7 +101,7 @@ impl Options {
             info.map(|info| Position::saved_in(&info.extra)).unwrap_or_default().in_source(&mut source)?;
         let (classes, earlier) =
             (Classes(info.and_then(|info| info.classes.clone())), stream.n_rows() as usize);
-        let saved_params = selecting.bubble_params(&params);
+        let saved_params = selecting.bubble_params(&params, &classes);
         let file = source.recipe.model_file(Model::Stream(stream), "BubbleHDBSCAN", &classes, [saved_params]);
         let mut follower = Follower {
             file,
@@ -137,17 +140,17 @@ impl Options {
             Hdbscan { min_cluster_size: Size::Auto, min_samples: Some(Size::Auto), ..Hdbscan::default() };
         let base = saved.copied().unwrap_or(BubbleHdbscan { hdbscan: automatic, ..BubbleHdbscan::default() });
         let metric = if given.has("metric") { self.geometry.metric()? } else { base.hdbscan.metric };
-        let selection = Some(self.selecting.selection(metric)?).filter(|own| *own != Selection::default());
         let hdbscan = Hdbscan {
             min_cluster_size: self.min_cluster_size.unwrap_or(base.hdbscan.min_cluster_size),
             min_samples: self.min_samples.or(base.hdbscan.min_samples),
             metric,
             core_distance: self.selecting.core_distance,
-            selection: selection.unwrap_or(base.hdbscan.selection),
+            selection: self.selecting.selection_over(base.hdbscan.selection, metric, given)?,
         };
         let (n_bubbles, half_life) =
             (self.n_bubbles.unwrap_or(base.n_bubbles), self.half_life.or(base.half_life));
-        Ok(BubbleHdbscan { hdbscan, n_bubbles, half_life, ..base })
+        let bubble_distance = given.or("bubble_distance", self.bubble_distance, base.bubble_distance);
+        Ok(BubbleHdbscan { hdbscan, n_bubbles, half_life, bubble_distance })
     }
 
     /// Clustering takes a time that grows with the bubbles, and no row may fade before it is labelled.

@@ -60,6 +60,7 @@ impl Options {
             metric,
             max_min_samples: values[values.len() - 1],
             core_distance: selecting.core_distance,
+            bubble_distance: self.bubbling.bubble_distance,
             ..GraphParams::default()
         };
         let params =

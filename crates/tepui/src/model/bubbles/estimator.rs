@@ -2,7 +2,6 @@
 
 use crate::error::require;
 use crate::model::auto;
-
 use crate::transform::Form;
 use crate::{
     BubbleDistance, Clustering, Data, DensityGraph, GraphParams, Guidance, Hdbscan, Monitor, Result, Size,

@@ -23,6 +23,14 @@ impl DensityGraph {
         if data.n_rows() as u64 != summary.n_rows {
             refuse!("refining needs the {} rows that were summarised, got {}", summary.n_rows, data.n_rows());
         }
+        // Where the rows are the bubbles themselves, their weights are the masses and say nothing of the fit.
+        let was_weighted = self.0.summarised.as_ref().is_some_and(|own| !own.offsets.is_empty())
+            && self.rows().weights.is_some();
+        require!(
+            data.weights.is_some() || !was_weighted,
+            "sample_weight",
+            "must be given again, as in the fit"
+        );
         for &bubble in bubbles {
             require!(
                 bubble < chosen.len(),

@@ -2,7 +2,7 @@
 
 use super::{BubbleHdbscan, Numbering};
 use crate::data::{Labels, check_labels};
-use crate::error::refuse;
+use crate::error::{refuse, require};
 use crate::transform::Block;
 use crate::{Clustering, Data, Metric, Monitor, Prediction, Result, Summary};
 
@@ -60,6 +60,14 @@ impl Stream {
     /// Changes the parameters for all that follows. The metric must stay.
     pub fn set_params(&mut self, params: &BubbleHdbscan) -> Result<()> {
         params.check()?;
+        let (was, is) = (self.summary.form.metric, params.form()?.metric);
+        require!(
+            is == was,
+            "metric",
+            "cannot become {}, since the stream began under {}",
+            is.name(),
+            was.name()
+        );
         (self.summary.form, self.params) = (params.form()?.joined(self.summary.form)?, *params);
         Ok(())
     }
@@ -99,6 +107,31 @@ impl Stream {
         self.summary.form = form;
         self.summary.n_rows = self.summary.n_rows.saturating_add(data.n_rows() as u64);
         Ok(())
+    }
+
+    /// Like [`push`](Self::push), but passes over the rows that have a missing value.
+    pub fn push_usable(&mut self, data: &Data, labels: Option<&Labels>, monitor: &Monitor) -> Result<()> {
+        labels.map_or(Ok(()), |labels| check_labels(labels, data.n_rows()))?;
+        let (mut kept, form) = (Vec::new(), self.summary.form);
+        form.each_batch(data, |first, batch| {
+            kept.extend((first..).zip(&batch.usable).filter(|row| *row.1).map(|row| row.0));
+            Ok(())
+        })?;
+        if kept.len() == data.n_rows() {
+            return self.push(data, labels, monitor);
+        }
+        let weights =
+            Vec::from_iter(kept.iter().map(|&row| data.weights.map_or(1.0, |weights| weights[row])));
+        if weights.iter().all(|&weight| weight == 0.0) {
+            return Ok(());
+        }
+        let (features, width) = (data.features()?, data.n_columns());
+        let mut values = vec![0.0; kept.len() * width];
+        kept.iter()
+            .zip(values.chunks_exact_mut(width))
+            .for_each(|(&row, target)| features.read_row(row, target));
+        let labels = labels.map(|labels| Vec::from_iter(kept.iter().map(|&row| labels[row])));
+        self.push(&Data::dense(&values[..], width)?.weighted(&weights)?, labels.as_deref(), monitor)
     }
 
     /// Takes in the rows of another stream, as they stand: neither ages the other.

@@ -7,7 +7,7 @@ use crate::data::Scale;
 use crate::label::classes::ClassTable;
 use crate::label::{Cluster, Partition};
 use crate::model::classification::Rule;
-use crate::model::graph::Level;
+use crate::model::levels::Level;
 use crate::{
     Classification, Clustering, Constraints, DensityGraph, Hierarchy, Monitor, Result, Setting, Sweep,
 };

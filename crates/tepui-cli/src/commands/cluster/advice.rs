@@ -1,0 +1,70 @@
+//! What the summary says of how well the clusters meet what was asked for, and what to try next.
+
+use serde_json::json;
+use tepui::{Clustering, Constraints};
+
+use super::{Method, Options};
+use crate::summary::{SHOWN, Summary, counted, listed};
+
+impl Options {
+    pub(super) fn describe_guidance(
+        &self,
+        clustering: &Clustering,
+        given: Option<&Constraints>,
+        summary: &mut Summary,
+    ) {
+        if let Some(score) = clustering.score() {
+            summary.line("Score", format!("{score:.3} of 1, for agreement with what is known"));
+            summary.fact("score", score);
+        }
+        // Under another method the pairs have served only the projection.
+        let Some(given) = given.filter(|_| self.method == Method::Hdbscan) else { return };
+        let Constraints { must_link, cannot_link } = clustering.violated();
+        let (violated, all) =
+            (must_link.len() + cannot_link.len(), given.must_link.len() + given.cannot_link.len());
+        summary.line("Violated", format!("{violated} of {}", counted(all, "constraint")));
+        for (kind, pairs) in [("must-link", must_link), ("cannot-link", cannot_link)] {
+            if !pairs.is_empty() {
+                summary.line(
+                    "",
+                    format!("{kind} {}", listed(pairs.iter().map(|pair| format!("{pair:?}")), SHOWN)),
+                );
+            }
+        }
+        summary.fact("violated", json!({"must_link": must_link, "cannot_link": cannot_link}));
+    }
+
+    pub(super) fn advise(&self, clustering: &Clustering, labels_are_empty: bool, summary: &mut Summary) {
+        let found = clustering.clusters().len();
+        if let Some(wanted) = self.selecting.n_clusters.filter(|&wanted| wanted != found) {
+            let advice = if found < wanted { "; a smaller --min-cluster-size may allow more" } else { "" };
+            summary.warn(format!(
+                "no selection has {}; the nearest has {found}{advice}",
+                counted(wanted, "cluster")
+            ));
+        }
+        if labels_are_empty {
+            summary.warn("no row has a label, so the labels guided nothing");
+        }
+        match self.method {
+            // One group falls into only a few clusters, while in many dimensions the root outweighs even real ones.
+            Method::Hdbscan
+                if (2..=5).contains(&found)
+                    && self.selecting.n_clusters.is_none()
+                    && clustering.score().is_none() =>
+            {
+                if clustering.looks_like_one_group() {
+                    summary.note("all the rows together are more stable; if they may be one group, use --allow-single-cluster");
+                }
+            }
+            _ if found > 0 => {}
+            Method::Hdbscan if !self.selecting.allow_single_cluster => {
+                summary.note("every row is noise; if the rows may be one group, use --allow-single-cluster");
+            }
+            _ if self.method == Method::Dbscan || self.eps.is_some() => {
+                summary.note("every row is noise; try a larger --eps, or --method hdbscan, which needs none");
+            }
+            _ => summary.note("every row is noise; try a smaller --min-samples"),
+        }
+    }
+}
