@@ -1,11 +1,13 @@
 """HDBSCAN* on data bubbles, for large tables and for streams."""
 
+import os
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from threading import RLock
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted
 
 from . import _native
 from ._bubbles import Bubbles
@@ -14,6 +16,7 @@ from ._context import Context
 from ._estimator import fitted
 from ._hdbscan import HDBSCAN
 from ._labels import extend_classes, read_guidance
+from ._messages import warn_of_missing
 from ._result import Result
 from ._table import as_table
 from ._types import Codes, Floats, LabelsLike, MatrixLike, Path, Size
@@ -113,9 +116,11 @@ class BubbleHDBSCAN(HDBSCAN):
         The result does not depend on the order of the rows, and none of them fades.
         """
         guidance = read_guidance(y if self.guided else None)
-        self.__dict__.pop("_stream", None)
-        self._select(X, sample_weight, *guidance, fit=_native.fit_bubbles)
-        return self._start_stream()
+        self._check_parameters()
+        with self._turn():
+            self.__dict__.pop("_stream", None)
+            self._select(X, sample_weight, *guidance, fit=_native.fit_bubbles)
+            return self._start_stream()
 
     def partial_fit(
         self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None
@@ -123,7 +128,10 @@ class BubbleHDBSCAN(HDBSCAN):
         """Take in one more batch, and cluster all the rows so far. Memory does not grow with their number.
 
         A cluster that goes on keeps its number, and a new one gets a new number. ``labels_``,
-        ``probabilities_`` and ``outlier_scores_`` are then those of this batch.
+        ``probabilities_`` and ``outlier_scores_`` are then those of this batch, while ``clustering_`` and
+        ``membership()`` have a row for each bubble.
+
+        Threads may feed one model. They take turns, and `predict` never waits for them.
 
         Raises
         ------
@@ -131,47 +139,55 @@ class BubbleHDBSCAN(HDBSCAN):
             If the batch has the wrong columns, or a missing or infinite value. The model stays as it was.
         """
         self._check_parameters(in_batches=True)
-        if self.__sklearn_is_fitted__():
-            (result, matrix), earlier = self._ask(X), self._stream._core
-            model, context = self, replace(result._context)
-            table = context.read(matrix, sample_weight)
-        else:
-            model, earlier = type(self)(**self.get_params(deep=False)), None
-            matrix, context = model._meet(X)
-            table = as_table(matrix, sample_weight)
-        known, classes = read_guidance(y if self.guided else None)
-        known, context.classes = extend_classes(context.classes, known, classes)
-        stream = _native.push_batch(context.job, self._params(matrix.shape[0]), earlier, table, known)
-        batch = Prediction(*stream.predict(context.job, table))
-        self.__dict__.update(vars(model))
-        return self._adopt(stream, context, batch)
+        with self._turn():
+            if self.__sklearn_is_fitted__():
+                (result, matrix), earlier = self._ask(X), self._stream._core
+                model, context = self, replace(result._context)
+                table = context.read(matrix, sample_weight)
+            else:
+                model, earlier = type(self)(**self.get_params(deep=False)), None
+                matrix, context = model._meet(X)
+                table = as_table(matrix, sample_weight)
+            known, classes = read_guidance(y if self.guided else None)
+            known, context.classes = extend_classes(context.classes, known, classes)
+            stream = _native.push_batch(context.job, self._params(matrix.shape[0]), earlier, table, known)
+            batch = Prediction(*stream.predict(context.job, table))
+            self.__dict__.update(vars(model))
+            return self._adopt(stream, context, batch)
 
     def merge(self, other: "BubbleHDBSCAN") -> Self:
         """Take in the rows that another model has summarised, and cluster all of them.
 
         This model's parameters and cluster numbers go on. ``labels_`` is then that of the bubbles.
         """
-        context, theirs = replace(self._fitted._context), other._fitted._context
-        context.check_mergeable(theirs)
-        context.classes = theirs.classes if context.classes is None else context.classes
-        params = self._params(self.n_samples_seen_)
-        return self._adopt(self._stream._core.merged(context.job, params, other._stream._core), context)
+        if not isinstance(other, BubbleHDBSCAN):
+            raise TypeError(f"only another tepui.BubbleHDBSCAN can be merged, got {type(other).__name__}")
+        theirs = other._fitted_stream
+        with self._turn():
+            ours = self._fitted_stream
+            context = replace(ours._context)
+            context.check_mergeable(theirs._context)
+            context.classes = theirs._context.classes if context.classes is None else context.classes
+            merged = ours._core.merged(context.job, self._params(ours._core.n_rows), theirs._core)
+            return self._adopt(merged, context)
 
     def place(self, X: MatrixLike) -> Prediction:
         """Return the labels, strengths and outlier scores of rows, each from its nearest bubble."""
-        new = super().place(X)
-        return new._replace(labels=self._numbered(new.labels))
+        matrix, stream = self._ask(X)[1], self._fitted_stream
+        new = Prediction(*stream._core.predict(stream._context.job, stream._context.read(matrix)))
+        warn_of_missing(np.flatnonzero(np.isnan(new.outlier_scores)), stream._core.clustering.graph.metric)
+        return new
 
     def save(self, path: Path) -> None:
         """Write a model file, whole or not at all. `tepui.load` resumes from it as if nothing had stopped."""
-        context = self._fitted._context
-        self._stream._save(path, context.describe(*self._saved_as(), **self._extra()))
+        stream = self._fitted_stream
+        stream._save(path, stream._context.describe(*self._saved_as(), **self._extra()))
 
     @fitted
     def labels_(self) -> Codes:
         """The cluster of each row of the fit or of the last batch. Noise is -1."""
-        labels = self._fitted.labels
-        return self._batch.labels if self._batch else self._numbered(labels)
+        result, batch = self._fitted, self._batch
+        return batch.labels if batch else np.append(self.cluster_numbers_, np.int32(-1))[result.labels]
 
     @fitted
     def probabilities_(self) -> Floats:
@@ -193,20 +209,24 @@ class BubbleHDBSCAN(HDBSCAN):
     @fitted
     def cluster_numbers_(self) -> Codes:
         """The label of each cluster, in the order of ``clustering_``, ``centroids_`` and ``membership``."""
-        return self._fitted_stream.numbers()
+        return self._fitted_stream._core.numbers()
 
     @fitted
     def n_samples_seen_(self) -> int:
         """The number of rows that were taken in."""
-        return self._fitted_stream.n_rows
+        return self._fitted_stream._core.n_rows
 
     @property
-    def _fitted_stream(self) -> _native.Stream:
-        check_is_fitted(self)
-        return self._stream._core
+    def _fitted_stream(self) -> Result[_native.Stream]:
+        """One state of the model, whose clusters, numbers and classes agree whatever other threads do."""
+        now, stream = self._fitted._context, self._stream
+        context = replace(stream._context, n_jobs=now.n_jobs, verbose=now.verbose, device=now.device)
+        return Result(stream._core, context)
 
-    def _numbered(self, labels: Codes) -> Codes:
-        return np.append(self.cluster_numbers_, np.int32(-1))[labels]
+    def _turn(self) -> AbstractContextManager[Any]:
+        """Return the lock for changing the model. A fork gets a new one, since its copy may be held."""
+        locks: dict[int, AbstractContextManager[Any]] = self.__dict__.setdefault("_locks", {})
+        return locks.setdefault(os.getpid(), RLock())
 
     def _check_parameters(self, *, in_batches: bool = False) -> None:
         super()._check_parameters()
@@ -222,8 +242,8 @@ class BubbleHDBSCAN(HDBSCAN):
         return self
 
     def _adopt(self, stream: _native.Stream, context: Context, batch: Prediction | None = None) -> Self:
-        self._result = Clustering(stream.clustering, context)
         self._stream, self._batch = Result(stream, context), batch
+        self._result = Clustering(stream.clustering, context)
         self.__dict__.pop("medoids_", None)
         if self.store_centers:
             self.centroids_ = self._result.centroids
@@ -240,7 +260,8 @@ class BubbleHDBSCAN(HDBSCAN):
 
     def __getstate__(self) -> dict[str, Any]:
         # The stream holds the clustering too.
-        return {name: value for name, value in super().__getstate__().items() if name != "_result"}
+        state = dict(super().__getstate__())
+        return {name: value for name, value in state.items() if name not in ("_result", "_locks")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)

@@ -193,7 +193,7 @@ class Clustering(Result[_native.Clustering]):
         n_bubbles : int, optional
             The number of new bubbles for their rows. By default the rows are clustered exactly.
         sample_weight : array-like of shape (n_samples,), optional
-            The weights of the fit.
+            The weights of the fit, which are needed if it had any.
 
         Returns
         -------

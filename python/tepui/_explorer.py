@@ -123,6 +123,7 @@ def explore(
     block: bool | None = None,
     n_jobs: int | None = None,
     verbose: bool | int = False,
+    device: str = "cpu",
 ) -> Explorer:
     """Open the rows in the browser, to change settings live and to label them.
 
@@ -151,14 +152,14 @@ def explore(
         Whether to show the page, or only to print its address.
     block : bool, optional
         Whether to return only after Ctrl-C. By default a script waits, and a prompt or notebook does not.
-    metric, metric_params, n_jobs, verbose
+    metric, metric_params, n_jobs, verbose, device
         As in `HDBSCAN`.
 
     Returns
     -------
     Explorer
     """
-    matrix, context = as_matrix(X), Context(n_jobs, verbose, columns=column_names(X))
+    matrix, context = as_matrix(X), Context(n_jobs, verbose, columns=column_names(X), device=device)
     rows = as_table(matrix, sample_weight, distances=metric == "precomputed")
     known, classes = read_guidance(y, must_link, cannot_link)
     features = {} if metric == "precomputed" else _features(matrix, context.columns)

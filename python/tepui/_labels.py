@@ -31,8 +31,12 @@ def extend_classes(
     earlier: Classes | None, known: Known, classes: Classes | None
 ) -> tuple[Known, Classes | None]:
     """Recode a batch so that the classes of earlier batches keep their codes. Return the classes of all."""
-    if earlier is None or classes is None or known.codes is None:
+    if classes is None or not len(classes) or known.codes is None:
         return known, classes if earlier is None else earlier
+    if earlier is None or not len(earlier):
+        return known, classes
+    # NumPy would make strings of numbers, and then 1 and "1" would be two classes of one name.
+    _sorted([earlier.item(0), classes.item(0)])
     code_of = {value: code for code, value in enumerate(earlier.tolist())}
     codes = np.array([*(code_of.setdefault(value, len(code_of)) for value in classes.tolist()), -1], np.int32)
     new = classes[codes[:-1] >= len(earlier)]
@@ -102,16 +106,19 @@ def encode(y: LabelsLike) -> tuple[Codes, Classes]:
 
 def _encode_objects(labels: Classes) -> tuple[Codes, Classes]:
     values = labels.tolist()
-    distinct = [value for value in set(values) if not _is_unknown(value)]
-    try:
-        distinct.sort()
-    except TypeError:
-        types = " and ".join(sorted({type(value).__name__ for value in distinct}))
-        raise ValueError(f"the classes must be of one type, but y mixes {types}") from None
+    distinct = _sorted([value for value in set(values) if not _is_unknown(value)])
     code_of = {value: code for code, value in enumerate(distinct)}
     codes = np.fromiter(map(code_of.get, values, repeat(-1)), np.int32, len(values))
     classes = np.fromiter(distinct, object, len(distinct))
     return codes, classes.astype(labels.dtype)
+
+
+def _sorted(classes: list[Any]) -> list[Any]:
+    try:
+        return sorted(classes)
+    except TypeError:
+        types = " and ".join(sorted({type(value).__name__ for value in classes}))
+        raise ValueError(f"the classes must be of one type, but y mixes {types}") from None
 
 
 def _is_unknown(value: Any) -> bool:

@@ -151,3 +151,36 @@ def test_merging():
     assert left.n_samples_seen_ == 6000
     with pytest.raises(ValueError, match="2 columns cannot be merged with one of 3"):
         left.merge(model().fit(np.eye(3)))
+
+
+def test_a_refused_parameter_leaves_the_last_fit_whole():
+    X = around([0, 12], 1000)
+    found = model().fit(X)
+    labels = found.labels_
+    with pytest.raises(ValueError, match="alpha"):
+        found.set_params(alpha=2).fit(X)
+    assert_array_equal(found.predict(X), labels)
+
+
+def test_the_classes_of_all_batches_are_of_one_type():
+    X, y = around([0, 12], 1000), np.r_[0, 1, np.full(998, -1)]
+    found = model(guided=True).partial_fit(X, np.full(1000, np.nan)).partial_fit(X, y)
+    with pytest.raises(ValueError, match="y mixes int and str"):
+        found.partial_fit(X, np.where(y < 0, "", y.astype(str)))
+    assert found.n_samples_seen_ == 2000
+    assert sorted(map(repr, found.partial_fit(X, y).clustering_.classes)) == ["{0: 2.0}", "{1: 2.0}"]
+
+
+def test_refining_a_weighted_fit_needs_the_weights():
+    X, weights = around([0, 12], 1000), np.full(1000, 2.0)
+    found = model().fit(X, sample_weight=weights).clustering_
+    with pytest.raises(ValueError, match="sample_weight must be given again"):
+        found.refine(X, 0)
+    assert found.refine(X, 0, sample_weight=weights).bubbles.masses.sum() == 2000
+    assert model().partial_fit(X).clustering_.refine(X, 0).bubbles.masses.sum() == 1000
+
+
+def test_only_bubbles_merge():
+    X = around([0, 12], 1000)
+    with pytest.raises(TypeError, match="got HDBSCAN"):
+        model().fit(X).merge(tepui.HDBSCAN().fit(X))

@@ -51,6 +51,8 @@ def test_cuda_without_a_gpu_is_a_clear_error():
 def test_wrong_devices_and_metrics_are_refused():
     with pytest.raises(ValueError, match="device must be one of cpu, cuda, auto"):
         tepui.HDBSCAN(device="gpu").fit(X)
+    with pytest.raises(ValueError, match="device must be one of cpu, cuda, auto"):
+        tepui.explore(X, device="gpu", open_browser=False, block=False)
     with pytest.raises(ValueError, match="use auto or cpu"):
         tepui.HDBSCAN(device="cuda", metric="manhattan").fit(X)
 

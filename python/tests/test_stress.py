@@ -100,6 +100,33 @@ def test_threads_predict_while_another_feeds_a_stream(rows):
     assert model.n_samples_seen_ == 11 * len(rows)
 
 
+def test_threads_that_feed_one_stream_lose_no_rows(rows):
+    model, other = (tepui.BubbleHDBSCAN(200, n_bubbles=50) for _ in range(2))
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(model.partial_fit, [rows] * 8))
+        list(pool.map(model.merge, [other.fit(rows)] * 8))
+    assert model.n_samples_seen_ == model.bubbles_.masses.sum() == 16 * len(rows)
+
+
+def test_a_child_forked_while_a_batch_is_taken_in_can_feed_its_copy(rows):
+    model = tepui.BubbleHDBSCAN(200, n_bubbles=50).partial_fit(rows)
+    begun, forked = threading.Event(), threading.Event()
+
+    class Slow:
+        def __array__(self, dtype=None, copy=None):
+            begun.set()
+            forked.wait()
+            return rows
+
+    with ThreadPoolExecutor(1) as pool:
+        fed = pool.submit(model.partial_fit, Slow())
+        begun.wait()
+        child = in_child(lambda: model.partial_fit(rows).n_samples_seen_ == 2 * len(rows))
+        forked.set()
+        fed.result()
+    assert status_of(child) == 0
+
+
 def test_a_child_forked_while_other_threads_fit_can_fit(rows):
     few, done = rows[::100], threading.Event()
     expected = tepui.HDBSCAN().fit_predict(few)
