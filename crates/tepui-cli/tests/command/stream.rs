@@ -72,6 +72,15 @@ fn an_option_changes_only_its_own_setting_in_the_checkpoint() {
 }
 
 #[test]
+fn new_settings_apply_to_rows_that_were_learned_before() {
+    let folder = Folder::with(HEADER.to_owned() + &discs(&[0.0, 20.0], 600));
+    folder.run(&format!("{STREAM} in.csv --save model")).says(&["Clusters  2"]);
+    let again = folder.run("stream in.csv --save model --min-cluster-size 400 --bubbles 50");
+    again.says(&["only labelled", "50 bubbles for 600 rows", "Clusters  0"]);
+    assert_eq!(folder.run("predict model in.csv").stdout, again.stdout);
+}
+
+#[test]
 fn what_cannot_be_resumed_is_left_alone() {
     let folder = Folder::with(HEADER.to_owned() + &discs(&[0.0, 20.0], 400));
     folder.run("cluster in.csv --save exact");

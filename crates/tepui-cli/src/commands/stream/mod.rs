@@ -82,10 +82,17 @@ impl Options {
         let saved = checkpoint.map(|path| self.load(path, &destination)).transpose()?;
 
         let mut purpose = Purpose::fit(common, geometry, selecting.labels.as_deref())?;
+        let mut has_news = false;
         if let Some((file, own)) = &saved {
             stream = own.clone();
             stream.set_params(&self.params(Some(own.params()), given)?)?;
             if let Some(graph) = file.graph() {
+                // Rows that were learned before are only labelled, so no batch may come to apply new settings.
+                has_news = stream.params() != own.params();
+                if has_news {
+                    let updated = destination.session.watched(|monitor| stream.update(monitor));
+                    updated.map_err(Failure::of_rows(&common.file))?;
+                }
                 let Purpose { labels, weights, .. } = purpose;
                 purpose = Purpose::predict(common, file, graph.space());
                 (purpose.labels, purpose.weights) = (labels, weights);
@@ -111,7 +118,7 @@ impl Options {
             destination: &destination,
             interval: Duration::from_secs(self.save_every),
             saved_at: None,
-            has_news: false,
+            has_news,
         };
 
         let mut rows = destination.rows()?.lasting();
