@@ -37,12 +37,19 @@ pub fn weighted(distances: &Matrix, geometry: &Matrix, labels: &[i32], rho: f64)
 
 #[test]
 fn pruned_weighting_equals_the_dense_version() {
-    for seed in 0..48 {
+    for seed in 0..64 {
         let (rng, monitor) = (&mut rng(seed), &Monitor::default());
         let metric =
             [Metric::Euclidean, Metric::Cosine, Metric::Manhattan, Metric::Precomputed][seed as usize % 4];
         let table = Table::new(pick(rng, &CONTINUOUS), pick(rng, &[60, 400]), pick(rng, &[3, 6, 40]), rng);
-        let labels = few_labels(&table, pick(rng, &[0.03, 0.3]), rng);
+        let mut labels = few_labels(&table, pick(rng, &[0.03, 0.3]), rng);
+        if seed >= 48 {
+            // More classes than the kd-tree has bits for.
+            labels
+                .iter_mut()
+                .filter(|class| **class >= 0)
+                .for_each(|class| *class += 4 * rng.random_range(0..20));
+        }
         let distances =
             naive::distances(&table, if metric == Metric::Precomputed { Metric::Cosine } else { metric });
         let chords = |row: &Vec<f64>| {

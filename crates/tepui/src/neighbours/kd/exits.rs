@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use fearless_simd::{f64x8, mask64x8, prelude::*};
+use fearless_simd::{f64x8, mask64x8, prelude::*, u64x8};
 use rayon::prelude::*;
 
+use super::sides::Sides;
 use super::walk::{Visitor, Walker, lanes_of, packets, padded};
 use super::{KdTree, LANES};
 use crate::data::NONE;
@@ -23,8 +24,8 @@ pub(crate) struct ExitSearch<'a> {
     tree: &'a KdTree,
     cores: &'a [f64],
     least_core: Vec<f64>,
-    /// In a stretched space: each node's side (`NONE` if it has several) and least factor.
-    node_stretch: Vec<(u32, f64)>,
+    /// In a stretched space: each node's least factor.
+    least_factor: Vec<f64>,
     /// For each item, a weight that none of its exits is below, apart from those that the caller knows.
     floors: Vec<f64>,
 }
@@ -33,13 +34,10 @@ impl<'a> ExitSearch<'a> {
     pub fn new(space: &'a Space, tree: &'a KdTree, cores: &'a [f64], floors: Vec<f64>) -> Self {
         let least = |values: &[f64]| values.iter().copied().fold(f64::INFINITY, f64::min);
         let least_core = tree.summarise(|items| least(&cores[items]), f64::min);
-        let node_stretch = space.stretch.as_ref().map_or_else(Vec::new, |stretch| {
-            let of_leaf = |items: std::ops::Range<usize>| {
-                (common(&stretch.sides[items.clone()]), least(&stretch.factors[items]))
-            };
-            tree.summarise(of_leaf, |a, b| (common(&[a.0, b.0]), a.1.min(b.1)))
+        let least_factor = space.stretch.as_ref().map_or_else(Vec::new, |stretch| {
+            tree.summarise(|items| least(&stretch.factors[items]), f64::min)
         });
-        Self { space, tree, cores, least_core, node_stretch, floors }
+        Self { space, tree, cores, least_core, least_factor, floors }
     }
 
     /// Returns exits that include, for each component, the first in edge order if its weight is within
@@ -50,6 +48,11 @@ impl<'a> ExitSearch<'a> {
             search: self,
             component_of,
             node_component: self.tree.summarise(|items| common(&component_of[items]), |a, b| common(&[a, b])),
+            sides: self
+                .space
+                .stretch
+                .as_ref()
+                .map(|stretch| Sides::new(self.tree, &stretch.sides, component_of)),
             bounds: bounds.iter().map(|bound| AtomicU64::new(bound.to_bits())).collect(),
         };
         let task = |mut exits: Vec<Exit>, (index, floors): (usize, &mut [f64])| {
@@ -75,6 +78,7 @@ struct Round<'a> {
     search: &'a ExitSearch<'a>,
     component_of: &'a [u32],
     node_component: Vec<u32>,
+    sides: Option<Sides<'a>>,
     /// The bits of each component's lightest exit weight so far. Threads race to lower it, which changes
     /// the work done but not the first exit, since equal weights are never pruned.
     bounds: Vec<AtomicU64>,
@@ -120,17 +124,32 @@ impl Round<'_> {
 }
 
 struct Exits<'a, S: Simd> {
-    simd: S,
     round: &'a Round<'a>,
     component: f64x8<S>,
     core: f64x8<S>,
     bound: f64x8<S>,
     /// The least weight seen, or ruled out, towards another component.
     floor: f64x8<S>,
-    /// In a stretched space: each lane's side and factor.
-    stretch: Option<(&'a Stretch, f64x8<S>, f64x8<S>)>,
+    stretch: Option<Stretched<'a, S>>,
     /// Each lane's first exit in edge order, as (weight, distance, other item).
     best: [(f64, f64, u32); LANES],
+}
+
+/// What the lanes know in a stretched space.
+struct Stretched<'a, S: Simd> {
+    given: &'a Stretch,
+    node_sides: &'a [u64],
+    side: f64x8<S>,
+    factor: f64x8<S>,
+    /// The bit of `node_sides` that stands for an exit on the lane's own side.
+    wanted: u64x8<S>,
+}
+
+impl<S: Simd> Stretched<'_, S> {
+    #[inline(always)]
+    fn of(&self, same_side: mask64x8<S>, far_factor: f64) -> f64x8<S> {
+        same_side.select(self.factor.max(far_factor), f64x8::splat(self.side.simd, self.given.across))
+    }
 }
 
 impl<'a, S: Simd> Exits<'a, S> {
@@ -139,12 +158,16 @@ impl<'a, S: Simd> Exits<'a, S> {
         let mut bound = lanes_of(simd, &ids, |item| round.bound(item));
         bound.as_mut_slice()[used..].fill(-1.0);
         let mut stretch = None;
-        if let Some(given) = round.search.space.stretch.as_deref() {
-            let side = lanes_of(simd, &ids, |item| given.sides[item].into());
-            stretch = Some((given, side, lanes_of(simd, &ids, |item| given.factors[item])));
+        if let (Some(given), Some(sides)) = (round.search.space.stretch.as_deref(), &round.sides) {
+            stretch = Some(Stretched {
+                given,
+                node_sides: &sides.of_node,
+                side: lanes_of(simd, &ids, |item| given.sides[item].into()),
+                factor: lanes_of(simd, &ids, |item| given.factors[item]),
+                wanted: u64x8::load_array(simd, ids.map(|item| sides.wanted_by(item as usize))),
+            });
         }
         Self {
-            simd,
             round,
             component: lanes_of(simd, &ids, |item| round.component_of[item].into()),
             core: lanes_of(simd, &ids, |item| round.search.cores[item]),
@@ -159,14 +182,6 @@ impl<'a, S: Simd> Exits<'a, S> {
     fn foreign_to(&self, component: u32) -> mask64x8<S> {
         self.component.simd_ne(f64::from(component))
     }
-
-    #[inline(always)]
-    fn stretched(&self, distance: f64x8<S>, far_end: impl FnOnce(&Stretch) -> (u32, f64)) -> f64x8<S> {
-        let Some((stretch, sides, factors)) = self.stretch else { return distance };
-        let (side, factor) = far_end(stretch);
-        let across = if side == NONE { factors.max(factor) } else { f64x8::splat(self.simd, stretch.across) };
-        distance * sides.simd_eq(f64::from(side)).select(factors.max(factor), across)
-    }
 }
 
 impl<S: Simd> Visitor<S> for Exits<'_, S> {
@@ -176,10 +191,12 @@ impl<S: Simd> Visitor<S> for Exits<'_, S> {
     }
 
     #[inline(always)]
-    fn enters(&mut self, node: usize, least: f64x8<S>) -> bool {
+    fn enters(&mut self, node: usize, mut least: f64x8<S>) -> bool {
         let search = self.round.search;
-        let weight =
-            self.stretched(least, |_| search.node_stretch[node]).max(self.core).max(search.least_core[node]);
+        if let Some(lanes) = &self.stretch {
+            least *= lanes.of((lanes.wanted & lanes.node_sides[node]).simd_ne(0), search.least_factor[node]);
+        }
+        let weight = least.max(self.core).max(search.least_core[node]);
         let foreign = self.foreign_to(self.round.node_component[node]);
         if (foreign & weight.simd_le(self.bound)).any_true() {
             return true;
@@ -189,8 +206,11 @@ impl<S: Simd> Visitor<S> for Exits<'_, S> {
     }
 
     #[inline(always)]
-    fn meets(&mut self, item: usize, distance: f64x8<S>) {
-        let distance = self.stretched(distance, |stretch| (stretch.sides[item], stretch.factors[item]));
+    fn meets(&mut self, item: usize, mut distance: f64x8<S>) {
+        if let Some(lanes) = &self.stretch {
+            distance *=
+                lanes.of(lanes.side.simd_eq(f64::from(lanes.given.sides[item])), lanes.given.factors[item]);
+        }
         let weight = distance.max(self.core).max(self.round.search.cores[item]);
         let foreign = self.foreign_to(self.round.component_of[item]);
         self.floor = foreign.select(self.floor.min(weight), self.floor);

@@ -9,6 +9,7 @@ mod closest;
 mod exits;
 mod higher;
 mod nearest;
+mod sides;
 mod sums;
 mod walk;
 
