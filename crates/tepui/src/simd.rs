@@ -68,6 +68,17 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+pub(crate) const CACHE_LINE: usize = 64;
+/// Neighbours are scattered in memory, so they are asked for this many arcs early.
+pub(crate) const LOOK_AHEAD: usize = 48;
+
+/// `len` rows of `buffer` that start on a cache line, so that reading one takes a single load. The buffer
+/// needs [`CACHE_LINE`] values to spare.
+pub(crate) fn aligned<T, const N: usize>(buffer: &mut [T], len: usize) -> &mut [[T; N]] {
+    let skipped = buffer.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
+    &mut buffer[skipped..].as_chunks_mut().0[..len]
+}
+
 /// Asks for a value to be brought into the cache, where the processor offers that.
 #[inline(always)]
 pub(crate) fn prefetch<T>(values: &[T], index: usize) {

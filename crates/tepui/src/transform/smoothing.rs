@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use crate::data::mix;
 use crate::neighbours::{Affinity, NeighbourLists};
-use crate::parallel::tabulate;
-use crate::simd::vectorized;
+use crate::parallel::RUN;
+use crate::simd::{CACHE_LINE, LOOK_AHEAD, aligned, prefetch, vectorized};
 use crate::{Monitor, Result};
 
 /// The neighbours that are compared for sharing, and those that attract.
@@ -64,6 +64,8 @@ pub(crate) fn lay_out(
 /// The coordinates from `dim` to `N` start at 0, and no force moves them.
 fn settle<const N: usize>(graph: &Affinity, dim: usize, monitor: &Monitor) -> Result<Vec<f32>> {
     const TASK: usize = 256;
+    /// The items that repel lie anywhere in memory, so they are asked for this many draws early.
+    const DRAWS_AHEAD: usize = 4 * REPELLING;
     let (n, starts) = (graph.len(), graph.starts());
     let arcs = graph.map(|item| {
         let degree = graph.degree(item);
@@ -73,20 +75,30 @@ fn settle<const N: usize>(graph: &Affinity, dim: usize, monitor: &Monitor) -> Re
         |round: usize, item: usize, index: usize| mix(mix(round as u64 + 1, item as u64), index as u64) >> 32;
     let start =
         |item, axis| if axis < dim { draw(ROUNDS, item, axis) as f32 / u32::MAX as f32 - 0.5 } else { 0.0 };
-    let mut positions: Vec<[f32; N]> = tabulate(n, |item| std::array::from_fn(|axis| start(item, axis)));
-    let (mut velocities, mut next) = (vec![[0.0; N]; n], positions.clone());
+    let mut buffers = [(); 2].map(|()| vec![0.0; n * N + CACHE_LINE]);
+    let [mut positions, mut next] = buffers.each_mut().map(|buffer| aligned::<f32, N>(buffer, n));
+    let unset = positions.par_iter_mut().with_min_len(RUN).enumerate();
+    unset.for_each(|(item, position)| *position = std::array::from_fn(|axis| start(item, axis)));
+    let mut velocities = vec![[0.0; N]; n];
     for round in 0..ROUNDS {
         let progress = (round as f32 + 0.5) / ROUNDS as f32;
         let (push, step) = (REPULSION * progress / REPELLING as f32, STEP * (1.0 - progress));
         velocities.par_chunks_mut(TASK).zip(next.par_chunks_mut(TASK)).enumerate().for_each(|(task, (velocities, next))| {
-            vectorized!(_ => for (item, (velocity, next)) in (task * TASK..).zip(velocities.iter_mut().zip(next)) {
+            let mut drawn = [0; TASK * REPELLING + DRAWS_AHEAD];
+            for (item, drawn) in (task * TASK..).zip(drawn.as_chunks_mut::<REPELLING>().0).take(next.len()) {
+                *drawn = std::array::from_fn(|index| ((draw(round, item, index) * n as u64) >> 32) as usize);
+            }
+            vectorized!(_ => for (place, (velocity, next)) in velocities.iter_mut().zip(next).enumerate() {
+                let item = task * TASK + place;
                 let (own, mut force) = (&positions[item], [0.0; N]);
-                for &(other, weight) in &arcs[starts[item]..starts[item + 1]] {
+                for at in starts[item]..starts[item + 1] {
+                    let (other, weight) = arcs[at];
+                    prefetch(positions, arcs.get(at + LOOK_AHEAD).map_or(0, |arc| arc.0 as usize));
                     pull(&mut force, own, &positions[other as usize], |squared| weight / (1.0 + squared));
                 }
-                for index in 0..REPELLING {
-                    let other = &positions[((draw(round, item, index) * n as u64) >> 32) as usize];
-                    pull(&mut force, own, other, |squared| -push / ((1.0 + squared) * (4.0 + squared)));
+                for at in place * REPELLING..(place + 1) * REPELLING {
+                    prefetch(positions, drawn[at + DRAWS_AHEAD]);
+                    pull(&mut force, own, &positions[drawn[at]], |squared| -push / ((1.0 + squared) * (4.0 + squared)));
                 }
                 for axis in 0..N {
                     velocity[axis] = MOMENTUM * velocity[axis] + step * force[axis];

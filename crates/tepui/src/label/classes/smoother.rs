@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::neighbours::Affinity;
 use crate::parallel::{RUN, runs, tabulate};
-use crate::simd::{prefetch, vectorized};
+use crate::simd::{CACHE_LINE, LOOK_AHEAD, aligned, prefetch, vectorized};
 use crate::{Monitor, Result};
 
 const ITEMS_PER_TASK: usize = 1024;
@@ -19,9 +19,6 @@ const ITEMS_PER_TASK: usize = 1024;
 const ASLEEP: u8 = 0;
 const AWAKE: u8 = 1;
 const SPREADING: u8 = 2;
-const CACHE_LINE: usize = 64;
-/// Neighbours are scattered in memory, so they are asked for this many arcs early.
-const LOOK_AHEAD: usize = 48;
 
 pub(super) trait Float:
     Copy + Default + Send + Sync + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
@@ -165,10 +162,4 @@ impl<'a, T: Float> Smoother<'a, T> {
             }
         }
     }
-}
-
-/// `len` rows of `buffer` that start on a cache line, so that reading one takes a single load.
-fn aligned<T, const N: usize>(buffer: &mut [T], len: usize) -> &mut [[T; N]] {
-    let skipped = buffer.as_ptr().align_offset(CACHE_LINE).min(CACHE_LINE);
-    &mut buffer[skipped..].as_chunks_mut().0[..len]
 }
