@@ -47,20 +47,43 @@ impl Collector for Host<'_> {
     }
 }
 
-/// Places the given rows of `points`, whose reduced core distances are `cores`.
+/// Places the given rows of `points`. Their core distances are for `min_samples`, or else the all-points ones.
 pub(crate) fn place(
     space: &Space,
     (item_cores, scale): (&[f64], Scale),
+    min_samples: Option<usize>,
     points: &Points,
     ids: &[u32],
-    cores: &[f64],
     monitor: &Monitor,
 ) -> Result<Vec<Placement>> {
-    let start = |_| Host { cores: item_cores, scale, best: (f64::INFINITY, f64::INFINITY, NONE) };
-    let hosts = space.search(Queries::New(points), ids, monitor, start, |_, host| host.best)?;
-    let placement = |((reach, _, host), &core): ((f64, f64, u32), &f64)| match reach {
-        -1.0 => Placement::on(host),
-        _ => Placement { host, reach: scale.expand(reach), core: scale.expand(core) },
+    let (queries, start) = (Queries::New(points), || Host {
+        cores: item_cores,
+        scale,
+        best: (f64::INFINITY, f64::INFINITY, NONE),
+    });
+    // No item reaches a row below their distance, so most rows find their host among their nearest.
+    let among_nearest = |nearest: &[(f64, u32)]| {
+        let mut host = start();
+        nearest.iter().for_each(|&(reduced, item)| host.offer(item, reduced));
+        Some(host.best).filter(|best| nearest.last().is_some_and(|last| best.0 <= last.0))
     };
-    Ok(hosts.into_iter().zip(cores).map(placement).collect())
+    let mut found = match min_samples {
+        Some(size) => {
+            space.searched_cores(queries, ids, ((size - 1).max(4), size), &among_nearest, monitor)?
+        }
+        None => space
+            .all_points_cores(queries, ids, space.scale, monitor)?
+            .into_iter()
+            .map(|core| (core, None))
+            .collect(),
+    };
+    let (waiting, ids): (Vec<usize>, Vec<u32>) =
+        ids.iter().enumerate().filter(|row| found[row.0].1.is_none()).unzip();
+    let hosts = space.search(queries, &ids, monitor, |_| start(), |_, host| host.best)?;
+    waiting.into_iter().zip(hosts).for_each(|(at, best)| found[at].1 = Some(best));
+    let placement = |(core, best): (f64, Option<(f64, f64, u32)>)| match best.unwrap_or(start().best) {
+        (-1.0, _, host) => Placement::on(host),
+        (reach, _, host) => Placement { host, reach: scale.expand(reach), core: scale.expand(core) },
+    };
+    Ok(found.into_iter().map(placement).collect())
 }

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 use super::Hierarchy;
 use super::bubbles::Summarised;
 use super::levels::Level;
-use crate::data::Points;
+
 use crate::error::{choices, require};
-use crate::neighbours::{Engine, EngineChoice, NeighbourLists, Queries, Rows, Space};
+use crate::neighbours::{Engine, EngineChoice, NeighbourLists, Rows, Space};
 use crate::parallel::indices_where;
 use crate::run::lock;
 use crate::transform::Form;
@@ -128,9 +128,8 @@ impl DensityGraph {
             summarised: None,
             cache: Mutex::default(),
         }));
-        // A few more than the cores need settle most tree edges without a search.
         let least =
-            if let Engine::Tiles(_) = *graph.space().engine { (own.min(width) + 4).max(12) } else { 8 };
+            if let Engine::Tiles(_) = *graph.space().engine { tile_list_width(own.min(width)) } else { 8 };
         graph.lists(width.max(least), monitor)?;
         Ok(graph)
     }
@@ -210,21 +209,11 @@ impl DensityGraph {
         );
         Ok(())
     }
+}
 
-    /// The reduced core distances that new rows would have.
-    pub(super) fn new_cores(
-        &self,
-        points: &Points,
-        ids: &[u32],
-        min_samples: usize,
-        monitor: &Monitor,
-    ) -> Result<Vec<f64>> {
-        let (space, queries) = (self.space(), Queries::New(points));
-        match self.0.params.core_distance {
-            CoreDistance::Knn => space.searched_cores(queries, ids, min_samples - 1, min_samples, monitor),
-            CoreDistance::AllPoints => space.all_points_cores(queries, ids, space.scale, monitor),
-        }
-    }
+/// The lists for cores that need so many neighbours. A few more settle most tree edges without a search.
+pub(super) fn tile_list_width(needed: usize) -> usize {
+    needed.saturating_add(4).max(12)
 }
 
 pub(super) fn check_cluster_size(size: usize) -> Result<()> {

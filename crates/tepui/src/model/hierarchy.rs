@@ -229,9 +229,10 @@ impl Hierarchy {
         if let Some(bubbles) = self.graph.bubbles() {
             return self.place_in_bubbles(bubbles, (points, ids), monitor);
         }
-        monitor.begin("placing new rows", 2 * ids.len())?;
-        let cores = self.graph.new_cores(points, ids, self.min_samples, monitor)?;
-        place(self.graph.space(), (&self.cores.0, self.cores.1), points, ids, &cores, monitor)
+        monitor.begin("placing new rows", ids.len())?;
+        let min_samples =
+            (self.graph.params().core_distance == super::CoreDistance::Knn).then_some(self.min_samples);
+        place(self.graph.space(), (&self.cores.0, self.cores.1), min_samples, points, ids, monitor)
     }
 
     /// A value for each fitted row from its place in the tree, so that fitted and new rows share one rule.

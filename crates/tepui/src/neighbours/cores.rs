@@ -53,42 +53,45 @@ impl Space {
             }
         });
         let short = indices_where(self.len(), |item| cores[item].is_nan());
-        let found = self.searched_cores(Queries::Items, &short, 4 * lists.width, min_samples, monitor)?;
-        short.iter().zip(found).for_each(|(&item, core)| cores[item as usize] = core);
+        let found =
+            self.searched_cores(Queries::Items, &short, (4 * lists.width, min_samples), &|_| (), monitor)?;
+        short.iter().zip(found).for_each(|(&item, (core, ()))| cores[item as usize] = core);
         let whole_masses = unit_masses || self.masses.iter().all(|&mass| mass >= 1.0);
         Ok((cores, short.is_empty().then_some(if whole_masses { min_samples - 1 } else { lists.width })))
     }
 
-    /// Core distances by ever wider searches, in bounded memory. A new row counts as a mass of 1.
-    pub(crate) fn searched_cores(
+    /// Core distances by ever wider searches, in bounded memory. A new row counts as a mass of 1. `also` makes a
+    /// second answer from each query's nearest in the first search, as (reduced distance, item).
+    pub(crate) fn searched_cores<T: Send + Clone + Default>(
         &self,
         queries: Queries,
         ids: &[u32],
-        first_width: usize,
-        min_samples: usize,
+        (first_width, min_samples): (usize, usize),
+        also: &(dyn Fn(&[(f64, u32)]) -> T + Sync),
         monitor: &Monitor,
-    ) -> Result<Vec<f64>> {
+    ) -> Result<Vec<(f64, T)>> {
         let own = |id: u32| if let Queries::Items = queries { self.masses[id as usize] } else { 1.0 };
         let newcomer = if let Queries::Items = queries { 0.0 } else { 1.0 };
         if ids.is_empty() || !reaches(self.masses.iter().sum::<f64>() + newcomer, min_samples) {
-            return Ok(vec![f64::INFINITY; ids.len()]);
+            return Ok(vec![(f64::INFINITY, T::default()); ids.len()]);
         }
         let width = first_width.clamp(1, self.len());
-        let core = |id, nearest: super::Nearest| {
+        let answer = |id, nearest: super::Nearest| {
             let found = nearest.finish();
-            match self.place_reaching(own(id), found.iter().map(|found| found.1), min_samples) {
+            let core = match self.place_reaching(own(id), found.iter().map(|found| found.1), min_samples) {
                 _ if reaches(own(id), min_samples) => 0.0,
                 Some(place) => found[place].0,
                 None if found.len() < width || width == self.len() => f64::INFINITY,
                 None => f64::NAN,
-            }
+            };
+            (core, also(&found))
         };
-        let mut cores = self.search(queries, ids, monitor, |_| super::Nearest::new(width), core)?;
-        let short: Vec<usize> = (0..ids.len()).filter(|&at| cores[at].is_nan()).collect();
+        let mut answers = self.search(queries, ids, monitor, |_| super::Nearest::new(width), answer)?;
+        let short: Vec<usize> = (0..ids.len()).filter(|&at| answers[at].0.is_nan()).collect();
         let short_ids: Vec<u32> = short.iter().map(|&at| ids[at]).collect();
-        let found = self.searched_cores(queries, &short_ids, 4 * width, min_samples, monitor)?;
-        short.into_iter().zip(found).for_each(|(at, core)| cores[at] = core);
-        Ok(cores)
+        let found = self.searched_cores(queries, &short_ids, (4 * width, min_samples), &|_| (), monitor)?;
+        short.into_iter().zip(found).for_each(|(at, (core, ()))| answers[at].0 = core);
+        Ok(answers)
     }
 
     /// The reduced all-points core distance of each query: `r * mean((r/d)^dim)^(-1/dim)` over the other

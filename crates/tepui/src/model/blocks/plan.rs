@@ -122,9 +122,9 @@ impl Plan {
         self.starts[self.starts.len() - 1] as usize
     }
 
-    /// The length of the neighbour lists. A few more than the cores need settle most tree edges.
+    /// The length of the neighbour lists.
     pub(super) fn width(&self) -> usize {
-        self.min_samples.saturating_add(3).max(12).min(self.n_rows())
+        crate::model::graph::tile_list_width(self.min_samples - 1).min(self.n_rows())
     }
 
     /// No points, in the form that all rows together would be read in.
