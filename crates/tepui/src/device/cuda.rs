@@ -16,6 +16,8 @@ use crate::{Error, Result};
 const FOUND: usize = 1 << 22;
 const FOUND_BYTES: usize = FOUND * size_of::<Found>();
 const REPORT_BYTES: usize = 4 * TILES * size_of::<Report>();
+/// The driver takes memory in large pieces, so this much may be free and yet not to be had.
+const ALLOCATOR_BYTES: usize = 64 << 20;
 /// The kernel's threads and its pipeline.
 const THREADS: u32 = 128;
 const SHARED_BYTES: u32 = 64 << 10;
@@ -116,8 +118,8 @@ impl Cuda {
         let driver = Driver::get()?;
         let spare = lock(&driver.spare).take();
         let channel = spare.map_or_else(|| Channel::new(&driver.context), Ok).map_err(failure)?;
-        // A quarter is left to the allocator's rounding, and to other users of the card.
-        let room = driver.context.mem_get_info().map_err(failure)?.0 / 4 * 3;
+        // A quarter is left to other users of the card.
+        let room = driver.context.mem_get_info().map_err(failure)?.0.saturating_sub(ALLOCATOR_BYTES) / 4 * 3;
         Ok(Self { driver, room, regions: Default::default(), channel: Some(channel) })
     }
 }

@@ -48,12 +48,15 @@ pub(crate) fn neighbours_across<'a, Known: Iterator<Item = f64>>(
     // Distances are taken block by block, where neighbours are shared and so still in the cache.
     let measure = |block: &Mutex<Shortlists>| {
         let mut lists = lock(block);
-        let owners = lists.owners;
+        let (owners, limits): (_, Vec<f64>) = (lists.owners, lists.limits().collect());
         let exact = |candidate: &Candidate| {
             let (owner, other) = (owners[candidate.place as usize], candidate.item);
-            Neighbour { distance: space.reduced(owner, other), owner, other }
+            let distance = space.reduced(owner, other);
+            (distance <= limits[candidate.place as usize]).then_some(Neighbour { distance, owner, other })
         };
-        monitor.check().map(|()| lists.settle(space).iter().map(exact).collect())
+        let mut found: Vec<Neighbour> = lists.prune().iter().filter_map(exact).collect();
+        found.sort_unstable_by_key(Neighbour::key);
+        monitor.check().map(|()| found)
     };
     let measured: Vec<Vec<Neighbour>> = shortlists.par_iter().map(measure).collect::<Result<_>>()?;
     let mut by_owner: Vec<&[Neighbour]> = vec![&[]; space.len()];

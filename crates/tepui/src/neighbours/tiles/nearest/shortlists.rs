@@ -117,7 +117,8 @@ impl<'a> Shortlists<'a> {
         self.candidates.reserve_exact(self.room + AT_ONCE - self.candidates.len());
     }
 
-    fn prune(&mut self) {
+    /// Drops the candidates that their bounds rule out, and returns the others.
+    pub fn prune(&mut self) -> &[Candidate] {
         let mut kept = 0;
         for at in 0..self.candidates.len() {
             let candidate = self.candidates[at];
@@ -125,6 +126,7 @@ impl<'a> Shortlists<'a> {
             kept += usize::from(candidate.lower <= self.limits[candidate.place as usize]);
         }
         self.candidates.truncate(kept);
+        &self.candidates
     }
 
     /// Keeps each owner's nearest, and returns them owner by owner, nearest first.
