@@ -14,10 +14,6 @@ fn on<T: Send>(device: Device, job: impl FnOnce(&Monitor) -> Result<T> + Send) -
     Run { device, ..Run::default() }.watch(job, |_| ControlFlow::Continue(()))
 }
 
-fn has_gpu() -> bool {
-    Device::Cuda.check().inspect_err(|error| eprintln!("skipped: {error}")).is_ok()
-}
-
 /// The tree, the lists, and what new rows get.
 fn results(
     table: &Table,
@@ -65,8 +61,9 @@ fn an_emulated_card_changes_nothing() {
 }
 
 #[test]
+#[ignore = "needs an NVIDIA GPU"]
 fn a_real_card_changes_nothing() {
-    for seed in (0..40).take(if has_gpu() { usize::MAX } else { 0 }) {
+    for seed in 0..40 {
         let (table, new, metric, min_samples) = case(seed, 900 + 500 * seed as usize, &[8, 40, 64, 200, 390]);
         let [found, expected] = [Device::Cuda, Device::Cpu]
             .map(|device| on(device, |monitor| results(&table, &new, metric, min_samples, monitor)).unwrap());
@@ -88,7 +85,10 @@ fn other_methods_use_the_card_and_change_nothing() {
     let (expected, counts) = (classify(&Monitor::default()), Arc::<Counts>::default());
     assert_eq!(classify(&Monitor::with_card(Emulator::new(1 << 30, 1 << 20, &counts))), expected);
     assert!(counts.answered.load(Relaxed) > 0);
-    assert_eq!(on(if has_gpu() { Device::Cuda } else { Device::Auto }, classify), expected);
+    assert_eq!(
+        on(if Device::Cuda.check().is_ok() { Device::Cuda } else { Device::Auto }, classify),
+        expected
+    );
 }
 
 #[test]
