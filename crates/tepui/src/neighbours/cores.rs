@@ -14,6 +14,9 @@ pub(crate) fn reaches(mass: f64, rows: usize) -> bool {
     mass >= rows as f64 * MASS_ROUNDING
 }
 
+/// Makes an answer from a query's nearest, as (reduced distance, item).
+type FromNearest<'a, T> = &'a (dyn Fn(&[(f64, u32)]) -> T + Sync);
+
 impl Space {
     /// The place in `others` at which `own` mass grows to `min_samples`.
     #[inline]
@@ -61,13 +64,13 @@ impl Space {
     }
 
     /// Core distances by ever wider searches, in bounded memory. A new row counts as a mass of 1. `also` makes a
-    /// second answer from each query's nearest in the first search, as (reduced distance, item).
+    /// second answer from each query's nearest in the first search.
     pub(crate) fn searched_cores<T: Send + Clone + Default>(
         &self,
         queries: Queries,
         ids: &[u32],
         (first_width, min_samples): (usize, usize),
-        also: &(dyn Fn(&[(f64, u32)]) -> T + Sync),
+        also: FromNearest<T>,
         monitor: &Monitor,
     ) -> Result<Vec<(f64, T)>> {
         let own = |id: u32| if let Queries::Items = queries { self.masses[id as usize] } else { 1.0 };
