@@ -20,6 +20,12 @@ Fitted = TypeVar("Fitted", bound=Result[Any])
 Value = TypeVar("Value")
 
 
+def forget_fit(estimator: BaseEstimator) -> None:
+    """Remove all that the last fit left on an estimator."""
+    for name in [name for name in vars(estimator) if name == "_result" or name.endswith("_")]:
+        delattr(estimator, name)
+
+
 class fitted(Generic[Value]):
     """A fitted attribute that is computed when read. Unlike a property, it can be assigned to."""
 
@@ -117,8 +123,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
 
     def _meet(self, X: MatrixLike, classes: Classes | None = None) -> tuple[MatrixLike, Context]:
         """Forget the last fit, and note the new columns. Return ``X`` as a matrix, and its context."""
-        for name in [name for name in vars(self) if name == "_result" or name.endswith("_")]:
-            delattr(self, name)
+        forget_fit(self)
         matrix = as_matrix(X)
         if type(X) is np.ndarray:
             self.n_features_in_ = matrix.shape[1]

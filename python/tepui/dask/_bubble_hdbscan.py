@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from .. import _bubble_hdbscan, _native
 from .._clustering import Clustering
 from .._context import Context
+from .._estimator import forget_fit
 from .._messages import warn_of_count, warn_of_missing_count
 from .._types import LabelsLike, MatrixLike, Size
 from ._cluster import connect
@@ -101,7 +102,7 @@ class BubbleHDBSCAN(Estimator):
         -------
         self
         """
-        self._forget()
+        forget_fit(self)
         params, rows = self.get_params(), read(X)
         _native.check_bubbles(params)
         with connect(self.address) as client:

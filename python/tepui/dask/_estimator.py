@@ -9,10 +9,6 @@ from ._rows import Rows
 class Estimator(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """A clusterer of lazy rows, which scikit-learn's validation would compute."""
 
-    def _forget(self) -> None:
-        for name in [name for name in vars(self) if name == "_result" or name.endswith("_")]:
-            delattr(self, name)
-
     def _note_columns(self, rows: Rows) -> None:
         self.n_features_in_ = rows.n_columns
         if rows.columns:

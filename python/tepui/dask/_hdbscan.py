@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from .._context import Job
+from .._estimator import forget_fit
 from .._hierarchy import condensed_records
 from .._messages import warn_of_count, warn_of_missing
 from .._native import BlockOutcome, BlockPlan
@@ -101,7 +102,7 @@ class HDBSCAN(Estimator):
         -------
         self
         """
-        self._forget()
+        forget_fit(self)
         params, rows = self.get_params(), read(X)
         BlockPlan.check(params)
         with connect(self.address) as client:

@@ -6,7 +6,7 @@
 //!
 //! The first forest may be in pieces, or far too heavy, and then nearly every pair would pass. So a few
 //! rows go first, then eight times as many, each time against the forest as improved so far. That leaves
-//! about as many survivors as there are items, for a fourteenth more work.
+//! about as many survivors as there are items, for a fourteenth more work. A GPU takes larger steps.
 
 mod across;
 mod on_card;
