@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use clap::Args;
 use serde_json::Value;
-use tepui::{BubbleDistance, Metric, Survey};
+use tepui::methods::bubbles::BubbleDistance;
+use tepui::{Metric, Survey};
 use tepui_io::{BatchSize, Classes, Moments};
 
 use crate::destination::Destination;
@@ -54,7 +55,7 @@ pub fn refuse_whole_table_options(given: Given, culprit: &str) -> Result<()> {
 /// A file, and the bubbles that stand for its rows.
 pub struct Summarised<'a> {
     pub source: Source<'a>,
-    pub bubbles: tepui::Summary,
+    pub bubbles: tepui::methods::bubbles::Summary,
     pub classes: Classes,
     /// How many rows have a label, if a column of them was named.
     labelled: Option<usize>,
@@ -113,7 +114,7 @@ impl<'a> Summarised<'a> {
     }
 }
 
-pub fn describe_approximation(bubbles: &tepui::Summary, summary: &mut Summary) {
+pub fn describe_approximation(bubbles: &tepui::methods::bubbles::Summary, summary: &mut Summary) {
     let (count, rows) = (counted(bubbles.len(), "bubble"), counted(bubbles.n_rows() as usize, "row"));
     summary.line("Bubbles", format!("{count} for {rows}, so the result is approximate"));
     summary.fact("approximate", true);

@@ -1,6 +1,7 @@
 //! Giving batches of rows the results of a fitted model, and counting them for the summary.
 
-use tepui::{Cluster, Model, Prediction};
+use tepui::Model;
+use tepui::clustering::{Cluster, Prediction};
 use tepui_io::results::{class_columns, cluster_columns, placed_columns};
 use tepui_io::{Classes, ModelFile, NewColumn};
 

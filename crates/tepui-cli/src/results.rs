@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use tepui::{Cluster, Peaks, Prediction};
+use tepui::Peaks;
+use tepui::clustering::{Cluster, Prediction};
 use tepui_io::results::{class_columns, cluster_columns};
 use tepui_io::{Classes, NewColumn};
 

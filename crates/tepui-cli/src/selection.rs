@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::{Value, json};
-use tepui::{BubbleHdbscan, CoreDistance, Criterion, Hdbscan, Metric, Selection, SelectionMethod};
+use tepui::graph::CoreDistance;
+use tepui::select::{Criterion, SelectionMethod};
+use tepui::{BubbleHdbscan, Hdbscan, Metric, Selection};
 use tepui_io::Classes;
 
 use crate::degrees::Distance;

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
-use tepui::{
-    Classification, Clustering, DensityGraph, DensityKernel, Hierarchy, Metric, Monitor, Peaks, Selection,
-    SelectionMethod, Size,
-};
+use tepui::methods::peaks::DensityKernel;
+use tepui::select::SelectionMethod;
+use tepui::{Classification, Clustering, DensityGraph, Hierarchy, Metric, Monitor, Peaks, Selection, Size};
 
 use crate::colours::Colours;
 use crate::labelling::{Known, Labelling};
@@ -128,7 +127,7 @@ impl Explorer {
     /// Builds the tree of every `min_samples` ahead, or of as many as memory allows. A slider then takes no
     /// distance, and so is as quick in any dimension.
     pub fn prepare_slider(&self, monitor: &Monitor) -> tepui::Result<()> {
-        let affordable = KEPT_TREE_ROWS / self.graph.space().len();
+        let affordable = KEPT_TREE_ROWS / self.graph.n_items();
         let mut values = ladder(self.max_min_samples(), affordable.max(2));
         values.extend((affordable > values.len()).then_some(1));
         self.graph.keep_trees(&values, monitor)
@@ -176,6 +175,6 @@ impl Explorer {
 
     /// A distance as the page shows it.
     pub(crate) fn shown(&self, distance: f64) -> f64 {
-        tepui_io::results::shown(distance, self.graph.space().metric())
+        tepui_io::results::shown(distance, self.graph.metric())
     }
 }

@@ -7,7 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde_json::json;
-use tepui::{Monitor, Peaks, Sweep};
+use tepui::methods::hdbscan::Sweep;
+use tepui::{Monitor, Peaks};
 use tepui_io::{Classes, NewColumn, Table};
 
 use crate::explorer::Settings;

@@ -55,7 +55,7 @@ pub enum Error {
     TooManyColumns,
     #[error(
         "the table has more than the limit of {} rows; cluster it in batches with --bubbles",
-        tepui::MAX_ROWS
+        tepui::data::MAX_ROWS
     )]
     TooManyRows,
     #[error("not a readable {format} file: {cause}")]

@@ -14,12 +14,12 @@ pub(crate) fn check_columns(count: usize) -> Result<()> {
 
 /// Refuses more rows than can be held at once. Batches have no limit on their number.
 pub(crate) fn check_rows(count: usize) -> Result<()> {
-    if count > tepui::MAX_ROWS { Err(Error::TooManyRows) } else { Ok(()) }
+    if count > tepui::data::MAX_ROWS { Err(Error::TooManyRows) } else { Ok(()) }
 }
 
 /// Fails unless `bytes` more can be had.
 pub(crate) fn check_memory(bytes: usize) -> Result<()> {
-    Ok(tepui::reserve_memory(bytes as f64, "cluster the file in batches with --bubbles")?)
+    Ok(tepui::memory::reserve(bytes as f64, "cluster the file in batches with --bubbles")?)
 }
 
 /// The capacity that a buffer should have to take `needed` bytes, if there is memory for it.

@@ -1,6 +1,8 @@
 //! The columns that each kind of result adds to a table, the same from a command and from the explorer.
 
-use tepui::{Clustering, Metric, PeakPrediction, Peaks, Prediction};
+use tepui::clustering::Prediction;
+use tepui::methods::peaks::PeakPrediction;
+use tepui::{Clustering, Metric, Peaks};
 
 use crate::{Classes, NewColumn};
 
@@ -38,7 +40,7 @@ pub fn peak_columns(peaks: &Peaks) -> Vec<NewColumn> {
 
 /// `cluster`, `density` and `delta`.
 pub fn placed_columns(peaks: &Peaks, rows: PeakPrediction) -> Vec<NewColumn> {
-    let metric = peaks.graph().space().metric();
+    let metric = peaks.graph().metric();
     vec![
         NewColumn::integers("cluster", rows.labels),
         NewColumn::floats("density", rows.densities),

@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use tepui::Monitor;
 use tepui::blocks::{self, Packet, Plan, Workers};
 
-use crate::arrays::{Matrix, Vector, indices};
-use crate::hierarchy::{condensed_table, linkage_table, tree_table};
+use crate::arrays::Vector;
+use crate::clustering::Clustering;
 use crate::input::Table;
 use crate::job::{Job, exception};
 use crate::params::Params;
@@ -45,15 +45,22 @@ impl BlockPlan {
     }
 
     #[staticmethod]
-    fn survey<'py>(job: Job<'py>, params: Params, table: Table) -> PyResult<Made<'py>> {
+    fn partition_shape<'py>(job: Job<'py>, params: Params, table: Table) -> PyResult<Made<'py>> {
         let (metric, data) = (params.metric()?, table.data()?);
-        job.vector(|| blocks::survey(&data, metric))
+        job.vector(|| blocks::partition_shape(&data, metric))
     }
 
     #[staticmethod]
-    fn of(params: Params, surveys: Vec<Given>, count: usize, memory: Option<usize>) -> PyResult<Self> {
+    fn of(params: Params, shapes: Vec<Given>, count: usize, memory: Option<usize>) -> PyResult<Self> {
         let workers = Workers { count, memory, block_size: params.get("block_size")?.flatten() };
-        Plan::new(&params.hdbscan()?, workers, &slices(&surveys)?).map(Self).map_err(exception)
+        Plan::new(&params.hdbscan()?, workers, &slices(&shapes)?).map(Self).map_err(exception)
+    }
+
+    /// The clusters that are selected from the tree of such a fit.
+    #[staticmethod]
+    fn clusters(job: Job, params: Params, tree: Given) -> PyResult<Clustering> {
+        let (hdbscan, tree) = (params.hdbscan()?, tree.as_slice()?);
+        job.run(|monitor| blocks::clusters(tree, &hdbscan, monitor)).map(Clustering)
     }
 
     #[getter]
@@ -101,65 +108,15 @@ fn dispatch(
         ("census", [members]) => plan.census(members),
         ("neighbours", [[census], blocks]) => return Some(plan.neighbours(census, blocks, monitor)),
         ("merge_lists", [lists]) => plan.merge_lists(lists),
-        ("reach", [[census], [lists]]) => plan.reach(census, lists),
-        ("listed_forest", [[lists], reaches]) => plan.listed_forest(lists, reaches),
+        ("cores", [[census], [lists]]) => plan.cores(census, lists),
+        ("listed_forest", [[lists], cores]) => plan.listed_forest(lists, cores),
         ("merge_forests", [forests]) => plan.merge_forests(forests),
         ("bounds", [[census], [forest]]) => plan.bounds(census, forest),
-        ("shortcuts", [[census], [bounds], blocks, reaches]) => {
-            plan.shortcuts(census, bounds, blocks, reaches, monitor)
+        ("shortcuts", [[census], [bounds], blocks, cores]) => {
+            plan.shortcuts(census, bounds, blocks, cores, monitor)
         }
-        ("tree", [[census], [forest], reaches, lists]) => plan.tree(census, forest, reaches, lists),
+        ("tree", [[census], [forest], cores, lists]) => plan.tree(census, forest, cores, lists),
         _ => return None,
     };
     Some(packet.map(|packet| vec![packet]))
-}
-
-/// The clusters that are selected from the tree of such a fit.
-#[pyclass(frozen, module = "tepui._native")]
-pub struct BlockOutcome(blocks::Outcome);
-
-#[pymethods]
-impl BlockOutcome {
-    #[new]
-    fn new(job: Job, params: Params, tree: Given) -> PyResult<Self> {
-        let (hdbscan, tree) = (params.hdbscan()?, tree.as_slice()?);
-        job.run(|monitor| blocks::Outcome::new(tree, &hdbscan, monitor)).map(Self)
-    }
-
-    #[getter]
-    fn n_clusters(&self) -> usize {
-        self.0.n_clusters()
-    }
-
-    fn missing_rows<'py>(&self, py: Python<'py>) -> Vector<'py, isize> {
-        indices(py, self.0.missing_rows().iter().map(|&row| row as usize))
-    }
-
-    fn labels<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, i32>> {
-        job.vector(|| self.0.labels())
-    }
-
-    fn probabilities<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f64>> {
-        job.vector(|| self.0.probabilities())
-    }
-
-    fn outlier_scores<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f64>> {
-        job.vector(|| self.0.outlier_scores())
-    }
-
-    fn core_distances<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f64>> {
-        job.vector(|| self.0.core_distances())
-    }
-
-    fn spanning_tree<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        tree_table(job, || self.0.spanning_tree())
-    }
-
-    fn linkage<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        linkage_table(job, || self.0.linkage())
-    }
-
-    fn condensed_tree<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        condensed_table(job, || self.0.condensed_rows())
-    }
 }

@@ -3,7 +3,8 @@
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use tepui::{BubbleHdbscan, DensityGraph, Hdbscan, Summary};
+use tepui::methods::bubbles::Summary;
+use tepui::{BubbleHdbscan, DensityGraph, Hdbscan};
 
 use crate::arrays::{Matrix, Vector, matrix};
 use crate::clustering::{Clustering, Prediction, prediction};

@@ -18,7 +18,7 @@ type Pairs = Vec<(usize, usize)>;
 /// Labels, strengths and outlier scores.
 pub type Prediction<'py> = (Vector<'py, i32>, Vector<'py, f64>, Vector<'py, f64>);
 
-pub fn prediction(py: Python, new: tepui::Prediction) -> Prediction {
+pub fn prediction(py: Python, new: tepui::clustering::Prediction) -> Prediction {
     (new.labels.into_pyarray(py), new.probabilities.into_pyarray(py), new.outlier_scores.into_pyarray(py))
 }
 
@@ -81,7 +81,7 @@ impl Clustering {
     }
 
     fn centroids<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        let shape = [self.n_clusters(), self.0.hierarchy().graph().space().n_columns()];
+        let shape = [self.n_clusters(), self.0.hierarchy().graph().n_columns()];
         matrix(job.py(), job.run(|_| self.0.centroids())?, shape)
     }
 

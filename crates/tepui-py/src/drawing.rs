@@ -1,7 +1,7 @@
 //! The layout of the condensed tree, as tables.
 
 use pyo3::prelude::*;
-use tepui::{Icicle, IcicleParams};
+use tepui::hierarchy::{Icicle, IcicleParams};
 
 use crate::arrays::{Matrix, matrix};
 use crate::clustering::Clustering;

@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
-use tepui::{Centres, DensityGraph, GraphParams, Metric, Monitor, SelectionMethod};
+use tepui::methods::peaks::Centres;
+use tepui::select::SelectionMethod;
+use tepui::{DensityGraph, GraphParams, Metric, Monitor};
 use tepui_explore::{Error, Outcome, Picture, Recipe, Rows, Server, Start};
 use tepui_io::{Classes, NewColumn};
 

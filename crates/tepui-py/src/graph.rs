@@ -1,6 +1,7 @@
 //! The density graph.
 
 use pyo3::prelude::*;
+use tepui::methods::bubbles::BubbleParams;
 use tepui::{DensityGraph, GraphParams, Guidance, Hdbscan, Selection, SweepParams};
 
 use crate::arrays::{Vector, indices};
@@ -16,12 +17,15 @@ pub struct Graph(pub DensityGraph);
 
 #[pyfunction]
 pub fn fit_graph(job: Job, params: Params, table: Table) -> PyResult<Graph> {
-    let params = read!(
-        params,
-        GraphParams { max_min_samples, core_distance, n_bubbles, bubble_distance, metric: params.metric()? }
-    );
+    let n_bubbles = params.get::<Option<usize>>("n_bubbles")?.flatten();
+    let bubble_distance = params.get("bubble_distance")?.unwrap_or_default();
+    let params = read!(params, GraphParams { max_min_samples, core_distance, metric: params.metric()? });
     let data = table.data()?;
-    job.run(|monitor| DensityGraph::fit(&data, &params, monitor)).map(Graph)
+    job.run(|monitor| match n_bubbles {
+        Some(n_bubbles) => BubbleParams { n_bubbles, bubble_distance }.fit_graph(&data, &params, monitor),
+        None => DensityGraph::fit(&data, &params, monitor),
+    })
+    .map(Graph)
 }
 
 #[pymethods]
@@ -39,17 +43,17 @@ impl Graph {
 
     #[getter]
     fn n_columns(&self) -> usize {
-        self.0.space().n_columns()
+        self.0.n_columns()
     }
 
     #[getter]
     fn metric(&self) -> &'static str {
-        self.0.space().metric().name()
+        self.0.metric().name()
     }
 
     #[getter]
     fn engine(&self) -> &'static str {
-        self.0.space().engine_name()
+        self.0.space().map_or("none", |space| space.engine_name())
     }
 
     #[getter]

@@ -2,7 +2,6 @@
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use tepui::{CondensedRow, Merge};
 
 use crate::arrays::{Matrix, Vector, indices, matrix};
 use crate::clustering::Clustering;
@@ -56,15 +55,23 @@ impl Hierarchy {
     }
 
     fn spanning_tree<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        tree_table(job, || self.0.spanning_tree())
+        table(job, || self.0.spanning_tree(), |(a, b, weight)| [a as f64, b as f64, weight])
     }
 
     fn linkage<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        linkage_table(job, || self.0.linkage())
+        table(
+            job,
+            || self.0.linkage(),
+            |row| [row.left as f64, row.right as f64, row.radius, row.size as f64],
+        )
     }
 
     fn condensed_tree<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        condensed_table(job, || self.0.condensed_rows())
+        table(
+            job,
+            || self.0.condensed_rows(),
+            |row| [row.parent as f64, row.child as f64, row.lambda, row.size],
+        )
     }
 
     fn ordering<'py>(&self, job: Job<'py>) -> PyResult<Walk<'py>> {
@@ -80,21 +87,6 @@ impl Hierarchy {
 
 /// The rows in order, and each row's reachability and predecessor.
 type Walk<'py> = (Vector<'py, isize>, Vector<'py, f64>, Vector<'py, i32>);
-
-pub fn tree_table(
-    job: Job,
-    edges: impl FnOnce() -> Vec<(usize, usize, f64)> + Send,
-) -> PyResult<Matrix<f64>> {
-    table(job, edges, |(a, b, weight)| [a as f64, b as f64, weight])
-}
-
-pub fn linkage_table(job: Job, merges: impl FnOnce() -> Vec<Merge> + Send) -> PyResult<Matrix<f64>> {
-    table(job, merges, |row| [row.left as f64, row.right as f64, row.radius, row.size as f64])
-}
-
-pub fn condensed_table(job: Job, rows: impl FnOnce() -> Vec<CondensedRow> + Send) -> PyResult<Matrix<f64>> {
-    table(job, rows, |row| [row.parent as f64, row.child as f64, row.lambda, row.size])
-}
 
 fn table<'py, Row, const WIDTH: usize>(
     job: Job<'py>,

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use tepui::{Constraints, Data, Guidance, SharedValues, Values};
+use tepui::data::{SharedValues, Values};
+use tepui::{Constraints, Data, Guidance};
 
 use crate::job::exception;
 

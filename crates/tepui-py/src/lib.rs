@@ -25,7 +25,7 @@ mod transformer;
 mod _native {
     #[pymodule_export]
     use crate::{
-        blocks::{BlockOutcome, BlockPlan},
+        blocks::BlockPlan,
         bubbles::{Bubbles, Stream, fit_bubbles, push_batch, stream_of, summarise},
         classification::Classification,
         clustering::Clustering,

@@ -3,10 +3,12 @@
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict};
-use tepui::{
-    BubbleDistance, Centres, Classifier, CoreDistance, Criterion, Cutoff, DensityKernel, DensityPeaks,
-    Device, Hdbscan, Method, Metric, Selection, SelectionMethod, Size, Weighting,
-};
+use tepui::graph::CoreDistance;
+use tepui::methods::bubbles::BubbleDistance;
+use tepui::methods::classify::{Method, Weighting};
+use tepui::methods::peaks::{Centres, Cutoff, DensityKernel};
+use tepui::select::{Criterion, SelectionMethod};
+use tepui::{Classifier, DensityPeaks, Device, Hdbscan, Metric, Selection, Size};
 
 use crate::job::exception;
 

@@ -6,7 +6,7 @@ use crate::arrays::{Matrix, matrix};
 use crate::job::Job;
 
 #[pyclass(frozen, module = "tepui._native")]
-pub struct Sweep(pub tepui::Sweep);
+pub struct Sweep(pub tepui::methods::hdbscan::Sweep);
 
 #[pymethods]
 impl Sweep {
@@ -21,7 +21,9 @@ impl Sweep {
 
     /// Each setting's `min_samples`, `min_cluster_size`, number of clusters, share of noise and score.
     fn settings(&self) -> Vec<(usize, usize, usize, f64, f64)> {
-        let row = |s: &tepui::Setting| (s.min_samples, s.min_cluster_size, s.n_clusters, s.noise, s.score);
+        let row = |s: &tepui::methods::hdbscan::Setting| {
+            (s.min_samples, s.min_cluster_size, s.n_clusters, s.noise, s.score)
+        };
         self.0.settings.iter().map(row).collect()
     }
 

@@ -1,7 +1,8 @@
 //! The constraint projection and graph smoothing.
 
 use pyo3::prelude::*;
-use tepui::{ConstraintProjection, GraphSmoothing, Transformed};
+use tepui::data::Transformed;
+use tepui::{ConstraintProjection, GraphSmoothing};
 use tepui_io::Transformer::{Projection, Smoothing};
 
 use crate::arrays::{Matrix, matrix};

@@ -43,36 +43,46 @@
 #![warn(missing_docs)]
 
 mod arithmetic;
+pub mod clustering;
 mod compare;
-mod data;
+pub mod data;
 mod device;
+mod engine;
 mod error;
-mod hierarchy;
-mod label;
-mod memory;
+pub mod graph;
+pub mod hierarchy;
+pub mod memory;
+pub mod methods;
 mod model;
-mod neighbours;
+mod monitor;
 mod parallel;
+pub mod record;
 mod run;
-mod select;
+pub mod select;
 mod simd;
-mod spanning;
-mod transform;
 mod union_find;
 
-pub use data::{Constraints, Data, Labels, MAX_ROWS, Metric, NONE, SharedValues, Values};
+// What most programs need. Everything else is in the module of its stage or its method.
+pub use clustering::Clustering;
+pub use data::{Constraints, Data, Guidance, Labels, Metric};
 pub use device::Device;
 pub use error::{Error, Result};
-pub use hierarchy::{CondensedRow, CondensedTree, Icicle, IcicleParams, Merge, Node, Ordering, Step};
-pub use label::Cluster;
-pub use label::peaks::Centres;
-pub use memory::reserve as reserve_memory;
-pub use model::*;
-pub use neighbours::{NeighbourLists, Space};
-pub use run::{Monitor, Progress, Run};
-pub use select::{Criterion, Selection, SelectionMethod};
-pub use spanning::{BubbleDistance, SpanningTree};
-pub use transform::{Summary, Survey, Tally};
+pub use graph::{DensityGraph, GraphParams};
+pub use hierarchy::Hierarchy;
+pub use methods::blocks;
+pub use methods::bubbles::{BubbleHdbscan, Stream, Survey, Tally};
+pub use methods::classify::{Classification, Classifier, Hissclu, Ssdbscan};
+pub use methods::dbscan::Dbscan;
+pub use methods::hdbscan::{Hdbscan, Size, SweepParams};
+pub use methods::optics::Optics;
+pub use methods::outliers::OutlierScores;
+pub use methods::peaks::{DensityPeaks, Peaks};
+pub use methods::projection::{ConstraintProjection, Projection, Ssdpc};
+pub use methods::smoothing::{GraphSmoothing, Smoothing};
+pub use model::Model;
+pub use monitor::{Monitor, Progress};
+pub use run::Run;
+pub use select::Selection;
 
 /// Scores for clusterings and classifications. The HAI is [`Hierarchy::agreement`].
 pub mod metrics {
@@ -82,7 +92,7 @@ pub mod metrics {
 /// Ways to force an engine or an instruction set, for tests and benchmarks. None changes a result.
 #[doc(hidden)]
 pub mod tuning {
-    pub use crate::device::card;
-    pub use crate::neighbours::EngineChoice;
+    pub use crate::device::gpu;
+    pub use crate::engine::EngineChoice;
     pub use crate::simd::InstructionSet;
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use rayon::prelude::*;
 
 /// Light per-item work is handed out in runs of this length, so small inputs stay on one thread.
@@ -76,4 +78,9 @@ pub(crate) fn for_each_row<T: Send>(
         let offset = starts[rows.start];
         rows.for_each(|row| visit(row, &mut values[starts[row] - offset..starts[row + 1] - offset]));
     });
+}
+
+/// Locks a mutex. A poisoned one means that a panic is already on its way to the caller.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

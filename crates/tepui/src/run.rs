@@ -1,110 +1,19 @@
-//! Threads, progress and cancellation.
+//! Running a job on a pool of threads while the caller watches.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::device::Lease;
-use crate::device::card::Card;
+use crate::device::Device;
 use crate::error::require;
-use crate::{Device, Error, Result};
+use crate::monitor::Progress;
+use crate::{Error, Monitor, Result};
 
 const POLL: Duration = Duration::from_millis(50);
 const SPIN: Duration = Duration::from_micros(100);
 const MAX_THREADS: usize = 4096;
-
-/// Where a job stands.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Progress {
-    /// What is being done, in a word or two.
-    pub stage: &'static str,
-    /// The finished share of this stage, from 0 to 1.
-    pub fraction: f64,
-    /// Time since the stage began.
-    pub elapsed: Duration,
-}
-
-impl Progress {
-    /// An estimate of the time left in this stage, once enough is done to make one.
-    pub fn remaining(&self) -> Option<Duration> {
-        (self.fraction > 0.002).then(|| self.elapsed.mul_f64((1.0 - self.fraction) / self.fraction))
-    }
-}
-
-/// What a running job reports to, and is stopped through. Every slow function takes one.
-///
-/// `&Monitor::default()` runs on the current rayon pool with nobody watching; [`Run`] adds a
-/// thread count, a device and a hook.
-#[derive(Debug, Default)]
-pub struct Monitor {
-    cancelled: Arc<AtomicBool>,
-    lease: Arc<Lease>,
-    done: AtomicU64,
-    total: AtomicU64,
-    stages: Mutex<Vec<(&'static str, Instant)>>,
-}
-
-impl Monitor {
-    /// A monitor whose job uses `card` as its GPU, for tests.
-    #[doc(hidden)]
-    pub fn with_card(card: Box<dyn Card>) -> Self {
-        Self { lease: Arc::new(Lease::of(card)), ..Self::default() }
-    }
-
-    /// Makes the job return [`Error::Cancelled`] as soon as it can.
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Relaxed);
-    }
-
-    /// The current stage and how far it has come.
-    pub fn progress(&self) -> Progress {
-        let (stage, began) = lock(&self.stages).last().copied().unwrap_or(("starting", Instant::now()));
-        let fraction = self.done.load(Relaxed) as f64 / self.total.load(Relaxed).max(1) as f64;
-        Progress { stage, fraction: fraction.min(1.0), elapsed: began.elapsed() }
-    }
-
-    /// The time spent in each stage so far, in order of first appearance.
-    pub fn timings(&self) -> Vec<(&'static str, Duration)> {
-        let stages = lock(&self.stages);
-        let ends = stages.iter().skip(1).map(|stage| stage.1).chain([Instant::now()]);
-        let mut timings: Vec<(&'static str, Duration)> = Vec::new();
-        for (&(stage, began), ended) in stages.iter().zip(ends) {
-            match timings.iter_mut().find(|timing| timing.0 == stage) {
-                Some(timing) => timing.1 += ended - began,
-                None => timings.push((stage, ended - began)),
-            }
-        }
-        timings
-    }
-
-    /// For parts of a stage that run side by side: it shares all but the progress.
-    pub(crate) fn quiet(&self) -> Self {
-        Self { cancelled: self.cancelled.clone(), lease: self.lease.clone(), ..Self::default() }
-    }
-
-    pub(crate) fn lease(&self) -> &Lease {
-        &self.lease
-    }
-
-    pub(crate) fn begin(&self, stage: &'static str, steps: usize) -> Result<()> {
-        lock(&self.stages).push((stage, Instant::now()));
-        self.total.store(steps as u64, Relaxed);
-        self.done.store(0, Relaxed);
-        self.check()
-    }
-
-    pub(crate) fn advance(&self, steps: usize) -> Result<()> {
-        self.done.fetch_add(steps as u64, Relaxed);
-        self.check()
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
-    }
-}
 
 /// Runs a job on a chosen number of threads while the calling thread watches it.
 ///
@@ -138,7 +47,7 @@ impl Run {
         job: impl FnOnce(&Monitor) -> Result<T> + Send,
         mut hook: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<T> {
-        let monitor = &Monitor { lease: Arc::new(Lease::new(self.device)), ..Monitor::default() };
+        let monitor = &Monitor::on(self.device);
         let (sender, receiver) = mpsc::channel();
         self.pool()?.in_place_scope(|scope| {
             scope.spawn(move |_| drop(sender.send(job(monitor))));
@@ -192,9 +101,4 @@ impl Run {
         }
         Ok(pool)
     }
-}
-
-/// Locks a mutex. A poisoned one means that a panic is already on its way to the caller.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -50,9 +50,9 @@ def _plan(
     client: Client, partitions: list[Future[Any]], params: Mapping[str, object]
 ) -> tuple[BlockPlan, list[Future[Any]]]:
     """Return the plan, and the partitions that have rows."""
-    surveys = gather(client, client.map(_survey, partitions, params=dict(params), pure=False))
-    kept = [at for at, survey in enumerate(surveys) if survey is not None]
-    plan = BlockPlan.of(params, [_aligned(surveys[at]) for at in kept], *capacity(client))
+    shapes = gather(client, client.map(_shape, partitions, params=dict(params), pure=False))
+    kept = [at for at, shape in enumerate(shapes) if shape is not None]
+    plan = BlockPlan.of(params, [_aligned(shapes[at]) for at in kept], *capacity(client))
     return plan, [partitions[at] for at in kept]
 
 
@@ -78,15 +78,15 @@ class _Graph:
             for side, index in enumerate(pair):
                 found[index].append(self._part("lists", both, side))
         lists = [self._merge("merge_lists", packets) for packets in found]
-        reaches = [self._run("reach", [census], [own]) for own in lists]
+        cores = [self._run("cores", [census], [own]) for own in lists]
 
-        forest = self._merge("merge_forests", [self._run("listed_forest", [own], reaches) for own in lists])
+        forest = self._merge("merge_forests", [self._run("listed_forest", [own], cores) for own in lists])
         for name, groups in (("own_shortcuts", alone), ("shortcuts", pairs)):
             bounds = self._run("bounds", [census], [forest])
-            inputs = (([blocks[at] for at in group], [reaches[at] for at in group]) for group in groups)
+            inputs = (([blocks[at] for at in group], [cores[at] for at in group]) for group in groups)
             shortcuts = [self._run("shortcuts", [census], [bounds], *own, name=name) for own in inputs]
             forest = self._merge("merge_forests", [*shortcuts, forest])
-        return self._run("tree", [census], [forest], reaches, lists if plan.keeps_lists else [])
+        return self._run("tree", [census], [forest], cores, lists if plan.keeps_lists else [])
 
     def add(self, name: str, function: Callable[..., Any], *arguments: Any) -> TaskRef:
         """Add a task. Dask learns how long tasks take by their names."""
@@ -112,9 +112,9 @@ def _aligned(packet: Packet) -> Packet:
     return np.require(packet, requirements="A")
 
 
-def _survey(partition: MatrixLike, params: Mapping[str, object]) -> Packet | None:
+def _shape(partition: MatrixLike, params: Mapping[str, object]) -> Packet | None:
     table = table_of(partition)
-    return table and BlockPlan.survey(task_job(), params, table)
+    return table and BlockPlan.partition_shape(task_job(), params, table)
 
 
 def _whole(plan: BlockPlan, partitions: list[MatrixLike]) -> Packet:

@@ -12,7 +12,7 @@ from .._context import Job
 from .._estimator import forget_fit
 from .._hierarchy import condensed_records
 from .._messages import warn_of_count, warn_of_missing
-from .._native import BlockOutcome, BlockPlan
+from .._native import BlockPlan, Clustering
 from .._types import Codes, Floats, LabelsLike, MatrixLike, Packet
 from ._cluster import connect
 from ._estimator import Estimator
@@ -109,7 +109,7 @@ class HDBSCAN(Estimator):
             tree = find_tree(client, rows, params, self.verbose)
         self._select(tree)
         self._note_columns(rows)
-        warn_of_missing(self._result.core.missing_rows(), self.metric)
+        warn_of_missing(self._result.core.graph.missing_rows(), self.metric)
         return self
 
     def reselect(self, **params: Any) -> Self:
@@ -136,7 +136,7 @@ class HDBSCAN(Estimator):
         result, job = _Result(tree, self.get_params()), Job()
         core = result.core
         self.labels_, self.probabilities_ = core.labels(job), core.probabilities(job)
-        self.outlier_scores_, self.n_clusters_ = core.outlier_scores(job), core.n_clusters
+        self.outlier_scores_, self.n_clusters_ = core.hierarchy.outlier_scores(job), core.n_clusters
         self._result = result
         warn_of_count(self.n_clusters, self.n_clusters_)
 
@@ -149,22 +149,22 @@ class HDBSCAN(Estimator):
     @property
     def core_distances_(self) -> Floats:
         """See `tepui.Hierarchy.core_distances`."""
-        return self._fitted.core.core_distances(Job())
+        return self._fitted.core.hierarchy.core_distances(Job())
 
     @property
     def spanning_tree_(self) -> Floats:
         """See `tepui.Hierarchy.spanning_tree`."""
-        return self._fitted.core.spanning_tree(Job())
+        return self._fitted.core.hierarchy.spanning_tree(Job())
 
     @property
     def linkage_(self) -> Floats:
         """See `tepui.Hierarchy.linkage`."""
-        return self._fitted.core.linkage(Job())
+        return self._fitted.core.hierarchy.linkage(Job())
 
     @property
     def condensed_tree_(self) -> NDArray[np.void]:
         """See `tepui.Hierarchy.condensed_tree`."""
-        return condensed_records(self._fitted.core.condensed_tree(Job()))
+        return condensed_records(self._fitted.core.hierarchy.condensed_tree(Job()))
 
 
 class _Result:
@@ -174,8 +174,8 @@ class _Result:
         self.tree, self.params = tree, params
 
     @cached_property
-    def core(self) -> BlockOutcome:
-        return BlockOutcome(Job(), self.params, np.require(self.tree, requirements="A"))
+    def core(self) -> Clustering:
+        return BlockPlan.clusters(Job(), self.params, np.require(self.tree, requirements="A"))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Result, (self.tree, self.params)

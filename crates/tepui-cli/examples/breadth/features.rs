@@ -4,10 +4,12 @@ use std::hint::black_box;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use tepui::methods::classify::Weighting;
+use tepui::methods::peaks::DensityKernel;
 use tepui::{
     BubbleHdbscan, Classification, Classifier, Clustering, ConstraintProjection, Data, Dbscan, DensityGraph,
-    DensityKernel, DensityPeaks, GraphParams, GraphSmoothing, Guidance, Hdbscan, Hissclu, Metric, Model,
-    Monitor, Optics, OutlierScores, Peaks, Size, Ssdbscan, Ssdpc, Stream, SweepParams, Weighting,
+    DensityPeaks, GraphParams, GraphSmoothing, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Optics,
+    OutlierScores, Peaks, Size, Ssdbscan, Ssdpc, Stream, SweepParams,
 };
 use tepui_explore::{Explorer, Outcome, Rows, Start};
 use tepui_io::{Classes, Matrix, ModelFile, ModelInfo, ReadOptions, Selection, Table};

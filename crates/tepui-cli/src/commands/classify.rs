@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use tepui::{Classifier, CoreDistance, DensityGraph, GraphParams, Method, Model, Weighting};
+use tepui::graph::CoreDistance;
+use tepui::methods::classify::{Method, Weighting};
+use tepui::{Classifier, DensityGraph, GraphParams, Model};
 use tepui_explore::{Outcome, Start};
 use tepui_io::NewColumn;
 

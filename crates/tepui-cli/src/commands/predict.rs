@@ -42,7 +42,7 @@ impl Options {
                 ));
             }
         };
-        let purpose = Purpose::predict(&self.common, &file, graph.space());
+        let purpose = Purpose::predict(&self.common, &file, graph);
         let mut source = Source::open(purpose, BatchSize::default(), Passes::One, &destination)?;
         let mut rows = destination.rows()?;
         let labelling = Labelling::of_all(&mut source, &file, &mut rows)?;

@@ -14,7 +14,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
-use tepui::{Guidance, Metric, Model, SharedValues, Transformed, Values};
+use tepui::data::{SharedValues, Transformed, Values};
+use tepui::{Guidance, Metric, Model};
 use tepui_io::{Classes, Matrix, ModelFile, Moments, Table, Transformer};
 
 pub use self::missing::Missing;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use tepui::{Metric, Model};
+use tepui::{DensityGraph, Metric, Model};
 use tepui_io::{Choice, Classes, ModelFile, ModelInfo, Scaling, Survey, Table, Transformer};
 
 use super::columns::Chooser;
@@ -50,11 +50,11 @@ impl<'a> Purpose<'a> {
         })
     }
 
-    /// New rows are prepared as the model's own were. `space` is that of its last step.
-    pub fn predict(common: &'a Common, file: &'a ModelFile, space: &tepui::Space) -> Self {
+    /// New rows are prepared as the model's own were. `graph` is that of its last step.
+    pub fn predict(common: &'a Common, file: &'a ModelFile, graph: &DensityGraph) -> Self {
         let (metric, n_columns) = match file.transformers.first() {
             Some(first) => (first.metric(), first.n_columns()),
-            None => (space.metric(), space.n_columns()),
+            None => (graph.metric(), graph.n_columns()),
         };
         Self { common, labels: None, weights: None, metric, model: Some((file, n_columns)) }
     }

@@ -9,7 +9,7 @@ fn every_method_spreads_two_labels() {
     let folder = Folder::with(blobs(&[(0.0, "ash"), (10.0, "elm")]));
     let weighted =
         ["expansion --weighting tree", "expansion --weighting pairwise --core-distance all_points"];
-    for method in tepui::Method::NAMES.iter().chain(&weighted) {
+    for method in tepui::methods::classify::Method::NAMES.iter().chain(&weighted) {
         let run = folder.run(&format!("classify in.csv --labels kind --method {method}"));
         assert_eq!(per_blob(&run.column("predicted")), ["ash", "elm"], "{method}");
         assert_eq!(run.says(&["ash (30), elm (30)"]).column("confidence")[0], "1.0");

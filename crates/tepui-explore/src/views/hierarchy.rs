@@ -1,7 +1,9 @@
 //! The clusters of HDBSCAN with their condensed tree, and the reachability plot.
 
 use serde_json::{Value, json};
-use tepui::{Clustering, Icicle, IcicleParams, Monitor, NONE};
+use tepui::data::NONE;
+use tepui::hierarchy::{Icicle, IcicleParams};
+use tepui::{Clustering, Monitor};
 
 use super::groups::Partition;
 use crate::explorer::Settings;

@@ -18,15 +18,15 @@ use crate::{Explorer, lock};
 impl Explorer {
     /// What never changes, and the settings to start from.
     pub(crate) fn overview(&self) -> Packet {
-        let (space, settings) = (self.graph.space(), *lock(&self.settings));
-        let half = (space.masses().iter().sum::<f64>() / 2.0) as usize;
-        let (features, metric) = self.given_space.unwrap_or((space.n_columns(), space.metric()));
+        let (graph, settings) = (&self.graph, *lock(&self.settings));
+        let half = (graph.masses().iter().sum::<f64>() / 2.0) as usize;
+        let (features, metric) = self.given_space.unwrap_or((graph.n_columns(), graph.metric()));
         let facts = json!({
             "title": self.title,
             "rows": self.graph.n_rows(),
             "features": features,
             "metric": metric.name(),
-            "dimensions": self.given_space.map(|_| space.n_columns()),
+            "dimensions": self.given_space.map(|_| graph.n_columns()),
             "missing": self.graph.missing_rows().len(),
             "picture": self.picture.describe(),
             "columns": self.cards.describe(),
@@ -40,7 +40,7 @@ impl Explorer {
 
     /// Beyond the number of rows, every row would be noise.
     pub(crate) fn max_min_samples(&self) -> usize {
-        let total = self.graph.space().masses().iter().sum::<f64>() as usize;
+        let total = self.graph.masses().iter().sum::<f64>() as usize;
         self.graph.params().max_min_samples.min(total).max(1)
     }
 }

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use tepui::{Centres, DensityKernel, DensityPeaks, Guidance, Metric, Monitor, Peaks};
+use tepui::methods::peaks::{Centres, DensityKernel};
+use tepui::{DensityPeaks, Guidance, Metric, Monitor, Peaks};
 
 use super::groups::Partition;
 use crate::packet::Packet;
@@ -26,9 +27,9 @@ pub struct PeakSettings {
 
 impl Explorer {
     pub(crate) fn usual_kernel(&self) -> DensityKernel {
-        let space = self.graph.space();
-        let features = if space.metric() == Metric::Precomputed { 1 } else { space.n_columns() };
-        if (space.len() as f64).powi(2) * features.max(LEAST_WIDTH) as f64 <= MAX_GAUSSIAN_WORK {
+        let graph = &self.graph;
+        let features = if graph.metric() == Metric::Precomputed { 1 } else { graph.n_columns() };
+        if (graph.n_items() as f64).powi(2) * features.max(LEAST_WIDTH) as f64 <= MAX_GAUSSIAN_WORK {
             DensityKernel::default()
         } else {
             DensityKernel::Knn
@@ -37,7 +38,7 @@ impl Explorer {
 
     pub(crate) fn peak_params(&self, settings: &PeakSettings) -> Result<DensityPeaks> {
         let (kernel, metric, default) =
-            (settings.kernel.parse()?, self.graph.space().metric(), DensityPeaks::default());
+            (settings.kernel.parse()?, self.graph.metric(), DensityPeaks::default());
         let thresholds =
             |(density, delta): (f64, f64)| Centres::Thresholds { density, delta: delta / self.shown(1.0) };
         let min_samples = match kernel {

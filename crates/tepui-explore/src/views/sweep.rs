@@ -1,7 +1,8 @@
 //! The sweep over `min_samples`.
 
 use serde_json::{Value, json};
-use tepui::{Monitor, Setting, Sweep, SweepParams};
+use tepui::methods::hdbscan::{Setting, Sweep};
+use tepui::{Monitor, SweepParams};
 
 use crate::explorer::Settings;
 use crate::packet::Packet;

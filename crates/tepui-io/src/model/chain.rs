@@ -1,6 +1,8 @@
 //! The transformers that rows pass through before they reach a model.
 
-use tepui::{Data, Field, Metric, Model, Monitor, Projection, Record, Smoothing, Transformed};
+use tepui::data::Transformed;
+use tepui::record::{Field, Record};
+use tepui::{Data, Metric, Model, Monitor, Projection, Smoothing};
 
 use super::container::damaged;
 use crate::Result;
@@ -19,7 +21,7 @@ impl Transformer {
     pub fn n_columns(&self) -> usize {
         match self {
             Self::Projection(own) => own.n_columns(),
-            Self::Smoothing(own) => own.graph().space().n_columns(),
+            Self::Smoothing(own) => own.graph().n_columns(),
         }
     }
 
@@ -39,7 +41,7 @@ impl Transformer {
                 Some(Field::Text(name)) => Metric::named(name, None).unwrap_or_default(),
                 _ => Metric::default(),
             },
-            Self::Smoothing(own) => own.graph().space().metric(),
+            Self::Smoothing(own) => own.graph().metric(),
         }
     }
 

@@ -8,7 +8,7 @@ use bytemuck::{cast_slice, pod_collect_to_vec};
 use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use serde::{Deserialize, Serialize};
-use tepui::{Field, Record};
+use tepui::record::{Field, Record};
 
 use super::ModelInfo;
 use crate::{Error, Result};

@@ -74,7 +74,7 @@ impl ModelFile {
         let last = match &self.model {
             Model::Projection(projection) => Some(projection.n_columns()),
             Model::Stream(stream) => stream.n_columns(),
-            _ => self.graph().map(|graph| graph.space().n_columns()),
+            _ => self.graph().map(|graph| graph.n_columns()),
         };
         self.transformers.iter().map(Transformer::n_columns).chain(last)
     }
@@ -115,7 +115,7 @@ impl ModelFile {
         (&mut file).take(container::START_BYTES as u64).read_to_end(&mut bytes).map_err(&failed)?;
         container::check_start(&bytes)?;
         let length = file.metadata().map_err(&failed)?.len();
-        tepui::reserve_memory(2.0 * length as f64, "load the model on a machine with more")?;
+        tepui::memory::reserve(2.0 * length as f64, "load the model on a machine with more")?;
         file.read_to_end(&mut bytes).map_err(&failed)?;
         Self::from_bytes(&bytes, monitor)
     }

@@ -65,7 +65,7 @@ fn cells_of(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Range<Da
     }
     // Half as much again for the text that it is turned into.
     let bytes = 1.5 * rows * columns * size_of::<Data>() as f64;
-    tepui::reserve_memory(bytes, "clear any stray cell far from the table, or save the sheet as CSV")?;
+    tepui::memory::reserve(bytes, "clear any stray cell far from the table, or save the sheet as CSV")?;
     Range::from_sparse(cells).map_err(Error::malformed("workbook"))
 }
 

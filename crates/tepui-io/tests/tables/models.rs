@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
+use tepui::methods::peaks::{Centres, Cutoff, DensityKernel};
 use tepui::{
-    BubbleHdbscan, Centres, Classifier, ConstraintProjection, Constraints, Cutoff, Data, DensityGraph,
-    DensityKernel, DensityPeaks, GraphParams, GraphSmoothing, Guidance, Model, Monitor, Selection, Stream,
-    SweepParams,
+    BubbleHdbscan, Classifier, ConstraintProjection, Constraints, Data, DensityGraph, DensityPeaks,
+    GraphParams, GraphSmoothing, Guidance, Model, Monitor, Selection, Stream, SweepParams,
 };
 use tepui_io::{Error, FORMAT_VERSION, ModelFile, ModelInfo, Moments, Scaling, Transformer};
 

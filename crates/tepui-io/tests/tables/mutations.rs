@@ -5,7 +5,8 @@ use std::io::Cursor;
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
-use tepui::{BubbleHdbscan, Data, Field, Guidance, Model, Monitor, Stream};
+use tepui::record::Field;
+use tepui::{BubbleHdbscan, Data, Guidance, Model, Monitor, Stream};
 use tepui_io::{BatchSize, Batches, ModelFile, Output, Place, ReadOptions, Result, Table};
 
 use crate::batches::whole_account;

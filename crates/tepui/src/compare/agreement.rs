@@ -1,7 +1,9 @@
 //! The hierarchy agreement index (HAI), and a few hierarchies that stand for many.
 
+use crate::Result;
 use crate::data::{NONE, PairSample};
-use crate::hierarchy::{Ancestors, CondensedTree};
+use crate::error::refuse;
+use crate::hierarchy::{Ancestors, CondensedTree, Hierarchy};
 use crate::parallel::tabulate;
 
 const MAX_REPRESENTATIVES: usize = 5;
@@ -63,4 +65,27 @@ pub(crate) fn representatives(agreement: &[f64], count: usize) -> Vec<usize> {
     medoids.sort_unstable();
     medoids.dedup();
     medoids
+}
+
+/// Up to this many pairs of distinct rows the HAI is exact. A sample of that size has an error below 0.001.
+const HAI_PAIRS: usize = 1 << 20;
+
+impl Hierarchy {
+    /// The hierarchy agreement index with another hierarchy of the same rows: 1 if they are equal.
+    pub fn agreement(&self, other: &Self) -> Result<f64> {
+        let (rows, other_rows) = (self.graph.rows(), other.graph.rows());
+        if rows.len() != other_rows.len() {
+            refuse!(
+                "the two hierarchies must hold the same rows, but have {} and {}",
+                rows.len(),
+                other_rows.len()
+            );
+        }
+        let (masses, first_rows) = (self.graph.masses(), self.first_rows());
+        let pairs = PairSample::new(masses, HAI_PAIRS);
+        let profile = |of: &Self| {
+            pairs.profile(of.condensed(), |item| of.graph.item_of_row()[first_rows[item as usize] as usize])
+        };
+        Ok(pairs.agreement(&profile(self), &profile(other)))
+    }
 }

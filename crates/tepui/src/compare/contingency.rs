@@ -9,14 +9,14 @@ use crate::error::refuse;
 use crate::select::bcubed_terms;
 
 /// How many rows have each pair of labels, and each label. All negative labels count as -1.
-struct Table {
+struct Contingency {
     cells: Vec<((i32, i32), f64)>,
     truths: BTreeMap<i32, f64>,
     guesses: BTreeMap<i32, f64>,
     total: f64,
 }
 
-impl Table {
+impl Contingency {
     /// Counts the rows whose true label passes `counts`.
     fn new(truth: &[i32], guess: &[i32], counts: impl Fn(i32) -> bool) -> Result<Self> {
         if truth.len() != guess.len() {
@@ -51,7 +51,7 @@ impl Table {
 
 /// The adjusted Rand index, with each noise row, on either side, as a cluster of its own.
 pub fn adjusted_rand_index(truth: &[i32], clusters: &[i32]) -> Result<f64> {
-    let table = Table::new(truth, clusters, |_| true)?;
+    let table = Contingency::new(truth, clusters, |_| true)?;
     let pairs = |count: f64| count * (count - 1.0) / 2.0;
     let within = |sizes: &BTreeMap<i32, f64>| sizes.range(0..).map(|size| pairs(*size.1)).sum::<f64>();
     let shared: f64 =
@@ -77,7 +77,7 @@ pub struct BCubed {
 
 /// BCubed over the rows whose class is known, with each noise row as a cluster of its own.
 pub fn bcubed(classes: &[i32], clusters: &[i32]) -> Result<BCubed> {
-    let (table, mut sums) = (Table::of_known(classes, clusters)?, [0.0; 3]);
+    let (table, mut sums) = (Contingency::of_known(classes, clusters)?, [0.0; 3]);
     for &((class, cluster), count) in &table.cells {
         let terms = match cluster {
             -1 => bcubed_terms(1.0, 1.0, table.truths[&class]).map(|term| term * count),
@@ -91,14 +91,14 @@ pub fn bcubed(classes: &[i32], clusters: &[i32]) -> Result<BCubed> {
 
 /// The mean over the true classes of their F-measures. A row predicted as unknown counts as missed.
 pub fn macro_f(classes: &[i32], predicted: &[i32]) -> Result<f64> {
-    let table = Table::of_known(classes, predicted)?;
+    let table = Contingency::of_known(classes, predicted)?;
     let f = |(class, correct): (i32, f64)| 2.0 * correct / (table.truths[&class] + table.guesses[&class]);
     Ok(table.correct().map(f).sum::<f64>() / table.truths.len() as f64 + 0.0)
 }
 
 /// The share of predictions that are right, leaving out rows predicted as unknown; 0 if there are none.
 pub fn micro_precision(classes: &[i32], predicted: &[i32]) -> Result<f64> {
-    let table = Table::of_known(classes, predicted)?;
+    let table = Contingency::of_known(classes, predicted)?;
     let made: f64 = table.guesses.range(0..).map(|guess| guess.1).sum();
     Ok(table.correct().map(|correct| correct.1).sum::<f64>() / made.max(1.0) + 0.0)
 }

@@ -2,12 +2,11 @@
 
 use rayon::prelude::*;
 
-use crate::data::{Data, Labels, NONE};
+use crate::data::{Data, Labels, Metric, NONE};
 use crate::error::{refuse, require};
-use crate::neighbours::{Collector, EngineChoice, Queries, Space};
-use crate::spanning::{Edge, SpanningTree};
+use crate::graph::{Collector, Edge, EngineChoice, Queries, Space, SpanningTree};
 use crate::union_find::UnionFind;
-use crate::{Metric, Monitor, Result};
+use crate::{Monitor, Result};
 
 const LISTED: usize = 8;
 

@@ -8,4 +8,4 @@ mod quality;
 pub(crate) use agreement::representatives;
 pub use contingency::{BCubed, adjusted_rand_index, bcubed, macro_f, micro_precision};
 pub use dbcv::{Dbcv, dbcv};
-pub(crate) use quality::{quality, quality_neighbours};
+pub(crate) use quality::{merit, quality, quality_neighbours};

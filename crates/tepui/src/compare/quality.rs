@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::label::Partition;
-use crate::neighbours::NeighbourLists;
+use crate::clustering::Partition;
+use crate::graph::NeighbourLists;
 use crate::parallel::{RUN, runs};
 
 /// The charge for an arc that leaves its cluster, next to a gain of 1 for an arc that stays.
@@ -19,19 +19,24 @@ pub(crate) fn quality_neighbours(total_mass: f64) -> usize {
 /// The modularity of the clusters on the graph from each row to its nearest others, less charges for arcs
 /// that leave a cluster and for the number of clusters. At most 1; -3, below all else, without clusters.
 ///
-/// Equal rows are each other's nearest, but the rows of `bubbles` lead to the bubbles around theirs.
-pub(crate) fn quality(partition: &Partition, lists: &NeighbourLists, masses: &[f64], bubbles: bool) -> f64 {
+/// Equal rows are each other's nearest, but `summarised` rows differ, so their arcs lead to the items around theirs.
+pub(crate) fn quality(
+    partition: &Partition,
+    lists: &NeighbourLists,
+    masses: &[f64],
+    summarised: bool,
+) -> f64 {
     if partition.clusters.is_empty() {
         return -3.0;
     }
     let total: f64 = masses.iter().sum();
     let (k, labels) =
-        (quality_neighbours(if bubbles { masses.len() as f64 } else { total }), &partition.labels);
+        (quality_neighbours(if summarised { masses.len() as f64 } else { total }), &partition.labels);
     let unit_masses = masses.iter().all(|&mass| mass == 1.0);
     let arcs_inside = |item: usize| {
         let list = &lists.of(item)[..k.min(lists.of(item).len())];
         let stays = |other: u32| labels[other as usize] == labels[item];
-        if unit_masses || bubbles {
+        if unit_masses || summarised {
             return masses[item] * list.iter().filter(|&&other| stays(other)).count() as f64;
         }
         let mut inside = (masses[item] - 1.0).clamp(0.0, k as f64);
@@ -52,4 +57,12 @@ pub(crate) fn quality(partition: &Partition, lists: &NeighbourLists, masses: &[f
         - chance
         - LEAK * (covered - inside)
         - FRAGMENTATION * inside * libm::log(partition.clusters.len() as f64)
+}
+
+/// The share that the score without labels keeps next to one with them. A few labels leave many ties.
+const UNGUIDED_SHARE: f64 = 0.25;
+
+/// What clusterings of the same rows are ranked by.
+pub(crate) fn merit(guided: Option<f64>, quality: f64) -> f64 {
+    guided.unwrap_or(0.0) + UNGUIDED_SHARE * quality
 }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::collapse::mix;
 use super::input::Compressed;
 use super::matrix::check_cell;
-use super::{Norm, SparseRows, mix};
+use super::norm::Norm;
+use super::sparse::SparseRows;
 use crate::Result;
 use crate::parallel::{RUN, gather, row_runs, runs, tabulate};
 

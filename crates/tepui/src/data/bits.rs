@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::Features;
+use super::features::Features;
 use super::input::{Layout, Real, with_values};
 use crate::parallel::gather;
 use crate::simd::vectorized;

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::{NONE, Points};
+use super::NONE;
+use super::points::Points;
 use crate::parallel::{RUN, indices_where, tabulate};
 
 /// One step of the content hash: the finaliser of SplitMix64.

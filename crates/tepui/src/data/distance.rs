@@ -2,8 +2,8 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::Norm;
 use super::input::Real;
+use super::norm::Norm;
 use crate::simd::vectorized;
 
 /// Wide rows are summed in this many strands, which vectors take at once.

@@ -2,8 +2,7 @@
 
 use std::ops::Deref;
 
-use super::Data;
-use super::input::{Layout, Real, with_values};
+use super::input::{Data, Layout, Real, with_values};
 use crate::Result;
 
 /// The one way to read rows of features. It can be had only if sparse rows have ascending columns.

@@ -239,6 +239,22 @@ impl<'a> Data<'a> {
     }
 }
 
+/// Borrows the rows of a matrix in standard (row-major) layout.
+#[cfg(feature = "ndarray")]
+impl<'a, T> TryFrom<ndarray::ArrayView2<'a, T>> for Data<'a>
+where
+    &'a [T]: Into<Values<'a>>,
+{
+    type Error = crate::Error;
+
+    fn try_from(rows: ndarray::ArrayView2<'a, T>) -> Result<Self> {
+        let Some(values) = rows.to_slice() else {
+            refuse!("the matrix is not stored row after row; pass `as_standard_layout().view()`")
+        };
+        Self::dense(values, rows.ncols())
+    }
+}
+
 fn whole_rows(values: Values, n_columns: usize) -> Result<usize> {
     if n_columns == 0 {
         refuse!("the data has no columns");

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::input::{Layout, Real, with_values};
-use super::{Data, SharedValues, Values};
+use super::input::{Data, Layout, Real, SharedValues, Values, with_values};
 use crate::Result;
 use crate::error::refuse;
 use crate::parallel::{gather, runs, spread};

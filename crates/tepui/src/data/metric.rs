@@ -70,7 +70,18 @@ impl Metric {
 
     /// The name that [`named`](Self::named) takes.
     pub fn name(self) -> &'static str {
-        NAMES.iter().find(|known| known.1 == self).map_or("minkowski", |known| known.0)
+        match self {
+            Self::Euclidean => "euclidean",
+            Self::Manhattan => "manhattan",
+            Self::Chebyshev => "chebyshev",
+            Self::Minkowski(_) => "minkowski",
+            Self::Cosine => "cosine",
+            Self::Correlation => "correlation",
+            Self::Haversine => "haversine",
+            Self::Hamming => "hamming",
+            Self::Jaccard => "jaccard",
+            Self::Precomputed => "precomputed",
+        }
     }
 
     /// Refuses a bad power, and gives the powers 1, 2 and infinity their own metrics.

@@ -2,7 +2,7 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::Metric;
+use super::metric::Metric;
 use crate::arithmetic::power;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,7 +26,9 @@ impl Norm {
             Metric::Chebyshev => Self::Largest,
             Metric::Minkowski(p) => Self::Powers { p, unit },
             Metric::Hamming => Self::Mismatches,
-            _ => Self::Squares,
+            Metric::Euclidean | Metric::Cosine | Metric::Correlation | Metric::Haversine => Self::Squares,
+            // These are never read as vectors, so their norm is not used.
+            Metric::Jaccard | Metric::Precomputed => Self::Squares,
         }
     }
 

@@ -4,10 +4,16 @@ use std::cmp::Ordering;
 
 use rayon::prelude::*;
 
+use super::adjacency::Adjacency;
+use super::bits::Bits;
 use super::collapse::mix;
 use super::distance::narrow_distance;
-use super::input::{Layout, Real, with_values};
-use super::{Adjacency, Bits, Data, Matrix, Metric, NARROW, Norm, Scale, SparseRows, Vectors};
+use super::input::{Data, Layout, Real, with_values};
+use super::matrix::Matrix;
+use super::metric::{Metric, Scale};
+use super::norm::Norm;
+use super::sparse::SparseRows;
+use super::vectors::{NARROW, Storage, Vectors};
 use crate::error::refuse;
 use crate::parallel::RUN;
 use crate::{Result, memory};
@@ -71,9 +77,12 @@ impl<'a> Points<'a> {
             (Metric::Cosine | Metric::Correlation, _) => Scale::Cosine,
             (Metric::Haversine, _) => Scale::Angle,
             (Metric::Hamming, _) => Scale::Linear(n_columns as f64),
-            (_, Some(Norm::Squares)) => Scale::Squared,
-            (_, Some(Norm::Powers { p, unit })) => Scale::Power { p, unit },
-            _ => Scale::Linear(1.0),
+            (Metric::Euclidean, _) => Scale::Squared,
+            (Metric::Minkowski(_), Some(Norm::Powers { p, unit })) => Scale::Power { p, unit },
+            (Metric::Minkowski(_), _) => unreachable!("Minkowski's rows are read with its norm"),
+            (Metric::Manhattan | Metric::Chebyshev | Metric::Jaccard | Metric::Precomputed, _) => {
+                Scale::Linear(1.0)
+            }
         }
     }
 
@@ -174,7 +183,12 @@ pub(crate) fn witness(data: &Data, metric: Metric) -> f64 {
         Metric::Euclidean | Metric::Manhattan | Metric::Chebyshev | Metric::Minkowski(_) => {
             largest_magnitude(data)
         }
-        _ => 0.0,
+        Metric::Cosine
+        | Metric::Correlation
+        | Metric::Haversine
+        | Metric::Hamming
+        | Metric::Jaccard
+        | Metric::Precomputed => 0.0,
     }
 }
 
@@ -225,4 +239,10 @@ fn norm_for(data: &Data, metric: Metric, fitted: Option<&Points>) -> Result<Norm
     let p = if let Metric::Minkowski(p) = metric { p } else { 1.0 };
     let unit = libm::scalbn(1.0, (800.0 / p - 16.0).min(400.0) as i32 - libm::frexp(largest).1);
     Ok(fitted.and_then(|fitted| fitted.norm()).unwrap_or(Norm::of(metric, unit)))
+}
+
+/// Euclidean vectors as they are, with no check and no scaling.
+pub(crate) fn plain_points(values: Vec<f64>, dim: usize) -> Points<'static> {
+    let storage = Storage::F64(values.into());
+    Points::Vectors(Vectors { storage, dim, norm: Norm::Squares, factors: Vec::new(), table: Vec::new() })
 }

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::Features;
-use super::Norm;
 use super::collapse::mix;
+use super::features::Features;
 use super::input::Layout;
+use super::norm::Norm;
 use super::vectors::normalise;
 
 /// Rows of (column, value) entries. Distances between them need ascending columns.

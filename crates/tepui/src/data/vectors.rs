@@ -6,11 +6,12 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use rayon::prelude::*;
 
-use super::Features;
 use super::collapse::mix;
 use super::distance::{PARTS, narrow_distance, wide_distance};
-use super::input::{Layout, Real, with_values};
-use super::{Metric, Norm, Values};
+use super::features::Features;
+use super::input::{Layout, Real, Values, with_values};
+use super::metric::Metric;
+use super::norm::Norm;
 use crate::Result;
 use crate::error::refuse;
 use crate::parallel::{RUN, gather, tabulate};

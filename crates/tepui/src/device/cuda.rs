@@ -1,4 +1,4 @@
-//! The card that NVIDIA's driver gives. The driver is loaded at run time, and compiles `sift.ptx` itself.
+//! The GPU that NVIDIA's driver gives. The driver is loaded at run time, and compiles `sift.ptx` itself.
 
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -8,8 +8,8 @@ use cudarc::driver::{
     PushKernelArg,
 };
 
-use super::card::{Card, Found, Region, Report, TILES, Tile};
-use crate::run::lock;
+use super::gpu::{Found, Gpu, Region, Report, TILES, Tile};
+use crate::parallel::lock;
 use crate::{Error, Result};
 
 /// The most pairs that one launch returns.
@@ -100,12 +100,16 @@ pub(super) fn start() -> Result<()> {
     Driver::get().map(drop)
 }
 
+pub(super) fn open() -> Result<Box<dyn Gpu>> {
+    Ok(Box::new(Cuda::open()?))
+}
+
 pub(super) fn has_started() -> bool {
     DRIVER.get().is_some()
 }
 
 #[derive(Debug)]
-pub(super) struct Cuda {
+struct Cuda {
     driver: &'static Driver,
     room: usize,
     regions: [Option<CudaSlice<u8>>; 5],
@@ -118,14 +122,14 @@ impl Cuda {
         let driver = Driver::get()?;
         let spare = lock(&driver.spare).take();
         let channel = spare.map_or_else(|| Channel::new(&driver.context), Ok).map_err(failure)?;
-        // A quarter is left to other users of the card.
+        // A quarter is left to other users of the GPU.
         let room = driver.context.mem_get_info().map_err(failure)?.0.saturating_sub(ALLOCATOR_BYTES) / 4 * 3;
         Ok(Self { driver, room, regions: Default::default(), channel: Some(channel) })
     }
 }
 
 fn stream(channel: &Option<Channel>) -> &Arc<CudaStream> {
-    &channel.as_ref().expect("held until the card is dropped").stream
+    &channel.as_ref().expect("held until the gpu is dropped").stream
 }
 
 impl Drop for Cuda {
@@ -138,7 +142,7 @@ impl Drop for Cuda {
     }
 }
 
-impl Card for Cuda {
+impl Gpu for Cuda {
     fn room(&self) -> usize {
         self.room
     }
@@ -173,7 +177,7 @@ impl Card for Cuda {
         let regions = [records[0], Region::RowSlots, records[1], Region::ColumnSlots].map(|region| {
             self.regions[region as usize].as_ref().expect("the caller has written the regions")
         });
-        let channel = self.channel.as_mut().expect("held until the card is dropped");
+        let channel = self.channel.as_mut().expect("held until the gpu is dropped");
         // SAFETY: the caller's promise is passed on.
         unsafe { channel.launch(&self.driver.kernel, regions, depth, tiles) }.map_err(failure)
     }
@@ -193,7 +197,7 @@ impl Channel {
         })
     }
 
-    /// [`Card::sift`], with the same demands.
+    /// [`Gpu::sift`], with the same demands.
     unsafe fn launch(
         &mut self,
         kernel: &CudaFunction,

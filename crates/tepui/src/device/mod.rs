@@ -1,11 +1,12 @@
 //! Where the tile engine's products are taken, and a job's hold on the GPU.
 
-pub mod card;
+#[cfg_attr(not(feature = "gpu"), path = "absent.rs")]
 mod cuda;
+pub mod gpu;
 
 use std::sync::{Mutex, MutexGuard, Weak};
 
-use card::Card;
+use gpu::Gpu;
 
 use crate::Result;
 use crate::data::{Norm, Points};
@@ -38,7 +39,7 @@ impl Device {
     }
 }
 
-/// One job's use of a GPU. The card's memory is taken on first need, and given back when the job ends.
+/// One job's use of a GPU. The GPU's memory is taken on first need, and given back when the job ends.
 #[derive(Debug, Default)]
 pub(crate) struct Lease {
     pub device: Device,
@@ -47,15 +48,15 @@ pub(crate) struct Lease {
 
 #[derive(Debug)]
 pub(crate) struct Held {
-    pub card: Box<dyn Card>,
-    /// The points whose records are in [`Region::Items`](card::Region::Items), and the bytes that it has grown to.
+    pub gpu: Box<dyn Gpu>,
+    /// The points whose records are in [`Region::Items`](GPU::Region::Items), and the bytes that it has grown to.
     pub resident: Weak<Points<'static>>,
     pub resident_bytes: usize,
 }
 
 impl Held {
-    fn new(card: Box<dyn Card>) -> Self {
-        Self { card, resident: Weak::new(), resident_bytes: 0 }
+    fn new(gpu: Box<dyn Gpu>) -> Self {
+        Self { gpu, resident: Weak::new(), resident_bytes: 0 }
     }
 }
 
@@ -64,8 +65,8 @@ impl Lease {
         Self { device, held: Mutex::default() }
     }
 
-    pub fn of(card: Box<dyn Card>) -> Self {
-        Self { device: Device::Cuda, held: Mutex::new(Some(Held::new(card))) }
+    pub fn of(gpu: Box<dyn Gpu>) -> Self {
+        Self { device: Device::Cuda, held: Mutex::new(Some(Held::new(gpu))) }
     }
 
     /// Refuses a fit that has asked for a GPU and cannot use one, however small it is.
@@ -92,12 +93,12 @@ impl Lease {
         }
     }
 
-    /// The card, opened if need be. `None` while another part of the job has it: a thread that waited could be
+    /// The GPU, opened if need be. `None` while another part of the job has it: a thread that waited could be
     /// the very one that holds it, since rayon's threads take up other work while they wait for their own.
     pub fn hold(&self) -> Result<Option<MutexGuard<'_, Option<Held>>>> {
         let Ok(mut held) = self.held.try_lock() else { return Ok(None) };
         if held.is_none() {
-            *held = Some(Held::new(Box::new(cuda::Cuda::open()?)));
+            *held = Some(Held::new(cuda::open()?));
         }
         Ok(Some(held))
     }

@@ -1,4 +1,4 @@
-// The sieve on tensor cores. `card.rs` defines what it takes and returns; `scripts/kernel.py` compiles it.
+// The sieve on tensor cores. `gpu.rs` defines what it takes and returns; `scripts/kernel.py` compiles it.
 //
 // A block of threads takes a quarter of a tile. Products of the first digits rule out nearly all pairs. If
 // many are left, products of both digits thin them out. Each pair that remains is then bounded on its own.
@@ -17,8 +17,8 @@ constexpr u32 NONE = 0xffffffffu, CROWDED = 0xffffffffu, AGAIN = 0xfffffffeu;
 constexpr float MARGIN = 2e-6f;
 
 struct __align__(16) Digits { float scale, length, residual, slack; };
-struct __align__(16) Slot { u32 record; float reach, floor, shrink; };
-struct __align__(16) Tile { u32 rows, columns; float reach; u32 quarters; };
+struct __align__(16) Slot { u32 record; float radius, floor, shrink; };
+struct __align__(16) Tile { u32 rows, columns; float radius; u32 quarters; };
 struct Found { u16 row, column; float near, far; };
 struct Report { u32 quarter, start, count; };
 struct Counts { u32 found, reports; };
@@ -118,8 +118,8 @@ __device__ __forceinline__ float estimate(int product, const Digits &row, const 
     return fmaf((float)product * column.scale, -2.0f * row.scale, column.length + row.length);
 }
 
-// The square keeps its sign, so that a reach of minus infinity lets nothing pass.
-__device__ __forceinline__ bool passes(float estimate, float reach) { return estimate <= reach * fabsf(reach); }
+// The square keeps its sign, so that a radius of minus infinity lets nothing pass.
+__device__ __forceinline__ bool passes(float estimate, float radius) { return estimate <= radius * fabsf(radius); }
 
 // The row and the column of the quarter that a thread's `products[m][bit / 4][bit % 4]` belongs to.
 __device__ __forceinline__ int row_of(int m, int bit) {
@@ -142,8 +142,8 @@ __device__ __forceinline__ void compare(u32 (&masks)[4], const Products &product
         for (int bit = 0; bit < 32; bit++) {
             const int row = row_of(m, bit), column = SIDE + column_of(bit);
             const Digits own = members.digits[row][tier], other = members.digits[column][tier];
-            const float reach = fmaxf(members.reaches[row], members.reaches[column]) + (own.residual + other.residual);
-            if (passes(estimate(products[m][bit / 4][bit % 4], own, other), reach)) mask |= 1u << bit;
+            const float radius = fmaxf(members.reaches[row], members.reaches[column]) + (own.residual + other.residual);
+            if (passes(estimate(products[m][bit / 4][bit % 4], own, other), radius)) mask |= 1u << bit;
         }
         const u32 real_rows = (row_of(m, 0) < n_rows ? 0x33333333u : 0) | (row_of(m, 2) < n_rows ? 0xccccccccu : 0);
         masks[m] = mask & real_columns & real_rows;
@@ -199,12 +199,12 @@ sift(const char *row_records, const Slot *row_slots, const char *column_records,
     for (int side = 0; side < 2; side++) {
         const Slot slot = slots[side];
         const int member = side * SIDE + thread;
-        const float reach = side == 0 ? fmaxf(slot.reach, tile.reach) : slot.reach;
-        const bool reaches = slot.record != NONE && reach >= slot.floor;
+        const float radius = side == 0 ? fmaxf(slot.radius, tile.radius) : slot.radius;
+        const bool reaches = slot.record != NONE && radius >= slot.floor;
         // Padding reads the first record, and is masked out later.
         const size_t record = slot.record == NONE ? 0 : slot.record;
         members.records[member] = (side == 0 ? row_records : column_records) + record * (HEADER + 2 * depth);
-        members.reaches[member] = reaches ? reach * slot.shrink : nowhere;
+        members.reaches[member] = reaches ? radius * slot.shrink : nowhere;
         wanted |= reaches;
     }
     const int n_rows = __syncthreads_count(slots[0].record != NONE), n_columns = __syncthreads_count(slots[1].record != NONE);

@@ -1,6 +1,6 @@
 //! Lowest common ancestors in the condensed tree, however deep it is.
 
-use super::CondensedTree;
+use super::condensed::CondensedTree;
 
 /// Skew-binary jump pointers: linear memory, and logarithmic time for a query.
 pub(crate) struct Ancestors<'a> {

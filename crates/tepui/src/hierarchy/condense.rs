@@ -5,10 +5,9 @@
 //! start a leaf, if together they have the mass. The other pieces leave the cluster at that radius.
 
 use super::condensed::{CondensedTree, Exit, Node};
-use crate::data::NONE;
-use crate::neighbours::reaches;
+use crate::data::{NONE, mass_suffices};
+use crate::graph::SpanningTree;
 use crate::parallel::tabulate;
-use crate::spanning::SpanningTree;
 
 /// A connected set of items, stored at its root. It is its own union-find, so that one cache line answers
 /// all that is asked of a root.
@@ -125,7 +124,7 @@ impl Condenser<'_> {
     fn meet(&mut self, root: u32, pieces: &mut [(u32, u32, Piece)], radius: f64) {
         let mass = self.pieces[root as usize].mass;
         // At radius 0 equal rows merely gather into a pile, which counts as a single item would.
-        if radius == 0.0 || !reaches(mass, self.min_cluster_size) {
+        if radius == 0.0 || !mass_suffices(mass, self.min_cluster_size) {
             pieces
                 .iter()
                 .filter(|piece| piece.1 != root)
@@ -134,7 +133,7 @@ impl Condenser<'_> {
         }
         let (mut real, mut continued) = (0, NONE);
         for (_, item, piece) in pieces.iter_mut() {
-            if piece.node == NONE && reaches(piece.mass, self.min_cluster_size) {
+            if piece.node == NONE && mass_suffices(piece.mass, self.min_cluster_size) {
                 piece.node = self.open_alone(*item, piece.mass, radius);
             }
             if piece.node != NONE {

@@ -4,8 +4,11 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::CondensedTree;
+use super::condensed::CondensedTree;
+use super::result::Hierarchy;
+use crate::Result;
 use crate::data::NONE;
+use crate::error::require;
 
 /// How much of the tree to lay out, and to what scale.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -55,7 +58,7 @@ pub struct Icicle {
 }
 
 /// `selected` holds (label, node). The root comes first, and no two icicles overlap.
-pub(crate) fn icicles(
+fn icicles(
     tree: &CondensedTree,
     masses: &[f64],
     selected: impl Iterator<Item = (usize, usize)>,
@@ -183,5 +186,25 @@ fn arrange(icicles: &mut [Icicle], gap: f64) {
         next_left[at] = centre - rooms[at].1 / 2.0;
         icicles[at].centre = centre / whole;
         icicles[at].outline.iter_mut().for_each(|step| step.width /= whole);
+    }
+}
+
+impl Hierarchy {
+    /// Lays out the condensed tree. The root comes first, and no two icicles overlap.
+    pub fn icicles(&self, params: &IcicleParams) -> Result<Vec<Icicle>> {
+        self.icicles_marking(std::iter::empty(), params)
+    }
+
+    /// The same with some nodes marked. `selected` gives the label and the node of each.
+    pub(crate) fn icicles_marking(
+        &self,
+        selected: impl Iterator<Item = (usize, usize)>,
+        params: &IcicleParams,
+    ) -> Result<Vec<Icicle>> {
+        let &IcicleParams { max_leaves, steps, gap, .. } = params;
+        require!(max_leaves >= 1, "max_leaves", "must be at least 1, got {max_leaves}");
+        require!(steps >= 1, "steps", "must be at least 1, got {steps}");
+        require!((0.0..=1e6).contains(&gap), "gap", "must be from 0 to 1000000, got {gap}");
+        Ok(icicles(self.condensed(), self.graph().masses(), selected, params))
     }
 }

@@ -1,9 +1,8 @@
 //! The trees by rows, in the layouts that SciPy and the `hdbscan` package use.
 
-use super::CondensedTree;
-use crate::data::NONE;
-use crate::neighbours::Rows;
-use crate::spanning::SpanningTree;
+use super::condensed::CondensedTree;
+use crate::data::{NONE, Rows};
+use crate::graph::SpanningTree;
 use crate::union_find::UnionFind;
 
 /// A row of a SciPy linkage matrix. Numbers from the count of rows up are earlier merges.

@@ -6,11 +6,13 @@ mod condensed;
 mod icicles;
 mod layouts;
 mod ordering;
+mod result;
+mod saving;
 
 pub(crate) use ancestors::Ancestors;
 pub use condensed::{CondensedTree, Node};
-pub(crate) use icicles::icicles;
 pub use icicles::{Icicle, IcicleParams, Step};
 pub use layouts::{CondensedRow, Merge};
-pub(crate) use layouts::{condensed_rows, linkage, row_edges};
 pub use ordering::Ordering;
+pub use result::Hierarchy;
+pub(crate) use result::{check_cluster_size, glosh};

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::data::NONE;
-use crate::neighbours::Rows;
-use crate::spanning::{Adjacent, SpanningTree};
+use crate::data::{NONE, Rows};
+use crate::graph::{Adjacent, SpanningTree};
 
 /// The reachability plot. Rows that take no part come last, with infinite reachability.
 #[derive(Debug, Clone, PartialEq)]

@@ -8,7 +8,7 @@ type Best = (Worth, bool);
 
 /// The best worth for each count of clusters from `least` up, where that count exists.
 #[derive(Clone, Default)]
-struct Table {
+struct BestByCount {
     least: usize,
     best: Vec<Option<Best>>,
 }
@@ -19,12 +19,12 @@ pub(super) fn with_count(tree: &CondensedTree, scores: &Scores, count: usize, al
     let children = tree.children();
     // One cluster a branch always exists, so the nearest count is less than `count` beyond the wanted one.
     let span = count.min(tree.nodes.len()) * 2;
-    let mut tables = vec![Table::default(); tree.nodes.len()];
+    let mut tables = vec![BestByCount::default(); tree.nodes.len()];
     // For each node: how many clusters it takes, for each total of it and its earlier siblings.
     let mut shares: Vec<Vec<u32>> = vec![Vec::new(); tree.nodes.len()];
     for node in 0..tree.nodes.len() {
         let mut table =
-            Table { least: children[node].len(), best: vec![Some((scores.of_shedding(node), false))] };
+            BestByCount { least: children[node].len(), best: vec![Some((scores.of_shedding(node), false))] };
         for &child in &children[node] {
             let theirs = std::mem::take(&mut tables[child as usize]).best;
             (table.best, shares[child as usize]) = combine(&table.best, &theirs, span);
@@ -35,14 +35,14 @@ pub(super) fn with_count(tree: &CondensedTree, scores: &Scores, count: usize, al
             } else {
                 [vec![None; table.least - 2], table.best].concat()
             };
-            table = Table {
+            table = BestByCount {
                 least: 1,
                 best: [vec![Some((scores.of_keeping(tree, node), false))], split].concat(),
             };
         }
         tables[node] = table;
     }
-    let Table { least, best } = &tables[tree.root()];
+    let BestByCount { least, best } = &tables[tree.root()];
     let existing = (0..best.len())
         .filter(|&extra| best[extra].is_some_and(|(_, tied)| !tied))
         .map(|extra| least + extra);

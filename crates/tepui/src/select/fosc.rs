@@ -3,15 +3,15 @@
 use std::ops::Add;
 
 use super::by_count::with_count;
-use super::{Selection, SelectionMethod};
-use crate::hierarchy::CondensedTree;
+use super::params::{Selection, SelectionMethod};
+use crate::hierarchy::{CondensedTree, Node};
 
 /// Scores are at most 1, and differences below this are rounding.
 const TIE: f64 = 1e-12;
 
-/// What labels or constraints say of each node.
+/// A score for each node of a condensed tree, for [`select`] to maximise. Stability breaks ties.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Scores {
+pub struct Scores {
     /// The score of selecting the node (J).
     pub keep: Vec<f64>,
     /// The score of the rows that become noise in it, if its children are selected instead (V).
@@ -43,6 +43,7 @@ impl Add for Worth {
 }
 
 impl Scores {
+    /// Scores that leave the choice to stability.
     pub fn zero(tree: &CondensedTree) -> Self {
         Self { keep: vec![0.0; tree.nodes.len()], shed: vec![0.0; tree.nodes.len()] }
     }
@@ -70,8 +71,7 @@ impl Scores {
         let weight = selection.stability_weight;
         let best = optimise(tree, &Self::zero(tree), selection).1.stability;
         let share = |stability: f64| if best > 0.0 { stability / best } else { 0.0 };
-        let blend =
-            |(score, node): (&f64, &crate::Node)| weight * share(node.stability) + (1.0 - weight) * score;
+        let blend = |(score, node): (&f64, &Node)| weight * share(node.stability) + (1.0 - weight) * score;
         Self {
             keep: self.keep.iter().zip(&tree.nodes).map(blend).collect(),
             shed: self.shed.iter().map(|score| (1.0 - weight) * score).collect(),
@@ -80,7 +80,11 @@ impl Scores {
 }
 
 /// The selected nodes, highest number first.
-pub(crate) fn select(tree: &CondensedTree, scores: &Scores, selection: &Selection) -> Vec<u32> {
+///
+/// # Panics
+///
+/// If `scores` does not have a value for each node.
+pub fn select(tree: &CondensedTree, scores: &Scores, selection: &Selection) -> Vec<u32> {
     let mixed = (selection.stability_weight > 0.0).then(|| scores.mixed(tree, selection));
     let scores = mixed.as_ref().unwrap_or(scores);
     let mut wanted = match (selection.n_clusters, selection.method) {
@@ -130,7 +134,8 @@ fn widen(tree: &CondensedTree, wanted: &mut [bool], selection: &Selection) {
     }
 }
 
-fn topmost(tree: &CondensedTree, wanted: &[bool]) -> Vec<u32> {
+/// The wanted nodes that have no wanted ancestor, highest number first.
+pub(crate) fn topmost(tree: &CondensedTree, wanted: &[bool]) -> Vec<u32> {
     let (mut covered, mut selected) = (vec![false; wanted.len()], Vec::new());
     for (index, node) in tree.nodes.iter().enumerate().rev() {
         let above = covered.get(node.parent as usize) == Some(&true);

@@ -4,9 +4,11 @@
 
 mod by_count;
 mod fosc;
+mod known;
 mod params;
 mod scores;
 
-pub(crate) use fosc::{Scores, select};
+pub(crate) use fosc::topmost;
+pub use fosc::{Scores, select};
 pub use params::{Criterion, Selection, SelectionMethod};
 pub(crate) use scores::{Known, bcubed_terms};

@@ -1,6 +1,7 @@
 //! Scores for the optimiser from labels and from pairs (Gertrudes et al. 2019, section 5).
 
-use super::{Criterion, Scores};
+use super::fosc::Scores;
+use super::params::Criterion;
 use crate::data::{ClassCounts, NONE};
 use crate::hierarchy::{Ancestors, CondensedTree, Node};
 

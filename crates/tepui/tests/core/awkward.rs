@@ -2,6 +2,10 @@
 //! Each must answer with numbers in range, or refuse.
 
 use rand::prelude::*;
+use tepui::graph::CoreDistance;
+use tepui::methods::classify::{Method, Weighting};
+use tepui::methods::peaks::{Centres, Cutoff, DensityKernel};
+use tepui::select::Criterion;
 use tepui::*;
 
 use crate::classes::METHODS;

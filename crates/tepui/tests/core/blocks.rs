@@ -1,8 +1,9 @@
 //! A fit by blocks against the fit of one process, bit for bit.
 
 use rand::prelude::*;
-use tepui::blocks::{Outcome, Packet, Plan, Workers, survey};
-use tepui::{Data, Guidance, Hdbscan, Metric, Monitor, Result, Selection, SelectionMethod};
+use tepui::blocks::{Packet, Plan, Workers, clusters, partition_shape};
+use tepui::select::SelectionMethod;
+use tepui::{Data, Guidance, Hdbscan, Metric, Monitor, Result, Selection};
 
 use crate::generate::{ALL, Kind, Table, pick, rng};
 
@@ -13,9 +14,9 @@ fn all(packets: &[Packet]) -> Vec<&[u64]> {
 /// Runs the tasks one after the other. Also returns the number of edges that the pairs of blocks found.
 fn tree_by_blocks(hdbscan: &Hdbscan, parts: &[Data], block_size: usize) -> Result<(Packet, usize)> {
     let monitor = &Monitor::default();
-    let surveys: Vec<Packet> = parts.iter().map(|part| survey(part, hdbscan.metric)).collect();
+    let shapes: Vec<Packet> = parts.iter().map(|part| partition_shape(part, hdbscan.metric)).collect();
     let workers = Workers { block_size: Some(block_size), ..Workers::default() };
-    let plan = Plan::from_packet(&Plan::new(hdbscan, workers, &all(&surveys))?.to_packet())?;
+    let plan = Plan::from_packet(&Plan::new(hdbscan, workers, &all(&shapes))?.to_packet())?;
     let pieces = (0..parts.len()).map(|at| plan.split(at, &parts[at])).collect::<Result<Vec<_>>>()?;
     let (mut blocks, mut members) = (Vec::new(), Vec::new());
     for index in 0..plan.n_blocks() {
@@ -37,21 +38,21 @@ fn tree_by_blocks(hdbscan: &Hdbscan, parts: &[Data], block_size: usize) -> Resul
             lists[at] = if group.len() == 1 { found } else { plan.merge_lists(&[&found, &lists[at]])? };
         }
     }
-    let reaches = lists.iter().map(|lists| plan.reach(census, lists)).collect::<Result<Vec<_>>>()?;
-    let listed = lists.iter().map(|lists| plan.listed_forest(lists, &all(&reaches)));
+    let cores = lists.iter().map(|lists| plan.cores(census, lists)).collect::<Result<Vec<_>>>()?;
+    let listed = lists.iter().map(|lists| plan.listed_forest(lists, &all(&cores)));
     let (mut forest, mut n_found) = (plan.merge_forests(&all(&listed.collect::<Result<Vec<_>>>()?))?, 0);
     for groups in [alone, pairs] {
         let bounds = &plan.bounds(census, &forest)?;
         n_found = 0;
         for group in &groups {
             let found =
-                plan.shortcuts(census, bounds, &some(&blocks, group), &some(&reaches, group), monitor)?;
+                plan.shortcuts(census, bounds, &some(&blocks, group), &some(&cores, group), monitor)?;
             n_found += found.len() / 3;
             forest = plan.merge_forests(&[&found, &forest])?;
         }
     }
     let lists = if plan.keeps_lists() { all(&lists) } else { Vec::new() };
-    Ok((plan.tree(census, &forest, &all(&reaches), &lists)?, n_found))
+    Ok((plan.tree(census, &forest, &all(&cores), &lists)?, n_found))
 }
 
 fn partitions<'a>(table: &'a Table, rng: &mut SmallRng) -> Vec<Data<'a>> {
@@ -62,16 +63,16 @@ fn partitions<'a>(table: &'a Table, rng: &mut SmallRng) -> Vec<Data<'a>> {
 #[track_caller]
 fn assert_same(tree: &[u64], hdbscan: &Hdbscan, data: &Data, context: &str) {
     let monitor = &Monitor::default();
-    let found = Outcome::new(tree, hdbscan, monitor).unwrap();
+    let found = clusters(tree, hdbscan, monitor).unwrap();
     let expected = hdbscan.fit(data, Guidance::default(), monitor).unwrap();
     let hierarchy = expected.hierarchy();
     let bits = |values: Vec<f64>| values.into_iter().map(f64::to_bits).collect::<Vec<_>>();
-    assert_eq!(bits(found.core_distances()), bits(hierarchy.core_distances()), "{context}");
-    assert_eq!(found.spanning_tree(), hierarchy.spanning_tree(), "{context}");
+    assert_eq!(bits(found.hierarchy().core_distances()), bits(hierarchy.core_distances()), "{context}");
+    assert_eq!(found.hierarchy().spanning_tree(), hierarchy.spanning_tree(), "{context}");
     assert_eq!(found.labels(), expected.labels(), "{context}");
     assert_eq!(found.probabilities(), expected.probabilities(), "{context}");
-    assert_eq!(bits(found.outlier_scores()), bits(hierarchy.outlier_scores()), "{context}");
-    assert_eq!(found.missing_rows(), hierarchy.graph().missing_rows(), "{context}");
+    assert_eq!(bits(found.hierarchy().outlier_scores()), bits(hierarchy.outlier_scores()), "{context}");
+    assert_eq!(found.hierarchy().graph().missing_rows(), hierarchy.graph().missing_rows(), "{context}");
 }
 
 fn sized(min_samples: usize, metric: Metric) -> Hdbscan {
@@ -128,7 +129,7 @@ fn partitions_are_read_in_the_form_of_all_rows() {
     let large: Vec<f64> = Table::new(Kind::Grid, 60, 40, rng).values.iter().map(|x| x * 3e9).collect();
     let whole = [&bits[..], &bits, &tiny, &large].concat();
     let parts = [bits[..].into(), singles[..].into(), tiny[..].into(), large[..].into()]
-        .map(|values: tepui::Values| Data::dense(values, 40).unwrap());
+        .map(|values: tepui::data::Values| Data::dense(values, 40).unwrap());
     for metric in [Metric::Euclidean, Metric::Cosine, Metric::Hamming, Metric::Minkowski(7.0)] {
         let (hdbscan, data) = (sized(3, metric), Data::dense(&whole[..], 40).unwrap());
         assert_same(&tree_by_blocks(&hdbscan, &parts, 70).unwrap().0, &hdbscan, &data, metric.name());
@@ -140,13 +141,13 @@ fn narrow_rows_are_fitted_whole_and_a_tree_serves_other_selections() {
     let table = Table::new(Kind::Duplicates, 400, 3, &mut rng(0));
     let (mut hdbscan, data, monitor) = (sized(5, Metric::Minkowski(3.0)), table.data(), &Monitor::default());
     hdbscan.selection.assign_noise = true;
-    let plan = Plan::new(&hdbscan, Workers::default(), &[&survey(&data, hdbscan.metric)]).unwrap();
+    let plan = Plan::new(&hdbscan, Workers::default(), &[&partition_shape(&data, hdbscan.metric)]).unwrap();
     assert_eq!(plan.n_blocks(), 0);
     let tree = plan.whole(&data, monitor).unwrap();
     assert_same(&tree, &hdbscan, &data, "as planned");
     let selection = Selection { method: SelectionMethod::Leaf, ..Selection::default() };
     assert_same(&tree, &Hdbscan { min_cluster_size: 20.into(), selection, ..hdbscan }, &data, "leaves");
-    let error = Outcome::new(&tree, &sized(6, hdbscan.metric), monitor).unwrap_err();
+    let error = clusters(&tree, &sized(6, hdbscan.metric), monitor).unwrap_err();
     assert_eq!(error.to_string(), "min_samples cannot change to 6; a new fit is needed for that");
 }
 

@@ -1,9 +1,10 @@
 //! Bubble graphs against the complete graph, and summaries against the rows.
 
 use rand::prelude::*;
+use tepui::methods::bubbles::{BubbleDistance, BubbleParams, Summary};
 use tepui::{
-    BubbleDistance, BubbleHdbscan, Clustering, Data, DensityGraph, GraphParams, Guidance, Hdbscan, Metric,
-    Monitor, Run, Summary, Survey, Tally,
+    BubbleHdbscan, Clustering, Data, DensityGraph, GraphParams, Guidance, Hdbscan, Metric, Monitor, Run,
+    Survey, Tally,
 };
 
 use crate::complete_bubbles::complete_tree;
@@ -36,10 +37,12 @@ fn the_graph_gives_the_complete_tree_for_every_min_samples() {
         let rng = &mut rng(seed);
         let (n, dim) = (pick(rng, &[12, 90, 400, 1200]), pick(rng, &[1, 2, 3, 5, 12, 40]));
         let table = Table::new(pick(rng, &CONTINUOUS), n, dim, rng);
-        let (max_min_samples, n_bubbles) = (rng.random_range(1..30), Some(rng.random_range(1..n.min(130))));
+        let (max_min_samples, n_bubbles) = (rng.random_range(1..30), rng.random_range(1..n.min(130)));
         let bubble_distance = pick(rng, &RULES);
-        let params = GraphParams { max_min_samples, n_bubbles, bubble_distance, ..GraphParams::default() };
-        let graph = DensityGraph::fit(&table.data(), &params, &Monitor::default()).unwrap();
+        let params = GraphParams { max_min_samples, ..GraphParams::default() };
+        let graph = BubbleParams { n_bubbles, bubble_distance }
+            .fit_graph(&table.data(), &params, &Monitor::default())
+            .unwrap();
         let mut sizes: Vec<usize> = (1..=max_min_samples).collect();
         sizes.shuffle(rng);
         for min_samples in sizes.into_iter().take(if seed % 8 == 0 { 30 } else { 3 }) {
@@ -60,8 +63,8 @@ fn the_counterexample_to_the_paper_has_its_true_tree() {
     let merged = |both: Summary, values| both.merged(&summary(values, 1), monitor).unwrap();
     let three = [&[0.0, 1.0, 11.0][..], &[17.0, 18.0]].into_iter().fold(summary(&[16.0], 3), merged);
     for bubble_distance in RULES {
-        let params = GraphParams { max_min_samples: 3, bubble_distance, ..GraphParams::default() };
-        let graph = DensityGraph::of_summary(&three, &params, monitor).unwrap();
+        let params = GraphParams { max_min_samples: 3, ..GraphParams::default() };
+        let graph = DensityGraph::of_summary(&three, &params, bubble_distance, monitor).unwrap();
         for size in 1..=3 {
             assert_close(
                 &tree_weights(&graph, size),

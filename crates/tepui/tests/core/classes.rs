@@ -1,10 +1,9 @@
 //! The classifiers: pruned weighting against a dense version, and what must hold for every method.
 
 use rand::prelude::*;
-use tepui::{
-    Classifier, CoreDistance, Data, DensityGraph, GraphParams, Hissclu, Method, Metric, Monitor, Ssdbscan,
-    Weighting,
-};
+use tepui::graph::CoreDistance;
+use tepui::methods::classify::{Method, Weighting};
+use tepui::{Classifier, Data, DensityGraph, GraphParams, Hissclu, Metric, Monitor, Ssdbscan};
 
 use crate::assert_close;
 use crate::generate::{CONTINUOUS, ENGINES, Kind, Table, few_labels, pick, rng};

@@ -1,6 +1,6 @@
 //! The complete graph of bubbles, straight from the definitions. Masses must be whole.
 
-use tepui::{BubbleDistance, Summary};
+use tepui::methods::bubbles::{BubbleDistance, Summary};
 
 struct Bubbles<'a> {
     means: Vec<&'a [f64]>,

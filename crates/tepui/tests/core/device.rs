@@ -1,9 +1,11 @@
-//! A card gives the processor's results bit for bit: an emulated one always, and a real one where there is one.
+//! A GPU gives the processor's results bit for bit: an emulated one always, and a real one where there is one.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use tepui::graph::CoreDistance;
+use tepui::methods::classify::{Method, Weighting};
 use tepui::tuning::EngineChoice;
 use tepui::*;
 
@@ -45,14 +47,14 @@ fn case(seed: u64, n: usize, dims: &[usize]) -> (Table, Table, Metric, usize) {
 }
 
 #[test]
-fn an_emulated_card_changes_nothing() {
+fn an_emulated_gpu_changes_nothing() {
     let counts = Arc::<Counts>::default();
     for seed in 0..11 {
         let (table, new, metric, min_samples) = case(seed, 700 + 70 * seed as usize, &[8, 40]);
         // Room for a block or two at a time, for the items and little else, or for everything.
         let room = [150_000, 450_000, 1 << 30][(seed as usize + seed as usize / 3) % 3];
-        let card = Monitor::with_card(Emulator::new(room, pick(&mut rng(seed), &[0, 1 << 20]), &counts));
-        let [found, expected] = [card, Monitor::default()]
+        let gpu = Monitor::with_gpu(Emulator::new(room, pick(&mut rng(seed), &[0, 1 << 20]), &counts));
+        let [found, expected] = [gpu, Monitor::default()]
             .map(|monitor| results(&table, &new, metric, min_samples, &monitor).unwrap());
         assert!(found == expected, "seed {seed}");
     }
@@ -62,7 +64,7 @@ fn an_emulated_card_changes_nothing() {
 
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
-fn a_real_card_changes_nothing() {
+fn a_real_gpu_changes_nothing() {
     for seed in 0..40 {
         let (table, new, metric, min_samples) = case(seed, 900 + 500 * seed as usize, &[8, 40, 64, 200, 390]);
         let [found, expected] = [Device::Cuda, Device::Cpu]
@@ -73,7 +75,7 @@ fn a_real_card_changes_nothing() {
 
 /// Pairwise weighting stretches distances, and the all-points core searches within fixed radii.
 #[test]
-fn other_methods_use_the_card_and_change_nothing() {
+fn other_methods_use_the_gpu_and_change_nothing() {
     let table = Table::new(Kind::Blobs, 600, 36, &mut rng(5));
     let labels: Vec<i32> = (0..600).map(|row| if row % 50 == 0 { row / 50 % 3 } else { -1 }).collect();
     let classify = |monitor: &Monitor| {
@@ -83,7 +85,7 @@ fn other_methods_use_the_card_and_change_nothing() {
         Ok(classifier.fit(&table.data(), &labels, monitor)?.labels())
     };
     let (expected, counts) = (classify(&Monitor::default()), Arc::<Counts>::default());
-    assert_eq!(classify(&Monitor::with_card(Emulator::new(1 << 30, 1 << 20, &counts))), expected);
+    assert_eq!(classify(&Monitor::with_gpu(Emulator::new(1 << 30, 1 << 20, &counts))), expected);
     assert!(counts.answered.load(Relaxed) > 0);
     assert_eq!(
         on(if Device::Cuda.check().is_ok() { Device::Cuda } else { Device::Auto }, classify),
@@ -92,10 +94,10 @@ fn other_methods_use_the_card_and_change_nothing() {
 }
 
 #[test]
-fn what_a_card_cannot_do_is_refused() {
+fn what_a_gpu_cannot_do_is_refused() {
     let table = Table::new(Kind::Blobs, 600, 40, &mut rng(0));
     let refusal = |metric, room| {
-        let monitor = Monitor::with_card(Emulator::new(room, 0, &Arc::default()));
+        let monitor = Monitor::with_gpu(Emulator::new(room, 0, &Arc::default()));
         DensityGraph::fit(&table.data(), &GraphParams { metric, ..GraphParams::default() }, &monitor)
             .unwrap_err()
             .to_string()

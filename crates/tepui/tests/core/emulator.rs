@@ -1,11 +1,12 @@
-//! A card in plain arithmetic, with little memory and little room for results if asked.
+//! A GPU in plain arithmetic, with little memory and little room for results if asked.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use tepui::tuning::card::{Card, Digits, Found, HEADER, Region, Report, SLOTS, Slot, Tile};
-use tepui::{NONE, Result};
+use tepui::Result;
+use tepui::data::NONE;
+use tepui::tuning::gpu::{Digits, Found, Gpu, HEADER, Region, Report, SLOTS, Slot, Tile};
 
 const HALF: usize = SLOTS / 2;
 const MOST: usize = 4096;
@@ -30,7 +31,7 @@ pub struct Emulator {
     found: Vec<Found>,
 }
 
-/// (place in its block, reach, the whole code's summary, its first digits, its second)
+/// (place in its block, radius, the whole code's summary, its first digits, its second)
 type Member<'a> = (u16, f32, Digits, &'a [i8], &'a [i8]);
 
 impl Emulator {
@@ -50,9 +51,9 @@ impl Emulator {
         let member = |(place, slot): (usize, &Slot)| {
             let record = &records[slot.record as usize * (HEADER + 2 * depth)..];
             let whole = bytemuck::cast_slice::<_, Digits>(&record[..HEADER])[1];
-            let reach = slot.reach.max(least);
-            let reach = if reach >= slot.floor { reach * slot.shrink } else { f32::NEG_INFINITY };
-            (place as u16, reach, whole, &record[HEADER..][..depth], &record[HEADER + depth..][..depth])
+            let radius = slot.radius.max(least);
+            let radius = if radius >= slot.floor { radius * slot.shrink } else { f32::NEG_INFINITY };
+            (place as u16, radius, whole, &record[HEADER..][..depth], &record[HEADER + depth..][..depth])
         };
         (first % SLOTS..).zip(slots).filter(|slot| slot.1.record != NONE).map(member).collect()
     }
@@ -60,7 +61,7 @@ impl Emulator {
 
 fn bounded(
     &(row, own_reach, own, a, a_low): &Member,
-    &(column, reach, other, b, b_low): &Member,
+    &(column, radius, other, b, b_low): &Member,
 ) -> Option<Found> {
     let (mut high, mut middle, mut low) = (0, 0, 0);
     for at in 0..a.len() {
@@ -70,8 +71,8 @@ fn bounded(
     let product = high + ((middle + ((low + 128) >> 8) + 128) >> 8);
     let least = product as f32 * other.scale * (-2.0 * own.scale) + (other.length + own.length);
     let residual = own.residual + other.residual;
-    let reach = own_reach.max(reach) + residual;
-    (least <= reach * reach.abs()).then(|| Found {
+    let radius = own_reach.max(radius) + residual;
+    (least <= radius * radius.abs()).then(|| Found {
         row,
         column,
         near: (least.max(0.0).sqrt() * (1.0 - MARGIN) - residual * (1.0 + MARGIN)).max(0.0),
@@ -79,7 +80,7 @@ fn bounded(
     })
 }
 
-impl Card for Emulator {
+impl Gpu for Emulator {
     fn room(&self) -> usize {
         self.room
     }
@@ -117,7 +118,7 @@ impl Card for Emulator {
             let rows = self.members(
                 (records[0], Region::RowSlots),
                 first(tile.rows, quarter % 4 / 2),
-                tile.reach,
+                tile.radius,
                 depth,
             );
             let columns = self.members(

@@ -1,7 +1,8 @@
 //! The layout of the condensed tree against the tree's own table.
 
+use tepui::hierarchy::{Icicle, IcicleParams};
 use tepui::tuning::EngineChoice;
-use tepui::{Clustering, Guidance, Icicle, IcicleParams, Metric, Monitor, Selection};
+use tepui::{Clustering, Guidance, Metric, Monitor, Selection};
 
 use crate::generate::{ALL, Table, pick, rng};
 

@@ -1,7 +1,8 @@
 //! Density peaks against a version that lists every pair.
 
 use rand::prelude::*;
-use tepui::{Centres, Cutoff, Data, DensityKernel, DensityPeaks, Guidance, Metric, Model, Monitor, Peaks};
+use tepui::methods::peaks::{Centres, Cutoff, DensityKernel};
+use tepui::{Data, DensityPeaks, Guidance, Metric, Model, Monitor, Peaks};
 
 use crate::generate::{Kind, METRICS, Table, pick, rng};
 use crate::naive::{self, Matrix};

@@ -2,9 +2,8 @@
 
 use faer::{Mat, Side};
 use rand::prelude::*;
-use tepui::{
-    Centres, ConstraintProjection, Constraints, DensityPeaks, Guidance, Metric, Model, Monitor, Ssdpc,
-};
+use tepui::methods::peaks::Centres;
+use tepui::{ConstraintProjection, Constraints, DensityPeaks, Guidance, Metric, Model, Monitor, Ssdpc};
 
 use crate::generate::{Kind, Table, few_labels, pick, rng};
 use crate::{assert_close, canonical, naive};

@@ -4,11 +4,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use tepui::graph::CoreDistance;
+use tepui::methods::classify::{Method, Weighting};
 use tepui::metrics::{adjusted_rand_index, macro_f};
-use tepui::{
-    Classifier, CoreDistance, Criterion, DensityGraph, GraphParams, Guidance, Hissclu, Method, Metric,
-    Monitor, Selection, Ssdbscan, Weighting,
-};
+use tepui::select::Criterion;
+use tepui::{Classifier, DensityGraph, GraphParams, Guidance, Hissclu, Metric, Monitor, Selection, Ssdbscan};
 
 use crate::generate::Table;
 use crate::{assert_close, assert_close_scores, canonical, naive};
@@ -90,8 +90,9 @@ fn hierarchies() {
                 tree
             });
         assert_close_scores(&tree.outlier_scores(), &expected["glosh"], 1e-12, name);
-        let nodes =
-            |measure: fn(&tepui::Node) -> f64| sorted(tree.condensed().nodes().iter().map(measure).collect());
+        let nodes = |measure: fn(&tepui::hierarchy::Node) -> f64| {
+            sorted(tree.condensed().nodes().iter().map(measure).collect())
+        };
         let column = |column: &str| sorted(folder.columns("tree")[column].clone());
         assert_close(&nodes(|node| node.mass), &column("size"), 0.0, name);
         assert_close(&nodes(|node| node.death), &column("death"), 1e-12, name);

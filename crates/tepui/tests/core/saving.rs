@@ -1,8 +1,9 @@
 //! Records give back the same model, and a damaged one is refused or harmless.
 
+use tepui::record::{Field, Record};
 use tepui::{
-    BubbleHdbscan, Classifier, Data, Field, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Record,
-    Selection, Ssdbscan, Stream,
+    BubbleHdbscan, Classifier, Data, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Selection, Ssdbscan,
+    Stream,
 };
 
 use crate::generate::{METRICS, Table, few_labels, rng};

@@ -1,10 +1,9 @@
 //! The optimiser against a search of every selection, and new rows against their definition.
 
 use rand::prelude::*;
+use tepui::select::{Criterion, SelectionMethod};
 use tepui::tuning::EngineChoice;
-use tepui::{
-    Constraints, Criterion, Data, Guidance, Hdbscan, Metric, Monitor, Selection, SelectionMethod, metrics,
-};
+use tepui::{Constraints, Data, Guidance, Hdbscan, Metric, Monitor, Selection, metrics};
 
 use crate::generate::{ENGINES, METRICS, Table, few_labels, pick, rng};
 use crate::naive::{self, Cluster, Naive};
@@ -112,7 +111,7 @@ fn new_rows_join_at_their_least_mutual_reachability() {
             };
             let least = (0..200).map(radius).fold(f64::INFINITY, f64::min);
             let alive = |host: usize, radius: f64| match usize::try_from(labels[host]) {
-                Ok(own) if radius <= clustering.clusters()[own].reach => labels[host],
+                Ok(own) if radius <= clustering.clusters()[own].outer_radius => labels[host],
                 _ => -1,
             };
             let mut hosts = (0..200).filter(|&host| radius(host) <= least * (1.0 + 1e-9));

@@ -8,7 +8,8 @@ mod peaks;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use tepui::{BubbleHdbscan, Clustering, CoreDistance, Dbscan, Hissclu, Model, Size};
+use tepui::graph::CoreDistance;
+use tepui::{BubbleHdbscan, Clustering, Dbscan, Hissclu, Model, Size};
 use tepui_explore::{Outcome, Start};
 use tepui_io::results::{fitted, shown};
 use tepui_io::{ModelFile, NewColumn};

@@ -4,7 +4,8 @@ use std::str::FromStr;
 
 use clap::Args;
 use serde_json::{Value, json};
-use tepui::{Centres, Cutoff, DensityKernel, DensityPeaks, Metric, Peaks};
+use tepui::methods::peaks::{Centres, Cutoff, DensityKernel};
+use tepui::{DensityPeaks, Metric, Peaks};
 use tepui_io::NewColumn;
 use tepui_io::results::{peak_columns, shown};
 

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use tepui::{CoreDistance, DensityGraph, GraphParams, Size};
+use tepui::graph::CoreDistance;
+use tepui::{DensityGraph, GraphParams, Size};
 use tepui_explore::{MAX_MIN_SAMPLES, Outcome, Server, Start};
 use tepui_io::Output;
 

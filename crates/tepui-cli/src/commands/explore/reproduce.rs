@@ -5,7 +5,9 @@ use std::path::Path;
 
 use clap::parser::ValueSource;
 use clap::{Arg, Args, Command};
-use tepui::{Centres, DensityKernel, DensityPeaks, Metric, SelectionMethod};
+use tepui::methods::peaks::{Centres, DensityKernel};
+use tepui::select::SelectionMethod;
+use tepui::{DensityPeaks, Metric};
 use tepui_explore::{Known, Recipe};
 use tepui_io::results::shown;
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use tepui::{BubbleDistance, BubbleHdbscan, Hdbscan, Model, Size, Stream};
+use tepui::methods::bubbles::BubbleDistance;
+use tepui::{BubbleHdbscan, Hdbscan, Model, Size, Stream};
 use tepui_io::{BatchSize, Classes, ModelFile};
 
 use self::follow::Follower;
@@ -94,7 +95,7 @@ impl Options {
                     updated.map_err(Failure::of_rows(&common.file))?;
                 }
                 let Purpose { labels, weights, .. } = purpose;
-                purpose = Purpose::predict(common, file, graph.space());
+                purpose = Purpose::predict(common, file, graph);
                 (purpose.labels, purpose.weights) = (labels, weights);
             }
         }

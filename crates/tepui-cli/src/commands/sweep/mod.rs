@@ -6,7 +6,8 @@ mod values;
 use std::io::{self, IsTerminal};
 
 use clap::Args;
-use tepui::{DensityGraph, GraphParams, Guidance, Setting, Sweep, SweepParams};
+use tepui::methods::hdbscan::{Setting, Sweep};
+use tepui::{DensityGraph, GraphParams, Guidance, SweepParams};
 use tepui_explore::{Outcome, Start};
 use tepui_io::NewColumn;
 
@@ -60,7 +61,7 @@ impl Options {
             metric,
             max_min_samples: values[values.len() - 1],
             core_distance: selecting.core_distance,
-            bubble_distance: self.bubbling.bubble_distance,
+
             ..GraphParams::default()
         };
         let params =
@@ -109,7 +110,9 @@ impl Options {
             Summarised::read(common, geometry, selecting.labels.as_deref(), n_bubbles, &destination)?;
         // The bubbles' class counts are the guidance.
         let (session, guidance) = (destination.session, Guidance::default());
-        let graph = session.watched(|monitor| DensityGraph::of_summary(&file.bubbles, graph_params, monitor));
+        let distance = self.bubbling.bubble_distance;
+        let graph = session
+            .watched(|monitor| DensityGraph::of_summary(&file.bubbles, graph_params, distance, monitor));
         let graph = graph.map_err(&blamed)?;
         let sweep = session.watched(|monitor| graph.sweep(params, guidance, monitor)).map_err(&blamed)?;
         let mut summary = file.summary();

@@ -1,7 +1,7 @@
 //! What a sweep says about its settings.
 
 use serde_json::{Value, json};
-use tepui::{Setting, Sweep};
+use tepui::methods::hdbscan::{Setting, Sweep};
 
 use crate::summary::{Summary, counted};
 

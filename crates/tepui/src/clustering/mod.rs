@@ -1,0 +1,17 @@
+//! The last stage: flat clusters of the rows, and what follows from them for new rows, soft membership and noise.
+
+mod assign;
+mod cut;
+mod membership;
+mod partition;
+mod prediction;
+mod representatives;
+mod result;
+mod saving;
+mod selection;
+
+pub(crate) use assign::assigning;
+pub use partition::Cluster;
+pub(crate) use partition::Partition;
+pub use prediction::{Prediction, TopMemberships};
+pub use result::Clustering;

@@ -1,0 +1,81 @@
+//! Saving a clustering. Labels are stored, not derived again, so they never change.
+
+use super::partition::{Cluster, Partition};
+use super::result::Clustering;
+use crate::Result;
+use crate::data::Constraints;
+use crate::hierarchy::Hierarchy;
+use crate::record::Record;
+
+impl Clustering {
+    pub(crate) fn save<'a>(&'a self, record: &mut Record<'a>) {
+        self.hierarchy.save(record);
+        let clusters = self.clusters();
+        record.put("labels", &self.partition.labels);
+        if let Some(assigned) = &self.assigned {
+            record.put("labels.assigned", assigned);
+        }
+        record.put_all(
+            "clusters.measures",
+            clusters.iter().flat_map(|cluster| [cluster.size, cluster.outer_radius, cluster.inner_radius]),
+        );
+        record.put_sizes("clusters.nodes", clusters.iter().filter_map(|cluster| cluster.node));
+        let ends = clusters.iter().scan(0, |end, cluster| {
+            *end += cluster.classes.len();
+            Some(*end)
+        });
+        record.put_sizes("clusters.class_offsets", [0].into_iter().chain(ends));
+        let classes = clusters.iter().flat_map(|cluster| &cluster.classes);
+        record.put_all("clusters.classes", classes.clone().map(|class| class.0));
+        record.put_all("clusters.class_counts", classes.map(|class| class.1));
+        record.put_sizes("border", [usize::from(self.border)]);
+        record.put_all("score", self.score);
+        for (name, pairs) in [
+            ("violated.must_link", &self.violated.must_link),
+            ("violated.cannot_link", &self.violated.cannot_link),
+        ] {
+            record.put_sizes(name, pairs.iter().flat_map(|&(a, b)| [a, b]));
+        }
+    }
+
+    pub(crate) fn load(record: &mut Record, hierarchy: Hierarchy) -> Result<Self> {
+        let measures = record.take("clusters.measures", |all: &[f64]| {
+            all.len().is_multiple_of(3) && all.iter().all(|x| !x.is_nan())
+        })?;
+        let (count, n) = (measures.len() / 3, hierarchy.tree().n_items());
+        let is_node = |&node: &u64| node <= hierarchy.condensed().root() as u64;
+        let nodes = record.take_sizes("clusters.nodes", |nodes| {
+            [0, count].contains(&nodes.len()) && nodes.iter().all(is_node)
+        })?;
+        let offsets = record.take_offsets("clusters.class_offsets", count)?;
+        let classes = record.take_each("clusters.classes", offsets[count], |&class: &i32| class >= 0)?;
+        let counts = record.take_each("clusters.class_counts", offsets[count], |_: &f64| true)?;
+        let cluster = |(label, &[size, outer_radius, inner_radius]): (usize, &[f64; 3])| {
+            let classes = (offsets[label]..offsets[label + 1]).map(|at| (classes[at], counts[at])).collect();
+            Cluster { node: nodes.get(label).copied(), size, outer_radius, inner_radius, classes }
+        };
+        let clusters = measures.as_chunks().0.iter().enumerate().map(cluster).collect();
+        let uses_each_label = |labels: &[i32]| {
+            let mut used = vec![false; count];
+            let known = labels
+                .iter()
+                .all(|&label| label == -1 || used.get_mut(label as usize).map(|used| *used = true).is_some());
+            labels.len() == n && known && !used.contains(&false)
+        };
+        let partition = Partition { labels: record.take("labels", uses_each_label)?, clusters };
+        let assigned = record
+            .has("labels.assigned")
+            .then(|| record.take("labels.assigned", uses_each_label))
+            .transpose()?;
+        let mut pairs = |name| -> Result<Vec<_>> {
+            Ok(record.take_sizes(name, |_| true)?.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect())
+        };
+        let violated = Constraints {
+            must_link: pairs("violated.must_link")?,
+            cannot_link: pairs("violated.cannot_link")?,
+        };
+        let (border, score) =
+            (record.take_size("border", 0)? > 0, record.take("score", |_: &[f64]| true)?.pop());
+        Ok(Self { hierarchy, partition, assigned, border, score, violated })
+    }
+}

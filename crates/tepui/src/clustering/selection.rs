@@ -1,0 +1,86 @@
+//! Flat clusters from a hierarchy: by selection, or by a cut.
+
+use super::partition::Partition;
+use super::result::Clustering;
+use crate::data::Guidance;
+use crate::error::require;
+use crate::graph::spread_along;
+use crate::hierarchy::Hierarchy;
+use crate::parallel::tabulate;
+use crate::select::{Known, Scores, Selection, select, topmost};
+use crate::{Monitor, Result};
+
+impl Hierarchy {
+    /// Selects flat clusters: by stability, or by agreement with whatever labels and pairs are given.
+    pub fn clusters(
+        &self,
+        selection: &Selection,
+        guidance: Guidance,
+        monitor: &Monitor,
+    ) -> Result<Clustering> {
+        selection.check()?;
+        let known = self.graph.known(guidance)?;
+        monitor.begin("clusters", 1)?;
+        let (partition, score) = self.partition(selection, &known);
+        Clustering::new(self, partition, selection.assign_noise, &known.counts, monitor).map(
+            |mut clustering| {
+                clustering.score = score;
+                clustering.violated = guidance
+                    .constraints
+                    .map(|pairs| pairs.violated_by(&clustering.labels()))
+                    .unwrap_or_default();
+                clustering
+            },
+        )
+    }
+
+    /// The clusters of a selection of your own: the given nodes of the [condensed tree](Self::condensed), of which none
+    /// may lie within another.
+    pub fn clusters_of_nodes(
+        &self,
+        nodes: &[usize],
+        assign_noise: bool,
+        monitor: &Monitor,
+    ) -> Result<Clustering> {
+        let tree = self.condensed();
+        let mut wanted = vec![false; tree.nodes().len()];
+        for &node in nodes {
+            require!(node < wanted.len(), "nodes", "are numbered 0 to {}, got {node}", tree.root());
+            wanted[node] = true;
+        }
+        let selected = topmost(tree, &wanted);
+        require!(selected.len() == nodes.len(), "nodes", "must differ, and none may lie within another");
+        let partition = Partition::of_nodes(tree, &selected, self.graph.masses(), 0.0, self.min_cluster_size);
+        Clustering::new(self, partition, assign_noise, &Default::default(), monitor)
+    }
+
+    /// The selection, and its score if anything is known.
+    pub(crate) fn partition(&self, selection: &Selection, known: &Known) -> (Partition, Option<f64>) {
+        let tree = self.condensed();
+        let scores = if known.is_empty() {
+            Scores::zero(tree)
+        } else if selection.assign_noise {
+            // No row will stay noise, so each known row counts in the leaf that it would be assigned to.
+            let leaf = |node: u32| if tree.nodes[node as usize].is_leaf { node as i32 } else { -1 };
+            let leaves =
+                spread_along(self.tree(), tabulate(tree.exits.len(), |item| leaf(tree.exits[item].node)));
+            let node_of =
+                |item: u32| u32::try_from(leaves[item as usize]).unwrap_or(tree.exits[item as usize].node);
+            known.scores(tree, node_of, selection.criterion)
+        } else {
+            known.scores(tree, |item| tree.exits[item as usize].node, selection.criterion)
+        };
+        let selected = select(tree, &scores, selection);
+        let masses = self.graph.masses();
+        let partition =
+            Partition::of_nodes(tree, &selected, masses, selection.epsilon, self.min_cluster_size);
+        (partition, (!known.is_empty()).then(|| scores.total(tree, &selected)))
+    }
+
+    /// The clusters at one radius (DBSCAN*), leaving those below `min_cluster_size` as noise.
+    pub fn cut(&self, eps: f64, assign_noise: bool, monitor: &Monitor) -> Result<Clustering> {
+        require!(eps >= 0.0, "eps", "must be at least 0, got {eps}");
+        let partition = Partition::cut(self.tree(), self.graph.masses(), eps, self.min_cluster_size);
+        Clustering::new(self, partition, assign_noise, &Default::default(), monitor)
+    }
+}

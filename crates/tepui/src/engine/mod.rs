@@ -1,0 +1,32 @@
+//! Exact searches among the items of a [`Space`], and the spanning-tree pass of each engine.
+//!
+//! `kd` serves few dimensions and `tiles` everything else; `gpu` takes over the tiles' dot products. All of them work
+//! in reduced distances (see `Scale`), and break ties by item number, which follows from content. So no result depends
+//! on the order of the rows or on the engine that found it. Later stages get at all this through `graph`.
+
+mod balls;
+mod choice;
+mod forest;
+mod gpu;
+pub(crate) mod kd;
+mod lists;
+mod search;
+mod space;
+mod spanning;
+mod stored;
+mod stretch;
+mod sums;
+pub(crate) mod tiles;
+
+pub(crate) use balls::{Ball, NearestItem};
+pub(crate) use choice::Engine;
+pub use choice::EngineChoice;
+pub(crate) use forest::{Adjacent, Basins, Edge, keep_forest, minimum_forest, sort};
+pub use lists::NeighbourLists;
+pub(crate) use search::{Collector, Nearest, Queries, is_higher};
+pub use space::Space;
+pub(crate) use space::no_usable_row;
+pub(crate) use stored::bridge_pieces;
+pub(crate) use stretch::Stretch;
+pub(crate) use sums::{Kernel, Summand};
+pub(crate) use tiles::{Neighbour, chain, compact_blocks, dendrogram_order, neighbours_across, shortcuts};

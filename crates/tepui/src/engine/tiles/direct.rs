@@ -1,0 +1,236 @@
+//! The sieve for everything without a dot-product bound: other norms, bits, sparse rows and given matrices.
+//!
+//! Each kind estimates a row's distances to all columns in f64, off only by the order of summation.
+
+use std::sync::Arc;
+
+use fearless_simd::{f64x8, prelude::*, u64x8};
+
+use super::sparse::{MergedColumns, SparseColumns};
+use super::{BLOCK, Hit, Panel, Sieve};
+use crate::data::{Bits, Matrix, Norm, Points, Vectors};
+use crate::engine::search::Queries;
+use crate::simd::{set_bits, vectorized};
+
+/// The share by which two sums of the same terms can differ, for up to millions of terms.
+pub(crate) const REORDERING: f64 = 1e-9;
+/// Columns are laid out in strips of this many, four vectors wide.
+const STRIP: usize = 32;
+/// Rows taken together, so that a strip is read from the cache once for all of them.
+const GROUP: usize = 4;
+
+pub(crate) type Estimates = [[f64; BLOCK]; GROUP];
+
+#[derive(Debug)]
+pub(crate) struct DirectSieve {
+    points: Arc<Points<'static>>,
+}
+
+impl DirectSieve {
+    pub fn new(points: Arc<Points<'static>>) -> Self {
+        Self { points }
+    }
+}
+
+impl Sieve for DirectSieve {
+    fn name(&self) -> &'static str {
+        match *self.points {
+            Points::Bits(_) => "popcount tiles",
+            Points::Sparse(_) => "inverted-index tiles",
+            Points::Vectors(_) => "f64 tiles",
+            Points::Matrix(_) | Points::Graph(_) => "given distances",
+        }
+    }
+
+    fn panel<'a>(&'a self, source: Queries<'a>, ids: &'a [u32]) -> Box<dyn Panel + 'a> {
+        match (&*self.points, source.points(&self.points)) {
+            (Points::Vectors(items), Points::Vectors(source)) => {
+                Box::new(VectorColumns::new(items, source, ids))
+            }
+            (Points::Bits(items), Points::Bits(source)) => Box::new(BitColumns::new(items, source, ids)),
+            (Points::Sparse(items), Points::Sparse(source)) if items.norm == Norm::Largest => {
+                Box::new(MergedColumns { items, source, ids })
+            }
+            (Points::Sparse(items), Points::Sparse(source)) => {
+                Box::new(SparseColumns::new(items, source, ids))
+            }
+            (Points::Matrix(matrix), _) => Box::new(MatrixColumns::new(matrix, ids)),
+            _ => unreachable!("new rows are read in the form of the fitted ones"),
+        }
+    }
+}
+
+pub(crate) trait Columns {
+    /// Writes the estimates for up to [`GROUP`] rows.
+    fn estimate(&self, rows: &[u32], estimates: &mut Estimates);
+
+    /// How far a row's estimates may be off, besides their share of [`REORDERING`].
+    fn slack(&self, _row: u32) -> f64 {
+        0.0
+    }
+}
+
+impl<C: Columns> Panel for C {
+    fn sift(&self, rows: &[u32], row_limits: &[f64], column_limits: &[f64], hits: &mut Vec<Hit>) {
+        hits.clear();
+        let (mut estimates, mut limits) = ([[0.0; BLOCK]; GROUP], [0.0; BLOCK]);
+        limits[..column_limits.len()].copy_from_slice(column_limits);
+        for (group, ids) in rows.chunks(GROUP).enumerate() {
+            self.estimate(ids, &mut estimates);
+            vectorized!(simd => for ((row, &id), estimates) in (group * GROUP..).zip(ids).zip(&estimates) {
+                let slack = self.slack(id);
+                for first in (0..column_limits.len()).step_by(STRIP) {
+                    let mut passed = 0;
+                    for at in (first..first + STRIP).step_by(8) {
+                        let lower = f64x8::from_slice(simd, &estimates[at..at + 8]) * (1.0 - REORDERING) - slack;
+                        let limit = f64x8::from_slice(simd, &limits[at..at + 8]).max(row_limits[row]);
+                        passed |= lower.simd_le(limit).to_bitmask() << (at - first);
+                    }
+                    for column in set_bits(passed).map(|bit| first + bit).filter(|&at| at < column_limits.len()) {
+                        let lower = (estimates[column] * (1.0 - REORDERING) - slack).max(0.0);
+                        let upper = (estimates[column] * (1.0 + REORDERING) + slack).max(0.0);
+                        hits.push(Hit { row: row as u32, column: column as u32, lower, upper });
+                    }
+                }
+            })
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct StripValues<T>([[T; 8]; STRIP / 8]);
+
+/// Lays out `ids.len()` columns of `depth` values each, a strip at a time.
+fn transposed<T: Copy + Default>(
+    ids: &[u32],
+    depth: usize,
+    read: impl Fn(usize, &mut [T]),
+) -> Vec<StripValues<T>> {
+    let mut lines = vec![StripValues([[T::default(); 8]; STRIP / 8]); ids.len().div_ceil(STRIP) * depth];
+    let mut values = vec![T::default(); depth];
+    for (column, &id) in ids.iter().enumerate() {
+        read(id as usize, &mut values);
+        for (line, &value) in lines[column / STRIP * depth..].iter_mut().zip(&values) {
+            line.0[column % STRIP / 8][column % 8] = value;
+        }
+    }
+    lines
+}
+
+struct VectorColumns<'a> {
+    items: &'a Vectors<'a>,
+    lines: Vec<StripValues<f64>>,
+}
+
+impl<'a> VectorColumns<'a> {
+    fn new(items: &'a Vectors, source: &Vectors, ids: &[u32]) -> Self {
+        Self { items, lines: transposed(ids, items.dim, |id, values| source.read_row(id, values)) }
+    }
+
+    #[inline(always)]
+    fn accumulate<S: Simd>(&self, simd: S, norm: Norm, rows: &[[f64; GROUP]], estimates: &mut Estimates) {
+        for (strip, lines) in self.lines.chunks_exact(rows.len()).enumerate() {
+            let mut totals = [[f64x8::splat(simd, 0.0); STRIP / 8]; GROUP];
+            for (line, values) in lines.iter().zip(rows) {
+                for (totals, &value) in totals.iter_mut().zip(values) {
+                    for (total, columns) in totals.iter_mut().zip(&line.0) {
+                        *total = norm.add_lanes(simd, *total, f64x8::load_array_ref(simd, columns) - value);
+                    }
+                }
+            }
+            for (estimates, totals) in estimates.iter_mut().zip(totals) {
+                for (vector, total) in totals.iter().enumerate() {
+                    total.store_slice(&mut estimates[strip * STRIP + 8 * vector..][..8]);
+                }
+            }
+        }
+    }
+}
+
+impl Columns for VectorColumns<'_> {
+    fn estimate(&self, ids: &[u32], estimates: &mut Estimates) {
+        let (mut rows, mut row) = (vec![[0.0; GROUP]; self.items.dim], vec![0.0; self.items.dim]);
+        for (place, &id) in ids.iter().enumerate() {
+            self.items.read_row(id as usize, &mut row);
+            rows.iter_mut().zip(&row).for_each(|(values, &value)| values[place] = value);
+        }
+        match self.items.norm {
+            Norm::Squares => vectorized!(simd => self.accumulate(simd, Norm::Squares, &rows, estimates)),
+            Norm::Sum => vectorized!(simd => self.accumulate(simd, Norm::Sum, &rows, estimates)),
+            Norm::Largest => vectorized!(simd => self.accumulate(simd, Norm::Largest, &rows, estimates)),
+            norm => vectorized!(simd => self.accumulate(simd, norm, &rows, estimates)),
+        }
+    }
+}
+
+struct BitColumns<'a> {
+    items: &'a Bits,
+    lines: Vec<StripValues<u64>>,
+    set: [f64; BLOCK],
+}
+
+fn count_set(words: &[u64]) -> f64 {
+    words.iter().map(|word| f64::from(word.count_ones())).sum()
+}
+
+impl<'a> BitColumns<'a> {
+    fn new(items: &'a Bits, source: &Bits, ids: &[u32]) -> Self {
+        let lines = transposed(ids, items.width, |id, words| words.copy_from_slice(source.row(id)));
+        let set = std::array::from_fn(|column| {
+            ids.get(column).map_or(0.0, |&id| count_set(source.row(id as usize)))
+        });
+        Self { items, lines, set }
+    }
+}
+
+impl Columns for BitColumns<'_> {
+    fn estimate(&self, ids: &[u32], estimates: &mut Estimates) {
+        vectorized!(simd => for (&id, estimates) in ids.iter().zip(estimates) {
+            let row = self.items.row(id as usize);
+            let set = f64::from(row.iter().fold(0, |set, word| set + word.count_ones()));
+            for (strip, lines) in self.lines.chunks_exact(row.len()).enumerate() {
+                let mut common = [u64x8::splat(simd, 0); STRIP / 8];
+                for (line, &word) in lines.iter().zip(row) {
+                    for (common, columns) in common.iter_mut().zip(&line.0) {
+                        *common += (u64x8::load_array_ref(simd, columns) & word).count_ones();
+                    }
+                }
+                for (at, common) in (strip * STRIP..).step_by(8).zip(common) {
+                    let (common, sets): (f64x8<_>, _) = (common.to_float(), &self.set[at..at + 8]);
+                    for (lane, estimate) in estimates[at..at + 8].iter_mut().enumerate() {
+                        *estimate = self.items.distance(common[lane], set + sets[lane]);
+                    }
+                }
+            }
+        })
+    }
+}
+
+struct MatrixColumns<'a> {
+    matrix: &'a Matrix,
+    columns: Vec<u32>,
+}
+
+impl<'a> MatrixColumns<'a> {
+    fn new(matrix: &'a Matrix, ids: &[u32]) -> Self {
+        Self { matrix, columns: ids.iter().map(|&id| matrix.rows[id as usize]).collect() }
+    }
+}
+
+impl Columns for MatrixColumns<'_> {
+    fn estimate(&self, ids: &[u32], estimates: &mut Estimates) {
+        let values = self.matrix.source.values();
+        for (&id, estimates) in ids.iter().zip(estimates) {
+            let start = self.matrix.rows[id as usize] as usize * self.matrix.stride;
+            estimates
+                .iter_mut()
+                .zip(&self.columns)
+                .for_each(|(to, &column)| *to = values.at(start + column as usize));
+        }
+    }
+
+    fn slack(&self, _: u32) -> f64 {
+        self.matrix.asymmetry.unwrap_or(0.0)
+    }
+}

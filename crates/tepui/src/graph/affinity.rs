@@ -1,0 +1,154 @@
+//! A weighted, symmetric graph on the neighbour lists, which every method that spreads labels shares.
+
+use rayon::prelude::*;
+
+use crate::data::{ClassCounts, NONE};
+use crate::engine::{NeighbourLists, Space};
+use crate::parallel::{RUN, for_each_row, runs, tabulate};
+
+pub(crate) const PLAIN_NEIGHBOURS: usize = 10;
+pub(crate) const PLAIN_STEEPNESS: f64 = 4.0;
+
+/// Compressed rows of (neighbour, weight).
+#[derive(Debug, Clone)]
+pub(crate) struct Affinity {
+    starts: Vec<usize>,
+    arcs: Vec<(u32, f64)>,
+}
+
+impl Affinity {
+    /// `weigh(item, weights)` sets a weight for each of the item's first `k` neighbours, at most 32. An edge
+    /// weighs what its two arcs add up to, or `one_way` times its only one, and is left out if that is 0.
+    pub fn new(
+        lists: &NeighbourLists,
+        n_items: usize,
+        (k, one_way): (usize, f64),
+        weigh: impl Fn(usize, &mut [f64]) + Sync,
+    ) -> Self {
+        let k = k.min(lists.width()).max(1);
+        let list = |item: usize| &lists.of(item)[..k.min(lists.of(item).len())];
+        let mut weights = vec![0.0; n_items * k];
+        let rows = weights.par_chunks_mut(k).with_min_len(RUN / 16).enumerate();
+        rows.for_each(|(item, weights)| weigh(item, &mut weights[..list(item).len()]));
+        // Where the arc from `other` back to `item` is in its list; 32 if there is none.
+        let twin = |item: usize, other: u32| {
+            let bit = |(place, &back): (usize, &u32)| u32::from(back == item as u32) << place;
+            list(other as usize).iter().enumerate().map(bit).sum::<u32>().trailing_zeros() as u8
+        };
+        let mut twins = vec![0; n_items * k];
+        twins.par_chunks_mut(k).with_min_len(RUN / 16).enumerate().for_each(|(item, twins)| {
+            twins.iter_mut().zip(list(item)).for_each(|(place, &other)| *place = twin(item, other));
+        });
+        let weight = |item: usize, place: usize| match usize::from(twins[item * k + place]) {
+            32 => one_way * weights[item * k + place],
+            back => weights[item * k + place] + weights[list(item)[place] as usize * k + back],
+        };
+
+        // Only the one-way arcs have to be turned round; each item knows the rest of its edges.
+        let unreturned = |items: std::ops::Range<usize>| {
+            let arcs = items.flat_map(|item| (0..list(item).len()).map(move |place| (item, place)));
+            let arcs =
+                arcs.filter(|&(item, place)| twins[item * k + place] == 32 && weight(item, place) > 0.0);
+            arcs.map(|(item, place)| (list(item)[place], item as u32, weight(item, place)))
+                .collect::<Vec<_>>()
+        };
+        let unreturned: Vec<Vec<(u32, u32, f64)>> = runs(n_items, RUN).map(unreturned).collect();
+        let own = |item: usize| {
+            (0..list(item).len())
+                .map(move |place| (list(item)[place], weight(item, place)))
+                .filter(|arc| arc.1 > 0.0)
+        };
+        let mut starts = tabulate(n_items + 1, |item| if item < n_items { own(item).count() } else { 0 });
+        unreturned.iter().flatten().for_each(|arc| starts[arc.0 as usize] += 1);
+        let total = starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut arcs = vec![(0, 0.0); total];
+        let mut ends = starts[1..].to_vec();
+        for &(to, from, weight) in unreturned.iter().flatten() {
+            ends[to as usize] -= 1;
+            arcs[ends[to as usize]] = (from, weight);
+        }
+        for_each_row(&starts, &mut arcs, |item, row| {
+            row.iter_mut().zip(own(item)).for_each(|(slot, arc)| *slot = arc)
+        });
+        Self { starts, arcs }
+    }
+
+    /// The same arcs, each with its weight passed through `convert(item)`.
+    pub fn map<T: Copy + Default + Send, F: Fn(f64) -> T>(
+        &self,
+        convert: impl Fn(usize) -> F + Sync,
+    ) -> Vec<(u32, T)> {
+        let mut arcs = vec![(0, T::default()); self.arcs.len()];
+        for_each_row(&self.starts, &mut arcs, |item, row| {
+            let convert = convert(item);
+            row.iter_mut().zip(self.of(item)).for_each(|(slot, arc)| *slot = (arc.0, convert(arc.1)));
+        });
+        arcs
+    }
+
+    /// Self-tuning Gaussian weights, `exp(-steepness d² / d_k²)`, from distances in ascending order.
+    pub fn taper(distances: &mut [f64], steepness: f64) {
+        let farthest = distances.iter().rev().copied().find(|distance| distance.is_finite()).unwrap_or(0.0);
+        for distance in distances {
+            *distance = if *distance > 0.0 {
+                libm::exp(-steepness * (*distance / farthest).min(1e3).powi(2))
+            } else {
+                1.0
+            };
+        }
+    }
+
+    /// The graph of [`taper`](Self::taper) weights.
+    pub fn tapered(space: &Space, lists: &NeighbourLists, arcs: (usize, f64), steepness: f64) -> Self {
+        Self::new(lists, space.len(), arcs, |item, weights| {
+            weights
+                .iter_mut()
+                .zip(lists.of(item))
+                .for_each(|(to, &other)| *to = space.distance(item as u32, other));
+            Self::taper(weights, steepness);
+        })
+    }
+
+    /// The graph that plain diffusion runs on.
+    pub fn plain(space: &Space, lists: &NeighbourLists) -> Self {
+        Self::tapered(space, lists, (PLAIN_NEIGHBOURS, 1.0), PLAIN_STEEPNESS)
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Where each item's arcs start, and where the last one's end.
+    pub fn starts(&self) -> &[usize] {
+        &self.starts
+    }
+
+    #[inline(always)]
+    pub fn of(&self, item: usize) -> &[(u32, f64)] {
+        &self.arcs[self.starts[item]..self.starts[item + 1]]
+    }
+
+    /// The fewest edges from each item to a labelled one; `NONE` if no path leads there.
+    pub fn hops_from(&self, counts: &ClassCounts) -> Vec<u32> {
+        let mut hops = vec![NONE; self.len()];
+        let mut level: Vec<u32> = counts.entries.iter().map(|entry| entry.0).collect();
+        level.iter().for_each(|&item| hops[item as usize] = 0);
+        while !level.is_empty() {
+            // In order, so that the rows are read as they lie in memory.
+            level.sort_unstable();
+            for item in std::mem::take(&mut level) {
+                for &(other, _) in self.of(item as usize) {
+                    if hops[other as usize] == NONE {
+                        hops[other as usize] = hops[item as usize] + 1;
+                        level.push(other);
+                    }
+                }
+            }
+        }
+        hops
+    }
+
+    pub fn degree(&self, item: usize) -> f64 {
+        self.of(item).iter().map(|arc| arc.1).sum()
+    }
+}

@@ -1,0 +1,35 @@
+//! The first stage: items and their distances, neighbour lists, and minimum spanning trees under mutual reachability.
+//!
+//! A [`DensityGraph`] holds them for every `min_samples` up to a maximum (CORE-SG; Neto et al.). The stages speak of
+//! *items*: distinct rows, each with the mass of the rows that equal it.
+
+mod affinity;
+mod cores;
+mod density_graph;
+mod exact;
+mod given;
+mod levels;
+mod params;
+mod placement;
+mod saving;
+mod source;
+mod tree;
+
+pub(crate) use crate::engine::{
+    Adjacent, Ball, Collector, Edge, Kernel, Nearest, NearestItem, Neighbour, Queries, Stretch, Summand,
+    chain, compact_blocks, dendrogram_order, is_higher, keep_forest, minimum_forest, neighbours_across,
+    no_usable_row, shortcuts, sort,
+};
+pub use crate::engine::{EngineChoice, NeighbourLists, Space};
+pub(crate) use affinity::{Affinity, PLAIN_NEIGHBOURS, PLAIN_STEEPNESS};
+pub(crate) use cores::CoreDistances;
+pub use density_graph::DensityGraph;
+pub(crate) use exact::{Exact, tile_list_width};
+pub(crate) use given::Given;
+pub(crate) use levels::Level;
+pub use params::{CoreDistance, GraphParams};
+pub(crate) use placement::Placement;
+pub(crate) use saving::{load_tree, save_tree};
+pub(crate) use source::{SavedSource, Source};
+pub use tree::SpanningTree;
+pub(crate) use tree::spread_along;

@@ -1,0 +1,59 @@
+//! What a graph is fitted with.
+
+use crate::Result;
+use crate::data::Metric;
+use crate::engine::EngineChoice;
+use crate::error::{choices, require};
+
+choices! {
+    /// How the density around a row is measured.
+    CoreDistance as "core_distance" {
+        /// The distance to the `min_samples`-th nearest row, the row itself being the first.
+        #[default]
+        Knn = "knn",
+        /// A soft minimum of the distances to all rows. It ignores `min_samples`, and takes quadratic time.
+        AllPoints = "all_points",
+    }
+}
+
+/// What a graph is fitted with.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct GraphParams {
+    /// Euclidean by default.
+    pub metric: Metric,
+    /// The largest `min_samples` that the graph serves; 16 by default.
+    pub max_min_samples: usize,
+    /// The k-nearest distance by default.
+    pub core_distance: CoreDistance,
+    #[doc(hidden)]
+    pub engine: EngineChoice,
+}
+
+impl Default for GraphParams {
+    fn default() -> Self {
+        Self {
+            metric: Metric::default(),
+            max_min_samples: 16,
+            core_distance: CoreDistance::default(),
+            engine: EngineChoice::default(),
+        }
+    }
+}
+
+impl GraphParams {
+    pub(crate) fn new(metric: Metric, max_min_samples: usize) -> Self {
+        Self { metric, max_min_samples, ..Self::default() }
+    }
+
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        let Self { metric, max_min_samples, core_distance, .. } = *self;
+        require!(max_min_samples >= 1, "min_samples", "must be at least 1, got 0");
+        require!(
+            core_distance == CoreDistance::Knn || metric != Metric::Precomputed,
+            "core_distance",
+            "cannot be all_points with precomputed distances, since it needs a dimension"
+        );
+        metric.checked().map(drop)
+    }
+}

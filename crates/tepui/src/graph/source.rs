@@ -1,0 +1,78 @@
+//! The one seam of the pipeline: where a graph gets its neighbours and its trees.
+//!
+//! They are [exact](super::exact), [given by the caller](super::given), or brought by a method, as data bubbles are. The later
+//! stages ask the graph, and never which source it has.
+
+use std::any::Any;
+use std::fmt::Debug;
+
+use super::affinity::Affinity;
+use super::cores::CoreDistances;
+use super::density_graph::DensityGraph;
+use super::levels::Level;
+use super::params::GraphParams;
+use super::placement::{Placement, place};
+use crate::data::{ClassCounts, Points, Rows};
+use crate::engine::{NeighbourLists, Space};
+use crate::record::Record;
+use crate::{Monitor, Result};
+
+/// The provided methods are right for a source whose items are the rows themselves, with a space to search.
+pub(crate) trait Source: Any + Debug + Send + Sync {
+    /// The tree for `min_samples`. `above` is the tree of a larger value, unless this is the graph's maximum.
+    fn level(
+        &self,
+        graph: &DensityGraph,
+        min_samples: usize,
+        above: Option<&Level>,
+        monitor: &Monitor,
+    ) -> Result<Level>;
+
+    /// Each item's `width` nearest others, or as many as the source has.
+    fn lists(&self, graph: &DensityGraph, width: usize, monitor: &Monitor) -> Result<NeighbourLists> {
+        graph.space()?.neighbour_lists(width, monitor)
+    }
+
+    /// The weighted k-nearest-neighbour graph through which noise is assigned.
+    fn affinity(&self, graph: &DensityGraph, lists: &NeighbourLists) -> Result<Affinity> {
+        Ok(Affinity::plain(graph.space()?, lists))
+    }
+
+    /// Where the given rows of `points` join the tree that has these core distances.
+    fn place_new(
+        &self,
+        graph: &DensityGraph,
+        cores: &CoreDistances,
+        points: &Points,
+        ids: &[u32],
+        monitor: &Monitor,
+    ) -> Result<Vec<Placement>> {
+        place(graph.space()?, cores, graph.params().core_distance, points, ids, monitor)
+    }
+
+    /// Where a fitted row of the given item joins that tree.
+    fn place_fitted(&self, _cores: &CoreDistances, _row: usize, item: u32) -> Placement {
+        Placement::on(item)
+    }
+
+    /// The labels that came with the items. They guide a selection that is given no others.
+    fn class_counts(&self) -> Result<Option<ClassCounts>> {
+        Ok(None)
+    }
+
+    /// The mean mass of an item, if each item summarises rows that differ. Nothing smaller can be told apart.
+    fn resolution(&self) -> Option<f64> {
+        None
+    }
+
+    /// Adds what the source holds beside the graph's space, rows, lists and tree.
+    fn save<'a>(&'a self, _record: &mut Record<'a>) {}
+}
+
+/// A source that is saved with a space, and can be loaded with it.
+pub(crate) trait SavedSource: Source + Sized {
+    /// Whether each item is a row, or a pile of equal rows. Otherwise an item may have no row at all.
+    const ITEMS_ARE_ROWS: bool;
+
+    fn load(record: &mut Record, params: &GraphParams, space: &Space, rows: &Rows) -> Result<Self>;
+}

@@ -1,0 +1,238 @@
+//! The hierarchy for one pair of sizes.
+
+use std::sync::{Arc, OnceLock};
+
+use super::condensed::CondensedTree;
+use super::layouts::{CondensedRow, Merge, condensed_rows, linkage, row_edges};
+use super::ordering::Ordering;
+use crate::data::{Metric, NONE, Points};
+use crate::error::require;
+use crate::graph::{
+    CoreDistances, DensityGraph, Given, GraphParams, Level, Placement, SpanningTree, spread_along,
+};
+use crate::{Monitor, Result};
+
+/// All clusters at all radii, for one `min_samples` and one `min_cluster_size`. Cloning is cheap.
+#[derive(Debug, Clone)]
+pub struct Hierarchy {
+    pub(crate) graph: DensityGraph,
+    pub(crate) cores: CoreDistances,
+    pub(crate) min_cluster_size: usize,
+    /// Where each row of weight 0 joins the tree.
+    pub(crate) guests: Arc<[Placement]>,
+    /// DBSCAN needs neither tree and a cut only the first, so each is built on first use.
+    tree: Arc<OnceLock<Arc<SpanningTree>>>,
+    condensed: Arc<OnceLock<CondensedTree>>,
+}
+
+impl Hierarchy {
+    pub(crate) fn new(
+        graph: &DensityGraph,
+        level: &Level,
+        min_cluster_size: usize,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let cores = CoreDistances {
+            min_samples: level.min_samples,
+            reduced: level.tree.cores.clone(),
+            scale: level.tree.scale,
+        };
+        let hierarchy = Self::of_cores(graph, cores, min_cluster_size, monitor)?;
+        Ok(Self { tree: Arc::new(level.tree.clone().into()), ..hierarchy })
+    }
+
+    pub(crate) fn of_cores(
+        graph: &DensityGraph,
+        cores: CoreDistances,
+        min_cluster_size: usize,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let (guests, tree, condensed) = Default::default();
+        let mut hierarchy = Self { graph: graph.clone(), cores, tree, min_cluster_size, guests, condensed };
+        let points = &graph.rows().guest_points;
+        hierarchy.guests =
+            hierarchy.place(points, &(0..points.len() as u32).collect::<Vec<_>>(), monitor)?.into();
+        Ok(hierarchy)
+    }
+
+    /// The hierarchy of a spanning tree of your own. Each item of the tree is a row, with its mass from `masses` or
+    /// else 1.
+    ///
+    /// Every selection and score works on it. What needs the rows themselves, such as placing new ones, is an error.
+    ///
+    /// ```
+    /// use tepui::graph::SpanningTree;
+    /// use tepui::{Guidance, Hierarchy, Monitor, Selection};
+    ///
+    /// let edges = [(0, 1, 1.0), (1, 2, 1.0), (2, 3, 9.0), (3, 4, 2.0), (4, 5, 2.0), (5, 6, 40.0)];
+    /// let hierarchy = Hierarchy::from_tree(SpanningTree::from_edges(7, edges)?, None, 3)?;
+    /// let clustering = hierarchy.clusters(&Selection::default(), Guidance::default(), &Monitor::default())?;
+    /// assert_eq!(clustering.labels(), [0, 0, 0, 1, 1, 1, -1]);
+    /// # Ok::<(), tepui::Error>(())
+    /// ```
+    pub fn from_tree(tree: SpanningTree, masses: Option<&[f64]>, min_cluster_size: usize) -> Result<Self> {
+        let n = tree.n_items();
+        let masses = masses.map_or_else(|| vec![1.0; n], <[f64]>::to_vec);
+        require!(masses.len() == n, "masses", "has {} values for {n} items", masses.len());
+        let refused = masses.iter().find(|&&mass| !(mass > 0.0 && mass <= 1e100));
+        require!(
+            refused.is_none(),
+            "masses",
+            "must be above 0 and at most 1e100, got {:e}",
+            refused.unwrap_or(&0.0)
+        );
+        let params = GraphParams::new(Metric::Precomputed, 1);
+        let graph =
+            Given::new(n, Vec::new(), Vec::new()).graph(tree.into(), masses, (0..n as u32).collect(), params);
+        graph.hierarchy(1, min_cluster_size, &Monitor::default())
+    }
+
+    /// The hierarchy of the same `min_samples` and another `min_cluster_size`. It shares the spanning tree.
+    pub fn with_min_cluster_size(&self, min_cluster_size: usize) -> Result<Self> {
+        check_cluster_size(min_cluster_size)?;
+        let same = min_cluster_size == self.min_cluster_size;
+        let condensed = if same { self.condensed.clone() } else { Arc::default() };
+        Ok(Self { min_cluster_size, condensed, ..self.clone() })
+    }
+
+    /// The graph that this came from.
+    pub fn graph(&self) -> &DensityGraph {
+        &self.graph
+    }
+
+    /// The number of rows, itself included, that a row's core distance reaches.
+    pub fn min_samples(&self) -> usize {
+        self.cores.min_samples
+    }
+
+    /// The fewest rows that make a cluster.
+    pub fn min_cluster_size(&self) -> usize {
+        self.min_cluster_size
+    }
+
+    /// The spanning tree of the items.
+    pub fn tree(&self) -> &SpanningTree {
+        on_first_use::<Arc<_>>(&self.tree, || {
+            let level = self.graph.level(self.min_samples(), &Monitor::default());
+            level.expect("the graph serves this min_samples, and nobody can cancel").tree
+        })
+    }
+
+    /// The condensed tree of the items.
+    pub fn condensed(&self) -> &CondensedTree {
+        on_first_use(&self.condensed, || {
+            CondensedTree::new(self.tree(), self.graph.masses(), self.min_cluster_size)
+        })
+    }
+
+    #[inline]
+    pub(crate) fn core_distance(&self, item: u32) -> f64 {
+        self.cores.scale.expand(self.cores.reduced[item as usize])
+    }
+
+    /// The core distance of each row; NaN for a row with a missing value.
+    pub fn core_distances(&self) -> Vec<f64> {
+        let core = |at: Placement| {
+            if at == Placement::on(at.host) { self.core_distance(at.host) } else { at.core }
+        };
+        self.by_row(core, f64::NAN)
+    }
+
+    /// The GLOSH outlier score of each row, from 0 to 1; NaN for a row with a missing value.
+    pub fn outlier_scores(&self) -> Vec<f64> {
+        let tree = self.condensed();
+        self.by_row(|at| glosh(tree, at), f64::NAN)
+    }
+
+    /// The minimum spanning tree of the rows that take part, as (row, row, weight), lightest first.
+    pub fn spanning_tree(&self) -> Vec<(usize, usize, f64)> {
+        row_edges(self.tree(), self.graph.rows(), &self.first_rows())
+    }
+
+    /// The dendrogram of all rows, in SciPy's layout. Tied merges appear one after the other.
+    pub fn linkage(&self) -> Vec<Merge> {
+        linkage(self.tree(), self.graph.rows(), &self.first_rows())
+    }
+
+    /// The condensed tree of the rows that take part, in the layout of the `hdbscan` package.
+    pub fn condensed_rows(&self) -> Vec<CondensedRow> {
+        condensed_rows(self.condensed(), self.graph.rows())
+    }
+
+    /// The number that [`condensed_rows`](Self::condensed_rows) gives to a node of the condensed tree.
+    pub fn node_number(&self, node: usize) -> usize {
+        self.graph.n_rows() + self.condensed().root() - node
+    }
+
+    /// The OPTICS ordering and reachability plot, under mutual reachability.
+    pub fn ordering(&self) -> Ordering {
+        Ordering::new(self.tree(), self.graph.rows(), &self.first_rows())
+    }
+
+    /// A row for each item. An item without one, as a bubble can be, borrows that of its nearest item along the tree.
+    pub(crate) fn first_rows(&self) -> Vec<u32> {
+        let first = self.graph.rows().first_rows(self.graph.n_items());
+        if !first.contains(&NONE) {
+            return first;
+        }
+        bytemuck::cast_vec(spread_along(self.tree(), bytemuck::cast_vec(first)))
+    }
+
+    pub(crate) fn place(&self, points: &Points, ids: &[u32], monitor: &Monitor) -> Result<Vec<Placement>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        monitor.begin("placing new rows", ids.len())?;
+        self.graph.source().place_new(&self.graph, &self.cores, points, ids, monitor)
+    }
+
+    /// Where a fitted row of the given item joins the tree.
+    #[inline]
+    pub(crate) fn place_of(&self, row: usize, item: u32) -> Placement {
+        self.graph.source().place_fitted(&self.cores, row, item)
+    }
+
+    /// A value for each fitted row from its place in the tree, so that fitted and new rows share one rule.
+    pub(crate) fn by_row<T: Copy + Send + Sync>(
+        &self,
+        value: impl Fn(Placement) -> T + Sync + Send,
+        missing: T,
+    ) -> Vec<T> {
+        self.graph.rows().spread_by_row(
+            |row, item| value(self.place_of(row, item as u32)),
+            |guest| value(self.guests[guest]),
+            missing,
+        )
+    }
+}
+
+#[inline]
+pub(crate) fn glosh(tree: &CondensedTree, at: Placement) -> f64 {
+    if at.host == NONE { 1.0 } else { tree.glosh_beside(at.host as usize, at.radius()) }
+}
+
+/// Builds outside the cell: a thread that waits inside it could be handed a task that enters it too.
+fn on_first_use<T>(cell: &OnceLock<T>, build: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let built = build();
+        cell.get_or_init(|| built)
+    })
+}
+
+impl DensityGraph {
+    /// The hierarchy for the given sizes. This needs no search, and takes a small share of the fit's time.
+    pub fn hierarchy(
+        &self,
+        min_samples: usize,
+        min_cluster_size: usize,
+        monitor: &Monitor,
+    ) -> Result<Hierarchy> {
+        check_cluster_size(min_cluster_size)?;
+        Hierarchy::new(self, &self.level(min_samples, monitor)?, min_cluster_size, monitor)
+    }
+}
+
+pub(crate) fn check_cluster_size(size: usize) -> Result<()> {
+    require!(size >= 2, "min_cluster_size", "must be at least 2, got {size}");
+    Ok(())
+}

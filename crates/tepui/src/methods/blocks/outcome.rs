@@ -1,0 +1,109 @@
+//! The finished tree, and the clusters that follow from it without any vectors.
+
+use std::sync::Arc;
+
+use super::forests::edges;
+use super::lists::{Lists, cores_and_radii};
+use super::packet::{Kind, Packet, each};
+use super::plan::Plan;
+use super::shuffle::Census;
+use crate::clustering::{Clustering, assigning};
+use crate::data::{Data, Guidance, mass_suffices};
+use crate::error::require;
+use crate::graph::{DensityGraph, Edge, Given, GraphParams, Neighbour, PLAIN_NEIGHBOURS, SpanningTree};
+use crate::methods::hdbscan::Hdbscan;
+use crate::{Monitor, Result};
+
+/// All that a selection needs. Distances are reduced.
+struct Tree<'a> {
+    edges: &'a [Edge],
+    cores: &'a [f64],
+    masses: &'a [f64],
+    item_of_row: &'a [u32],
+    /// The lists that noise is assigned through, if the plan asks for that.
+    near: &'a [Neighbour],
+}
+
+impl<'a> Tree<'a> {
+    fn write(&self, plan: &Plan) -> Packet {
+        let tree = Kind::Tree.write().array(&plan.to_packet()).array(self.edges).array(self.cores);
+        tree.array(self.masses).array(self.item_of_row).array(self.near).0
+    }
+
+    fn read(packet: &'a [u64]) -> Result<(Plan, Self)> {
+        let mut tree = Kind::Tree.read(packet)?;
+        let (plan, edges, cores) = (Plan::from_packet(tree.array()?)?, tree.array()?, tree.array()?);
+        Ok((
+            plan,
+            Self { edges, cores, masses: tree.array()?, item_of_row: tree.array()?, near: tree.array()? },
+        ))
+    }
+}
+
+impl Plan {
+    /// Whether [`tree`](Self::tree) needs the lists.
+    pub fn keeps_lists(&self) -> bool {
+        self.assign_noise
+    }
+
+    /// The result of a fit, from the last `forest`, and the cores and the lists of every block in order.
+    pub fn tree(
+        &self,
+        census: &[u64],
+        forest: &[u64],
+        core_packets: &[&[u64]],
+        lists: &[&[u64]],
+    ) -> Result<Packet> {
+        let Census { masses, item_of_row, .. } = Census::read(census)?;
+        let (mut edges, mut cores) = (edges(forest)?.to_vec(), cores_and_radii(core_packets)?.0);
+        if !mass_suffices(masses.iter().sum(), self.min_samples) {
+            cores.fill(f64::INFINITY);
+            edges.iter_mut().for_each(|edge| edge.weight = f64::INFINITY);
+        }
+        let lists = each(lists, Lists::read)?;
+        let near = lists.iter().flat_map(Lists::each).flat_map(|list| list.iter().take(PLAIN_NEIGHBOURS));
+        let near: Vec<Neighbour> = near.copied().collect();
+        Ok(Tree { edges: &edges, cores: &cores, masses, item_of_row, near: &near }.write(self))
+    }
+
+    /// The same result from all rows at once, for a plan without blocks.
+    pub fn whole(&self, data: &Data, monitor: &Monitor) -> Result<Packet> {
+        let (params, width) = (GraphParams::new(self.metric, self.min_samples), assigning(self.assign_noise));
+        let graph = DensityGraph::prepare(data, &params, width, monitor)?;
+        let (tree, lists) = (graph.level(self.min_samples, monitor)?.tree, graph.lists(width, monitor)?);
+        let (space, item_of_row) = (graph.space()?, graph.item_of_row());
+        let list = |owner: u32| {
+            let entry = move |&other| Neighbour { distance: space.reduced(owner, other), owner, other };
+            lists.of(owner as usize).iter().take(width).map(entry)
+        };
+        let near: Vec<Neighbour> = (0..space.len() as u32).flat_map(list).collect();
+        Ok(Tree { edges: &tree.edges, cores: &tree.cores, masses: space.masses(), item_of_row, near: &near }
+            .write(self))
+    }
+}
+
+/// Selects clusters from a fit's `tree`. `min_cluster_size` and the selection may differ from the plan's.
+///
+/// The result holds no rows, so like that of [`Hierarchy::from_tree`](crate::Hierarchy::from_tree) it cannot place new ones.
+pub fn clusters(tree: &[u64], hdbscan: &Hdbscan, monitor: &Monitor) -> Result<Clustering> {
+    let (plan, tree) = Tree::read(tree)?;
+    let (min_samples, min_cluster_size) = Plan::check(hdbscan)?;
+    let again = "a new fit is needed for that";
+    require!(min_samples == plan.min_samples, "min_samples", "cannot change to {min_samples}; {again}");
+    require!(hdbscan.metric.checked()? == plan.metric, "metric", "cannot change; {again}");
+    require!(plan.assign_noise || !hdbscan.selection.assign_noise, "assign_noise", "was off; {again}");
+    let scale = plan.form()?.scale(plan.metric, plan.n_columns);
+    let spanning = SpanningTree { edges: tree.edges.to_vec(), cores: Arc::new(tree.cores.to_vec()), scale };
+    let (neighbours, distances) = tree.near.iter().map(|near| (near.other, near.distance)).unzip();
+    let graph = Given::new(tree.masses.len(), neighbours, distances).graph(
+        spanning.into(),
+        tree.masses.to_vec(),
+        tree.item_of_row.to_vec(),
+        GraphParams::new(plan.metric, min_samples),
+    );
+    graph.hierarchy(min_samples, min_cluster_size, monitor)?.clusters(
+        &hdbscan.selection,
+        Guidance::default(),
+        monitor,
+    )
+}

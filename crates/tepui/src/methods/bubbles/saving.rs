@@ -1,0 +1,118 @@
+//! Saving a stream, with all that it needs to go on as if it had never stopped.
+
+use super::estimator::BubbleHdbscan;
+use super::numbering::Numbering;
+use super::source::BubbleSource;
+use super::stream::Stream;
+use super::summary::{RowBuffer, Summary, is_mass};
+use crate::clustering::Clustering;
+use crate::graph::DensityGraph;
+use crate::hierarchy::Hierarchy;
+use crate::methods::hdbscan::{Hdbscan, Size};
+use crate::record::{Record, damaged};
+use crate::select::Selection;
+use crate::{Monitor, Result};
+
+impl Stream {
+    pub(crate) fn save<'a>(&'a self, record: &mut Record<'a>) {
+        self.clustering.iter().for_each(|clustering| clustering.save(record));
+        self.summary.save(record, "stream");
+        record.put("stream.means", &self.summary.means);
+        record.put("waiting.values", &self.waiting.values);
+        record.put("waiting.weights", &self.waiting.weights);
+        record.put("waiting.classes", &self.waiting.classes);
+        record.put("numbers", &self.numbering.numbers);
+        record.put_all("numbers.next", [self.numbering.next]);
+        record.put("numbers.lapsed", &self.numbering.lapsed);
+        record.put("numbers.places", &self.numbering.places);
+        self.params.save(record);
+    }
+
+    pub(crate) fn load(record: &mut Record, monitor: &Monitor) -> Result<Self> {
+        let mut clustering = None;
+        if record.has("labels") {
+            let graph = DensityGraph::load::<BubbleSource>(record, monitor)?;
+            let hierarchy = Hierarchy::load(record, &graph, monitor)?;
+            clustering = Some(Clustering::load(record, hierarchy)?);
+        }
+        let summary = Summary::load(record, "stream", None)?;
+        let form = summary.form;
+        let fits = |clustering: &Clustering| {
+            clustering
+                .hierarchy
+                .graph
+                .summary()
+                .is_some_and(|own| (own.form.dim, own.form.metric) == (form.dim, form.metric))
+        };
+        if !clustering.as_ref().is_none_or(fits) {
+            return Err(damaged("stream.shape"));
+        }
+        let weights = record.take("waiting.weights", |weights: &[f64]| weights.iter().all(is_mass))?;
+        let classes = record.take_each("waiting.classes", weights.len(), |&class: &i32| class >= -1)?;
+        let waiting =
+            RowBuffer { values: form.take_rows(record, "waiting.values", weights.len())?, weights, classes };
+        let next = record.take_each("numbers.next", 1, |&next: &i32| next >= 0)?[0];
+        let is_number = |number: &i32| (0..next).contains(number);
+        let count = clustering.as_ref().map_or(0, |clustering| clustering.clusters().len());
+        let numbers = record.take_each("numbers", count, is_number)?;
+        let lapsed = record.take("numbers.lapsed", |lapsed: &[i32]| lapsed.iter().all(is_number))?;
+        let places = form.take_rows(record, "numbers.places", lapsed.len())?;
+        let mut params = BubbleHdbscan::load(record)?;
+        (params.n_bubbles, params.hdbscan.metric) = (form.n_bubbles, form.metric);
+        params.check().map_err(|_| damaged("params.counts"))?;
+        Ok(Self {
+            params,
+            summary,
+            waiting,
+            clustering,
+            numbering: Numbering { numbers, next, lapsed, places },
+        })
+    }
+}
+
+/// Among the counts, 0 stands for "none" or "auto", and so it does for the half-life.
+impl BubbleHdbscan {
+    fn save(&self, record: &mut Record) {
+        let Hdbscan { min_cluster_size, min_samples, selection, .. } = self.hdbscan;
+        let count = |size| if let Size::Fixed(rows) = size { rows } else { 0 };
+        record.put_sizes("params.min_samples", min_samples.map(count));
+        let [most, wanted] =
+            [selection.max_cluster_size, selection.n_clusters].map(Option::unwrap_or_default);
+        let [single, assign] = [selection.allow_single_cluster, selection.assign_noise].map(usize::from);
+        record.put_sizes("params.counts", [count(min_cluster_size), most, wanted, single, assign]);
+        record.put_all(
+            "params.measures",
+            [self.half_life.unwrap_or(0.0), selection.epsilon, selection.stability_weight],
+        );
+        record.put_text("params.bubble_distance", self.bubble_distance.name());
+        record.put_text("params.method", selection.method.name());
+        record.put_text("params.criterion", selection.criterion.name());
+    }
+
+    fn load(record: &mut Record) -> Result<Self> {
+        let given = |count: usize| Some(count).filter(|&count| count > 0);
+        let size = |count| given(count).map_or(Size::Auto, Size::Fixed);
+        let min_samples = record.take_sizes("params.min_samples", |sizes| sizes.len() <= 1)?.pop().map(size);
+        let counts = record.take_sizes("params.counts", |counts| counts.len() == 5)?;
+        let measures = record.take_each("params.measures", 3, |_: &f64| true)?;
+        let selection = Selection {
+            method: record.take_text("params.method")?.parse()?,
+            epsilon: measures[1],
+            max_cluster_size: given(counts[1]),
+            allow_single_cluster: counts[3] > 0,
+            n_clusters: given(counts[2]),
+            assign_noise: counts[4] > 0,
+            criterion: record.take_text("params.criterion")?.parse()?,
+            stability_weight: measures[2],
+        };
+        let hdbscan =
+            Hdbscan { min_cluster_size: size(counts[0]), min_samples, selection, ..Hdbscan::default() };
+        let bubble_distance = record.take_text("params.bubble_distance")?.parse()?;
+        Ok(Self {
+            hdbscan,
+            bubble_distance,
+            half_life: Some(measures[0]).filter(|&rows| rows != 0.0),
+            ..Self::default()
+        })
+    }
+}

@@ -1,0 +1,224 @@
+//! A class and a confidence for every row, fitted or new.
+
+use super::blend::BLEND_NEIGHBOURS;
+use super::table::{ClassTable, doubt, sum_to_one};
+use crate::clustering::Clustering;
+use crate::data::{ClassCounts, Data, Labels, NONE, Points};
+use crate::graph::{Affinity, DensityGraph, Nearest, PLAIN_STEEPNESS, Queries};
+use crate::hierarchy::Hierarchy;
+use crate::parallel::{indices_where, tabulate};
+use crate::{Monitor, Result, memory};
+
+/// A new row is trusted in full up to this many times its nearest item's own neighbourhood.
+const FAMILIAR: f64 = 2.0;
+
+/// How a new row gets its distribution.
+#[derive(Debug, Clone)]
+pub(crate) enum Rule {
+    /// The weighted mean of its nearest items'.
+    Neighbours,
+    /// That of the item where it joins the tree.
+    Tree(Hierarchy),
+    /// The same, but only if it joins one of the groups.
+    Groups,
+}
+
+/// The classes of the fitted rows. A row that no label reaches gets -1, or a confidence near chance.
+#[derive(Debug, Clone)]
+pub struct Classification {
+    pub(crate) graph: DensityGraph,
+    pub(crate) classes: Vec<i32>,
+    /// The given (row, class index) pairs. A labelled row keeps its label even where equal rows disagree.
+    pub(crate) given: Vec<(u32, u32)>,
+    pub(crate) table: ClassTable,
+    pub(crate) guests: ClassTable,
+    pub(crate) rule: Rule,
+    pub(crate) groups: Option<Clustering>,
+}
+
+/// The classes of new rows.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ClassPrediction {
+    /// The class of each row, or -1.
+    pub labels: Vec<i32>,
+    /// The share of that class in the row's distribution; 0 for an unknown row.
+    pub confidences: Vec<f32>,
+    /// Rows by [classes](Classification::classes). An unknown row's distribution is uniform.
+    pub distributions: Vec<f32>,
+}
+
+/// A row's distribution: borrowed, or all on one given class.
+#[derive(Clone, Copy)]
+enum Belief<'a> {
+    Spread(&'a [f32]),
+    Given(u32),
+}
+
+impl Belief<'_> {
+    /// The index and the share of the likeliest class; -1 and 0 if there is none.
+    fn top(self) -> (i32, f32) {
+        match self {
+            Self::Given(class) => (class as i32, 1.0),
+            Self::Spread(row) => {
+                let class = ClassTable::likeliest(row);
+                (class, row.get(class as usize).copied().unwrap_or(0.0))
+            }
+        }
+    }
+}
+
+impl Classification {
+    pub(crate) fn new(
+        graph: &DensityGraph,
+        labels: &Labels,
+        counts: ClassCounts,
+        table: ClassTable,
+        rule: Rule,
+        groups: Option<Clustering>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let (classes, rows) = (counts.classes, graph.rows());
+        let index = |row: usize| Some((row as u32, classes.binary_search(&labels[row]).ok()? as u32));
+        let given = (0..labels.len())
+            .filter(|&row| labels[row] >= 0 && rows.item_of_row[row] != NONE)
+            .filter_map(index)
+            .collect();
+        let guests = ClassTable::zeros(0, classes.len())?;
+        let mut classification = Self { graph: graph.clone(), classes, given, table, guests, rule, groups };
+        let ids: Vec<u32> = (0..rows.guests.len() as u32).collect();
+        classification.guests = classification.extend(&rows.guest_points, &ids, monitor)?;
+        Ok(classification)
+    }
+
+    /// The graph that this came from.
+    pub fn graph(&self) -> &DensityGraph {
+        &self.graph
+    }
+
+    /// The known classes, ascending. They are the columns of a distribution.
+    pub fn classes(&self) -> &[i32] {
+        &self.classes
+    }
+
+    /// The groups, for the methods that find any: SSDBSCAN++ and HISSCLU.
+    pub fn groups(&self) -> Option<&Clustering> {
+        self.groups.as_ref()
+    }
+
+    /// The class of each fitted row, or -1.
+    pub fn labels(&self) -> Vec<i32> {
+        self.labels_of(&self.beliefs())
+    }
+
+    /// The share of that class in each fitted row's distribution; 0 for an unknown row.
+    pub fn confidences(&self) -> Vec<f32> {
+        confidences_of(&self.beliefs())
+    }
+
+    /// Fitted rows by classes. An unknown row's distribution is uniform.
+    pub fn distributions(&self) -> Result<Vec<f32>> {
+        self.distributions_of(&self.beliefs())
+    }
+
+    /// Classifies new rows. A row equal to a fitted one takes that row's distribution, and one far from
+    /// all of them has a confidence near chance.
+    pub fn predict(&self, data: &Data, monitor: &Monitor) -> Result<ClassPrediction> {
+        let (points, usable) = self.graph.space()?.read(data)?;
+        let ids = indices_where(usable.len(), |row| usable[row]);
+        let (table, mut beliefs) =
+            (self.extend(&points, &ids, monitor)?, vec![Belief::Spread(&[]); usable.len()]);
+        ids.iter().enumerate().for_each(|(at, &row)| beliefs[row as usize] = Belief::Spread(table.row(at)));
+        let (labels, confidences) = (self.labels_of(&beliefs), confidences_of(&beliefs));
+        Ok(ClassPrediction { labels, confidences, distributions: self.distributions_of(&beliefs)? })
+    }
+
+    fn beliefs(&self) -> Vec<Belief<'_>> {
+        let (of_item, of_guest) =
+            (|item| Belief::Spread(self.table.row(item)), |at| Belief::Spread(self.guests.row(at)));
+        let mut beliefs = self.graph.rows().spread(of_item, of_guest, Belief::Spread(&[]));
+        self.given.iter().for_each(|&(row, class)| beliefs[row as usize] = Belief::Given(class));
+        beliefs
+    }
+
+    fn labels_of(&self, beliefs: &[Belief]) -> Vec<i32> {
+        tabulate(beliefs.len(), |row| self.classes.get(beliefs[row].top().0 as usize).copied().unwrap_or(-1))
+    }
+
+    fn distributions_of(&self, beliefs: &[Belief]) -> Result<Vec<f32>> {
+        let width = self.classes.len();
+        memory::reserve(4.0 * (beliefs.len() * width) as f64, "ask for the classes and confidences only")?;
+        let mut table = ClassTable { width, values: vec![0.0; beliefs.len() * width] };
+        table.update(|row, target| match beliefs[row] {
+            Belief::Given(class) => target[class as usize] = 1.0,
+            Belief::Spread(shares) if shares.iter().any(|&share| share > 0.0) => {
+                // With one class, the doubt shows in the confidence alone.
+                target.copy_from_slice(if width == 1 { &[1.0] } else { shares });
+            }
+            Belief::Spread(_) => target.fill(1.0 / width as f32),
+        });
+        Ok(table.values)
+    }
+
+    /// The distributions of the given rows of `points`.
+    fn extend(&self, points: &Points, ids: &[u32], monitor: &Monitor) -> Result<ClassTable> {
+        let (space, mut table) = (self.graph.space()?, ClassTable::zeros(ids.len(), self.classes.len())?);
+        if ids.is_empty() {
+            return Ok(table);
+        }
+        let lists = self.graph.lists(BLEND_NEIGHBOURS, monitor)?;
+        let trust = |item: u32, distance: f64| {
+            let farthest = lists.of(item as usize).iter().take(BLEND_NEIGHBOURS).next_back();
+            let usual = farthest.map_or(0.0, |&other| space.distance(item, other));
+            if distance <= FAMILIAR * usual {
+                1.0
+            } else {
+                (FAMILIAR * usual / distance).powi(2).max(1e-3) as f32
+            }
+        };
+        let (hierarchy, groups) = match (&self.rule, &self.groups) {
+            (Rule::Tree(hierarchy), _) => (hierarchy, None),
+            (Rule::Groups, Some(groups)) => (&groups.hierarchy, Some(groups)),
+            _ => {
+                monitor.begin("placing new rows", ids.len())?;
+                let start = |_| Nearest::new(BLEND_NEIGHBOURS);
+                let found =
+                    space.search(Queries::New(points), ids, monitor, start, |_, nearest| nearest.finish())?;
+                table.update(|at, row| self.average(&found[at], row, trust));
+                return Ok(table);
+            }
+        };
+        let places = hierarchy.place(points, ids, monitor)?;
+        table.update(|at, row| {
+            let host = places[at].host;
+            if host != NONE && groups.is_none_or(|groups| groups.label(places[at]) >= 0) {
+                row.copy_from_slice(self.table.row(host as usize));
+                doubt(row, trust(host, space.scale.expand(points.between(ids[at], &space.points, host))));
+            }
+        });
+        Ok(table)
+    }
+
+    fn average(&self, nearest: &[(f64, u32)], row: &mut [f32], trust: impl Fn(u32, f64) -> f32) {
+        let scale = self.graph.scale();
+        let mut weights: Vec<f64> =
+            nearest.iter().map(|near| scale.expand(near.0)).take_while(|d| d.is_finite()).collect();
+        match weights.first().copied() {
+            None => {}
+            Some(0.0) => row.copy_from_slice(self.table.row(nearest[0].1 as usize)),
+            Some(distance) => {
+                Affinity::taper(&mut weights, PLAIN_STEEPNESS);
+                for (near, weight) in nearest.iter().zip(weights) {
+                    row.iter_mut()
+                        .zip(self.table.row(near.1 as usize))
+                        .for_each(|(sum, share)| *sum += weight as f32 * share);
+                }
+                sum_to_one(row);
+                doubt(row, trust(nearest[0].1, distance));
+            }
+        }
+    }
+}
+
+fn confidences_of(beliefs: &[Belief]) -> Vec<f32> {
+    tabulate(beliefs.len(), |row| beliefs[row].top().1)
+}

@@ -1,0 +1,33 @@
+//! A size that is given, or left to the data.
+
+use crate::{Error, Result};
+
+/// A number of rows, given or left to the data.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Size {
+    /// Chosen from a short ladder of values, by the score of the clusters.
+    Auto,
+    /// This many.
+    Fixed(usize),
+}
+
+impl From<usize> for Size {
+    fn from(rows: usize) -> Self {
+        Self::Fixed(rows)
+    }
+}
+
+impl std::str::FromStr for Size {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        match word.parse() {
+            Ok(rows) => Ok(Self::Fixed(rows)),
+            Err(_) if word.eq_ignore_ascii_case("auto") => Ok(Self::Auto),
+            Err(_) => Err(Error::Parameter {
+                name: "a size",
+                problem: format!("is a whole number or \"auto\", got {word:?}"),
+            }),
+        }
+    }
+}
