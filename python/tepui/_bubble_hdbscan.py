@@ -119,7 +119,7 @@ class BubbleHDBSCAN(HDBSCAN):
         self._check_parameters()
         with self._turn():
             self.__dict__.pop("_stream", None)
-            self._select(X, sample_weight, *guidance, fit=_native.fit_bubbles)
+            self._select(X, sample_weight, *guidance, estimator="BubbleHDBSCAN")
             return self._start_stream()
 
     def partial_fit(

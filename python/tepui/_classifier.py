@@ -1,16 +1,14 @@
 """What the classifiers share."""
 
-from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 
-from . import _native
 from ._classification import Classification, ClassPrediction
 from ._estimator import Estimator, fitted
-from ._labels import as_labels, encode
+from ._labels import NOTHING_KNOWN, as_labels, encode
 from ._types import Classes, LabelsLike, MatrixLike, Shares
 
 
@@ -18,7 +16,8 @@ class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[mi
     """An estimator whose result is a `Classification`."""
 
     _result_type = Classification
-    _native_fit: ClassVar[Callable[..., _native.Classification]]
+    #: The core's name for the estimator.
+    _estimator: ClassVar[str]
 
     def fit(self, X: MatrixLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> Self:
         """Give every row a class from the few that have one.
@@ -39,7 +38,7 @@ class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[mi
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         codes, classes = encode(y)
-        self._fit(X, sample_weight, type(self)._native_fit, codes, classes=classes)
+        self._fit(X, sample_weight, self._estimator, NOTHING_KNOWN._replace(codes=codes), classes=classes)
         return self
 
     @fitted

@@ -1,6 +1,5 @@
 """Classification from a few labels."""
 
-from . import _native
 from ._classifier import Classifier
 from ._clustering import Clustering
 from ._estimator import fitted
@@ -36,7 +35,7 @@ class DensityClassifier(Classifier):
     [7, 7, 7, 7, 9, 9, 9, 9]
     """
 
-    _native_fit = _native.fit_classifier
+    _estimator = "DensityClassifier"
 
     def __init__(
         self,
@@ -98,7 +97,7 @@ class SSDBSCAN(_GroupingClassifier):
         As in `HDBSCAN`.
     """
 
-    _native_fit = _native.fit_ssdbscan
+    _estimator = "SSDBSCAN"
 
     def __init__(
         self,
@@ -137,7 +136,7 @@ class HISSCLU(_GroupingClassifier):
         As in `HDBSCAN`.
     """
 
-    _native_fit = _native.fit_hissclu
+    _estimator = "HISSCLU"
 
     def __init__(
         self,

@@ -5,7 +5,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native
 from ._clusterer import Clusterer
 from ._estimator import fitted
 from ._types import Codes, Floats, Indices, LabelsLike, MatrixLike
@@ -62,7 +61,7 @@ class DBSCAN(Clusterer):
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows. The arguments are those of `HDBSCAN.fit`."""
-        self._rows_ = self._fit(X, sample_weight, _native.fit_dbscan)
+        self._rows_ = self._fit(X, sample_weight, "DBSCAN")
         self._eps_ = self.eps
         return self
 
@@ -125,7 +124,7 @@ class OPTICS(Clusterer):
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Order and cluster the rows. The arguments are those of `HDBSCAN.fit`."""
-        self._fit(X, sample_weight, _native.fit_optics)
+        self._fit(X, sample_weight, "OPTICS")
         return self
 
     def _params(self, n_rows: int) -> dict[str, Any]:

@@ -10,7 +10,9 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
+from . import _native
 from ._context import Context
+from ._labels import NOTHING_KNOWN, Known
 from ._messages import say, warn_of_missing
 from ._result import Result
 from ._table import as_matrix, as_table, column_names
@@ -101,19 +103,15 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         self,
         X: MatrixLike,
         sample_weight: ArrayLike | None,
-        fit: Callable[..., Any],
-        *known: object,
+        estimator: str,
+        known: Known = NOTHING_KNOWN,
         classes: Classes | None = None,
     ) -> MatrixLike:
-        """Forget the last fit and call one of the core's ``fit`` functions. Return ``X`` as a matrix.
-
-        The function returns a model, or a tuple of transformers and then the model.
-        """
+        """Forget the last fit, and fit the core's estimator of that name. Return ``X`` as a matrix."""
         matrix, context = self._meet(X, classes)
         table = as_table(matrix, sample_weight, distances=self.metric == "precomputed")
-        core = fit(context.job, self._params(matrix.shape[0]), table, *known)
-        if isinstance(core, tuple):
-            *context.transformers, core = core
+        params = self._params(matrix.shape[0])
+        context.transformers, core = _native.fit(context.job, estimator, params, table, known)
         self._result = self._result_type(core, context)  # type: ignore[assignment]
         if graph := core.graph:
             if self.verbose:

@@ -69,7 +69,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Find the neighbours and the tree. The arguments are those of `HDBSCAN.fit`."""
-        self._fit(X, sample_weight, _native.fit_graph)
+        self._fit(X, sample_weight, "DensityGraph")
         return self
 
     @fitted

@@ -1,13 +1,11 @@
 """HDBSCAN*, plain and guided."""
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from . import _native
 from ._clusterer import Clusterer
 from ._clustering import Clustering
 from ._estimator import fitted
@@ -133,7 +131,7 @@ class HDBSCAN(Clusterer):
         -------
         self
         """
-        return self._select(X, sample_weight, *read_guidance())
+        return self._select(X, sample_weight, *read_guidance(), "HDBSCAN")
 
     def _check_parameters(self) -> None:
         """Refuse what is wrong with those that the core does not read."""
@@ -150,10 +148,10 @@ class HDBSCAN(Clusterer):
         weights: ArrayLike | None,
         known: Known,
         classes: Classes | None,
-        fit: Callable[..., _native.Clustering] = _native.fit_hdbscan,
+        estimator: str = "GuidedHDBSCAN",
     ) -> Self:
         self._check_parameters()
-        matrix = self._fit(X, weights, fit, known, classes=classes)
+        matrix = self._fit(X, weights, estimator, known, classes=classes)
         warn_of_count(self.n_clusters, self.n_clusters_)
         if self.store_centers in ("centroid", "both"):
             self.centroids_ = self._fitted.centroids

@@ -19,6 +19,9 @@ class Known(NamedTuple):
     pairs: tuple[_Pairs, _Pairs]
 
 
+NOTHING_KNOWN = Known(None, ([], []))
+
+
 def read_guidance(
     y: LabelsLike = None, must_link: ArrayLike | None = None, cannot_link: ArrayLike | None = None
 ) -> tuple[Known, Classes | None]:

@@ -1,6 +1,5 @@
 """Density peaks, plain and semi-supervised."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Literal, Self, Unpack
 
@@ -106,10 +105,10 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows. The arguments are those of `GuidedHDBSCAN.fit`; only cutoff="auto" uses ``y``."""
         known, _ = read_guidance(y if self.cutoff == "auto" else None)
-        return self._climb(X, sample_weight, _native.fit_peaks, known)
+        return self._climb(X, sample_weight, "DensityPeaks", known)
 
-    def _climb(self, X: MatrixLike, weights: ArrayLike | None, fit: Callable[..., Any], known: Known) -> Self:
-        self._fit(X, weights, fit, known)
+    def _climb(self, X: MatrixLike, weights: ArrayLike | None, estimator: str, known: Known) -> Self:
+        self._fit(X, weights, estimator, known)
         self._warn_of_count()
         return self
 
@@ -243,9 +242,7 @@ class SSDPC(DensityPeaks):
         cannot_link: ArrayLike | None = None,
     ) -> Self:
         """Project and cluster the rows. The arguments are those of `ConstraintProjection.fit`."""
-        return self._climb(
-            X, sample_weight, _native.fit_ssdpc, require_guidance(self, y, must_link, cannot_link)
-        )
+        return self._climb(X, sample_weight, "SSDPC", require_guidance(self, y, must_link, cannot_link))
 
     @fitted
     def n_components_(self) -> int:

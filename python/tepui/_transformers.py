@@ -81,7 +81,7 @@ class ConstraintProjection(Transformer):
 
         Both kinds of pair are needed: given, or implied by labels of two classes with two rows in one.
         """
-        self._fit(X, sample_weight, _native.fit_projection, require_guidance(self, y, must_link, cannot_link))
+        self._fit(X, sample_weight, "ConstraintProjection", require_guidance(self, y, must_link, cannot_link))
         return self
 
     def __sklearn_tags__(self) -> Any:
@@ -123,7 +123,7 @@ class GraphSmoothing(Transformer):
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Lay the rows out. ``y`` is ignored. Equal rows count as one, so only a weight of 0 matters."""
-        self._fit(X, sample_weight, _native.fit_smoothing)
+        self._fit(X, sample_weight, "GraphSmoothing")
         return self
 
     def fit_transform(

@@ -4,13 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use clap::Args;
 use serde_json::Value;
+use tepui::job::{ColumnMoments, Job};
 use tepui::methods::bubbles::BubbleDistance;
 use tepui::{Metric, Survey};
-use tepui_io::{BatchSize, Classes, Moments};
+use tepui_io::{BatchSize, Classes, ModelFile};
 
 use crate::destination::Destination;
 use crate::input::{Input, Passes, Purpose, Source, describe};
-use crate::options::{Common, Geometry, Given, choice};
+use crate::options::{Common, Given, choice};
 use crate::summary::{Summary, counted};
 use crate::{Failure, Result};
 
@@ -64,15 +65,14 @@ pub struct Summarised<'a> {
 impl<'a> Summarised<'a> {
     pub fn read(
         common: &'a Common,
-        geometry: &'a Geometry,
-        labels: Option<&'a str>,
+        job: &'a Job,
         n_bubbles: usize,
         destination: &Destination,
     ) -> Result<Self> {
-        let purpose = Purpose::fit(common, geometry, labels)?;
+        let (purpose, labels) = (Purpose::fit(common, job), job.columns.labels.as_deref());
         let mut source = Source::open(purpose, BatchSize::default(), Passes::Several, destination)?;
-        if geometry.scale {
-            let mut moments = Moments::default();
+        if job.scale {
+            let mut moments = ColumnMoments::default();
             source.pass(Some("scaling"), |input| {
                 moments.merge(&input.moments());
                 Ok(())
@@ -112,6 +112,13 @@ impl<'a> Summarised<'a> {
         describe_approximation(&self.bubbles, &mut summary);
         summary
     }
+}
+
+/// Bubbles keep their classes, which go on guiding a stream that is resumed without `--labels`. Python's estimator
+/// must be told so.
+pub fn note_guidance(file: &mut ModelFile, is_guided: bool) {
+    let has_classes = file.info.classes.as_ref().is_some_and(|classes| !classes.is_empty());
+    file.info.params.insert("guided".into(), (is_guided || has_classes).into());
 }
 
 pub fn describe_approximation(bubbles: &tepui::methods::bubbles::Summary, summary: &mut Summary) {

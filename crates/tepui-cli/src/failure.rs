@@ -3,9 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use clap::CommandFactory;
-
-use crate::commands::Cli;
+use tepui::job::Estimator;
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -40,9 +38,9 @@ impl Failure {
     }
 
     /// For `map_err`: an error met while reading, writing or using the file at `path`.
-    pub fn of_file(path: &Path) -> impl Fn(tepui_io::Error) -> Self {
+    pub fn of_file<E: Into<tepui_io::Error>>(path: &Path) -> impl Fn(E) -> Self {
         use tepui_io::Error;
-        move |error| match error {
+        move |error| match error.into() {
             Error::ClosedPipe => Self::ClosedPipe,
             Error::Cancelled => Self::Cancelled,
             Error::Model(tepui::Error::Data(message)) => Self::in_file(path, message),
@@ -50,8 +48,8 @@ impl Failure {
             Error::Model(error) => error.into(),
             Error::Read { path, cause } => Self::in_file(&path, format!("cannot read it: {cause}")),
             Error::Write { path, cause } => Self::in_file(&path, format!("cannot write it: {cause}")),
-            Error::BadOption { .. } | Error::UnknownOutputFormat { .. } => Self::usage(error),
-            _ => Self::in_file(path, error),
+            error @ (Error::BadOption { .. } | Error::UnknownOutputFormat { .. }) => Self::usage(error),
+            error => Self::in_file(path, error),
         }
     }
 }
@@ -95,10 +93,9 @@ pub fn option(parameter: &str) -> String {
 
 /// Respells the parameters that a message of the core mentions.
 pub fn with_options(message: &str) -> String {
-    let cli = Cli::command();
-    let is_parameter = |name: &str| {
-        cli.get_subcommands().flat_map(|command| command.get_arguments()).any(|known| known.get_id() == name)
-    };
+    let defaults = Estimator::NAMES.iter().flat_map(|name| Estimator::named(name, &Default::default()));
+    let known = Vec::from_iter(defaults.map(|estimator| estimator.params()));
+    let is_parameter = |name: &str| known.iter().any(|params| params.0.contains_key(name));
     let respell = |word: &str| match word.split_once('=') {
         Some((name, value)) if is_parameter(name) => format!("{} {}", option(name), value.replace('"', "")),
         _ if word == "sample_weight" => option("weights"),

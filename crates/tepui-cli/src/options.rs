@@ -6,7 +6,8 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
-use tepui::{Metric, Size};
+use tepui::Metric;
+use tepui::job::{Columns, Estimator, Job, Step};
 use tepui_io::{DecimalMark, ReadOptions, Separator};
 
 use crate::failure::option;
@@ -38,6 +39,12 @@ pub struct Common {
     pub ignore: Vec<String>,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl Common {
+    pub fn columns(&self) -> Columns {
+        Columns { features: self.columns.clone(), ignore: self.ignore.clone(), ..Columns::default() }
+    }
 }
 
 #[derive(Args)]
@@ -104,17 +111,23 @@ pub struct Geometry {
 
 impl Geometry {
     pub fn metric(&self) -> Result<Metric> {
-        let metric = Metric::named(&self.metric, self.p)?;
-        if self.scale && !has_units(metric) {
-            return Err(Failure::usage(format!("--scale does not go with --metric {}", metric.name())));
-        }
-        Ok(metric)
+        Ok(Metric::named(&self.metric, self.p)?)
     }
-}
 
-/// Whether the columns are measurements, whose units are free to choose.
-pub fn has_units(metric: Metric) -> bool {
-    !matches!(metric, Metric::Haversine | Metric::Hamming | Metric::Jaccard | Metric::Precomputed)
+    /// The whole job, checked. `labels` names the column of classes.
+    pub fn job(
+        &self,
+        common: &Common,
+        labels: Option<&str>,
+        transformers: Vec<Step>,
+        estimator: Estimator,
+    ) -> Result<Job> {
+        let columns =
+            Columns { labels: labels.map(str::to_owned), weights: self.weights.clone(), ..common.columns() };
+        let job = Job { columns, scale: self.scale, transformers, estimator };
+        job.check()?;
+        Ok(job)
+    }
 }
 
 /// The options that the user typed.
@@ -125,11 +138,6 @@ impl Given<'_> {
     /// Whether the user typed the option, which the command need not have.
     pub fn has(self, name: &str) -> bool {
         self.0.ids().any(|id| id == name) && self.0.value_source(name) == Some(ValueSource::CommandLine)
-    }
-
-    /// The option's value if the user typed it, and otherwise `saved`.
-    pub fn or<T>(self, name: &str, value: T, saved: T) -> T {
-        if self.has(name) { value } else { saved }
     }
 
     /// Refuses an option that would have no effect. Each rule has options, and the methods that take them.
@@ -152,12 +160,4 @@ where
     T: FromStr<Err = tepui::Error> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
-}
-
-/// A size as Python spells it.
-pub fn size_value(size: Size) -> serde_json::Value {
-    match size {
-        Size::Auto => "auto".into(),
-        Size::Fixed(rows) => rows.into(),
-    }
 }

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::{Value, json};
 use tepui::graph::CoreDistance;
+use tepui::job::Estimator;
 use tepui::select::{Criterion, SelectionMethod};
-use tepui::{BubbleHdbscan, Hdbscan, Metric, Selection};
-use tepui_io::Classes;
+use tepui::{Hdbscan, Metric, Selection};
 
 use crate::degrees::Distance;
-use crate::options::{Given, choice, size_value};
+use crate::options::choice;
 use crate::{Failure, Result, constraints};
 
 #[derive(Args)]
@@ -80,27 +79,9 @@ impl Selecting {
         })
     }
 
-    /// A saved selection, changed only where an option was given.
-    pub fn selection_over(&self, mut saved: Selection, metric: Metric, given: Given) -> Result<Selection> {
-        let own = self.selection(metric)?;
-        // A count rules out the other three, so the newer choice replaces the older.
-        if own.n_clusters.is_some() {
-            (saved.method, saved.epsilon, saved.max_cluster_size) = Default::default();
-        }
-        let shaping = ["cluster_selection_method", "cluster_selection_epsilon", "max_cluster_size"];
-        if shaping.into_iter().any(|name| given.has(name)) {
-            saved.n_clusters = None;
-        }
-        Ok(Selection {
-            method: given.or("cluster_selection_method", own.method, saved.method),
-            epsilon: given.or("cluster_selection_epsilon", own.epsilon, saved.epsilon),
-            max_cluster_size: own.max_cluster_size.or(saved.max_cluster_size),
-            allow_single_cluster: own.allow_single_cluster || saved.allow_single_cluster,
-            n_clusters: own.n_clusters.or(saved.n_clusters),
-            assign_noise: own.assign_noise || saved.assign_noise,
-            criterion: given.or("criterion", own.criterion, saved.criterion),
-            stability_weight: given.or("stability_weight", own.stability_weight, saved.stability_weight),
-        })
+    /// HDBSCAN, guided if there is anything to guide it.
+    pub fn estimator(&self, hdbscan: Hdbscan) -> Estimator {
+        if self.is_guided() { Estimator::GuidedHdbscan(hdbscan) } else { Estimator::Hdbscan(hdbscan) }
     }
 
     pub fn is_guided(&self) -> bool {
@@ -114,34 +95,5 @@ impl Selecting {
 
     pub fn read_constraints(&self) -> Result<Option<constraints::Pairs>> {
         self.constraints.as_deref().map(constraints::read).transpose()
-    }
-
-    /// The same as Python's parameters.
-    pub fn params(&self, Hdbscan { min_cluster_size, min_samples, selection, .. }: &Hdbscan) -> Value {
-        let mut params = json!({
-            "min_cluster_size": size_value(*min_cluster_size),
-            "min_samples": min_samples.map(size_value),
-            "cluster_selection_method": selection.method.name(),
-            "cluster_selection_epsilon": selection.epsilon,
-            "max_cluster_size": selection.max_cluster_size,
-            "allow_single_cluster": selection.allow_single_cluster,
-            "n_clusters": selection.n_clusters,
-            "assign_noise": selection.assign_noise,
-            "core_distance": self.core_distance.name(),
-        });
-        if self.is_guided() {
-            params["criterion"] = selection.criterion.name().into();
-            params["stability_weight"] = selection.stability_weight.into();
-        }
-        params
-    }
-
-    /// Bubbles keep their `classes`, which go on guiding a stream that is resumed without `--labels`.
-    pub fn bubble_params(&self, own: &BubbleHdbscan, classes: &Classes) -> Value {
-        let mut params = self.params(&own.hdbscan);
-        (params["n_bubbles"], params["half_life"]) = (own.n_bubbles.into(), own.half_life.into());
-        params["bubble_distance"] = own.bubble_distance.name().into();
-        params["guided"] = (self.is_guided() || !classes.is_empty()).into();
-        params
     }
 }

@@ -1,8 +1,8 @@
 //! `--project` and `--smooth`: a better space for the rows, before a fit.
 
 use clap::Args;
+use tepui::job::Step;
 use tepui::{ConstraintProjection, GraphSmoothing, Metric};
-use tepui_io::Transformer;
 
 use crate::input::Input;
 use crate::summary::Summary;
@@ -24,11 +24,11 @@ pub struct Transforms {
 }
 
 impl Transforms {
-    /// Checks the options, and returns the metric that the fit will use.
-    pub fn check(self, metric: Metric, is_guided: bool) -> Result<Metric> {
+    /// The transformers for rows under `metric`, and the metric of the rows that they give.
+    pub fn steps(self, mut metric: Metric, is_guided: bool) -> Result<(Vec<Step>, Metric)> {
         if !self.project && !self.smooth {
             let unused = Failure::usage("--n-components needs --project or --smooth");
-            return if self.n_components.is_some() { Err(unused) } else { Ok(metric) };
+            return if self.n_components.is_some() { Err(unused) } else { Ok((Vec::new(), metric)) };
         }
         if self.project && !is_guided {
             return Err(Failure::usage("the projection needs labels or pairs; give --labels COLUMN"));
@@ -37,40 +37,17 @@ impl Transforms {
             let needs = "smoothing and the projection need --metric euclidean or cosine";
             return Err(Failure::usage(format!("{needs}, not {}", metric.name())));
         }
-        self.projection(metric).check()?;
-        if self.smooth {
-            self.smoothing(metric).check()?;
-        }
-        Ok(Metric::Euclidean)
-    }
-
-    fn projection(self, metric: Metric) -> ConstraintProjection {
-        ConstraintProjection { n_components: self.n_components.filter(|_| !self.smooth), metric }
-    }
-
-    fn smoothing(self, metric: Metric) -> GraphSmoothing {
-        GraphSmoothing {
-            n_components: self.n_components.unwrap_or(GraphSmoothing::default().n_components),
-            metric,
-        }
-    }
-
-    /// Fits the transformers, and moves the rows through them.
-    pub fn apply(self, input: &mut Input, summary: &mut Summary) -> Result<()> {
+        let mut steps = Vec::new();
         if self.project {
-            let params = self.projection(input.metric);
-            let projection = input.compute(|data, _| params.fit(data, input.guidance()))?;
-            input.transform(Transformer::Projection(projection), summary)?;
+            let n_components = self.n_components.filter(|_| !self.smooth);
+            steps.push(Step::Projection(ConstraintProjection { n_components, metric }));
+            metric = Metric::Euclidean;
         }
         if self.smooth {
-            let params = self.smoothing(input.metric);
-            let (rows, smoothing) = input.compute(|data, monitor| {
-                let smoothing = params.fit(data, monitor)?;
-                Ok((smoothing.fitted(monitor)?, smoothing))
-            })?;
-            input.replace_rows(rows, Transformer::Smoothing(smoothing), summary);
+            let n_components = self.n_components.unwrap_or(GraphSmoothing::default().n_components);
+            steps.push(Step::Smoothing(GraphSmoothing { n_components, metric }));
         }
-        Ok(())
+        Ok((steps, Metric::Euclidean))
     }
 
     /// Points to `--smooth` where it is likely to help. `noise` is a share of the rows.

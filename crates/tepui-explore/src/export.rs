@@ -3,33 +3,16 @@
 use std::sync::atomic::AtomicBool;
 
 use serde::Deserialize;
-use tepui::{DensityPeaks, Monitor, Selection};
+use tepui::job::Estimator;
+use tepui::{Classifier, Hdbscan, Monitor};
 use tepui_io::{Output, results};
 
 use crate::explorer::Settings;
 use crate::views::PeakSettings;
 use crate::{Explorer, Known, Result};
 
-/// How an exported table was computed.
-#[derive(Debug, Clone, Copy)]
-pub enum Recipe {
-    /// By HDBSCAN, guided by whatever is known.
-    Clusters {
-        /// As on the slider.
-        min_samples: usize,
-        /// As on the slider.
-        min_cluster_size: usize,
-        /// How the clusters were selected.
-        selection: Selection,
-    },
-    /// By density peaks, which use no labels.
-    Peaks(DensityPeaks),
-    /// By the default classifier, which uses no pairs.
-    Classes,
-}
-
 /// Writes the command, or the code, that makes the same table from the user's input.
-pub type Reproducer = Box<dyn Fn(&Recipe, &Known) -> String + Send + Sync>;
+pub type Reproducer = Box<dyn Fn(&Estimator, &Known) -> String + Send + Sync>;
 
 /// What to export.
 #[derive(Deserialize)]
@@ -41,13 +24,23 @@ pub(crate) enum Subject {
 }
 
 impl Explorer {
-    pub(crate) fn recipe(&self, subject: &Subject) -> Result<Recipe> {
+    /// The estimator that gives the same results, with whatever is known as its guidance.
+    pub(crate) fn estimator(&self, subject: &Subject) -> Result<Estimator> {
+        let (metric, known) = (self.graph.metric(), self.known());
         Ok(match subject {
-            &Subject::Clusters(settings @ Settings { min_samples, min_cluster_size, .. }) => {
-                Recipe::Clusters { min_samples, min_cluster_size, selection: self.selection(settings) }
+            &Subject::Clusters(settings) => {
+                let hdbscan = Hdbscan {
+                    min_samples: Some(settings.min_samples.into()),
+                    min_cluster_size: settings.min_cluster_size.into(),
+                    selection: self.selection(settings),
+                    metric,
+                    ..Hdbscan::default()
+                };
+                let is_guided = !known.classes.is_empty() || !known.pairs.is_empty();
+                if is_guided { Estimator::GuidedHdbscan(hdbscan) } else { Estimator::Hdbscan(hdbscan) }
             }
-            Subject::Peaks(settings) => Recipe::Peaks(self.peak_params(settings)?),
-            Subject::Classes => Recipe::Classes,
+            Subject::Peaks(settings) => Estimator::DensityPeaks(self.peak_params(settings)?),
+            Subject::Classes => Estimator::Classifier(Classifier { metric, ..Classifier::default() }),
         })
     }
 

@@ -22,7 +22,7 @@ mod views;
 
 pub use error::{Error, Result};
 pub use explorer::{Explorer, MAX_MIN_SAMPLES, Start};
-pub use export::{Recipe, Reproducer};
+pub use export::Reproducer;
 pub use labelling::Known;
 pub use picture::Picture;
 pub use report::Outcome;

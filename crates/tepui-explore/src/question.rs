@@ -52,7 +52,7 @@ impl Question {
                 Ok(Packet::new(json!({"cells": explorer.cards.cells([row])?.concat()})))
             }
             Self::Command(subject) => {
-                let command = reproducer(&explorer.recipe(&subject)?, &explorer.known());
+                let command = reproducer(&explorer.estimator(&subject)?, &explorer.known());
                 Ok(Packet::new(json!({"command": command})))
             }
             Self::Table(subject) => {

@@ -117,19 +117,24 @@ pub enum Error {
     #[error("the new column {column:?} has {found} values for {expected} rows")]
     WrongLength { column: String, found: usize, expected: usize },
 
-    #[error("not a tepui model file; make one with --save, or with save() in Python")]
-    NotAModel,
-    #[error(
-        "the model file is truncated: its {length} bytes are not what its header promises; copy or save it again"
-    )]
-    TruncatedModel { length: usize },
-    #[error("the model file is damaged: {cause}; copy or save it again")]
-    DamagedModel { cause: String },
-    #[error("the model file has format version {found}, and this tepui reads up to {known}; upgrade tepui")]
-    NewerModel { found: u64, known: u64 },
+    /// A model file is foreign, damaged or too new.
+    #[error(transparent)]
+    ModelFile(tepui_model::Error),
     /// The model's fields do not fit together, loading it was cancelled, or memory is short.
     #[error(transparent)]
     Model(#[from] tepui::Error),
+}
+
+impl From<tepui_model::Error> for Error {
+    fn from(error: tepui_model::Error) -> Self {
+        match error {
+            tepui_model::Error::Read { path, cause } => Self::Read { path, cause },
+            tepui_model::Error::Write { path, cause } => Self::Write { path, cause },
+            tepui_model::Error::Cancelled => Self::Cancelled,
+            tepui_model::Error::Model(error) => Self::Model(error),
+            error => Self::ModelFile(error),
+        }
+    }
 }
 
 impl Error {

@@ -28,7 +28,7 @@ mod classes;
 mod error;
 mod features;
 mod limits;
-mod model;
+
 mod names;
 mod notation;
 mod options;
@@ -44,10 +44,10 @@ pub use classes::Classes;
 pub use error::{Error, Place, Result};
 pub use features::{Choice, Features, Matrix, Selection, SkipReason, Skipped, Survey};
 pub use limits::{MAX_COLUMNS, MAX_LINE_BYTES};
-pub use model::{FORMAT_VERSION, ModelFile, ModelInfo, Moments, Scaling, Transformer};
 pub use options::{BatchSize, DecimalMark, ReadOptions, Separator};
 pub use read::{Batches, is_panic_contained};
 pub use table::Table;
+pub use tepui_model::{ModelFile, ModelInfo};
 pub use write::{NewColumn, Output, Writer, check_writable, write_atomically};
 
 /// The manual's Rust examples, which need both crates.

@@ -41,25 +41,25 @@ impl BlockPlan {
     #[staticmethod]
     fn check(params: Params) -> PyResult<()> {
         params.get::<Option<usize>>("block_size")?;
-        Plan::check(&params.hdbscan()?).map(drop).map_err(exception)
+        Plan::check(&params.read()?).map(drop).map_err(exception)
     }
 
     #[staticmethod]
     fn partition_shape<'py>(job: Job<'py>, params: Params, table: Table) -> PyResult<Made<'py>> {
-        let (metric, data) = (params.metric()?, table.data()?);
+        let (metric, data) = (params.read()?, table.data()?);
         job.vector(|| blocks::partition_shape(&data, metric))
     }
 
     #[staticmethod]
     fn of(params: Params, shapes: Vec<Given>, count: usize, memory: Option<usize>) -> PyResult<Self> {
         let workers = Workers { count, memory, block_size: params.get("block_size")?.flatten() };
-        Plan::new(&params.hdbscan()?, workers, &slices(&shapes)?).map(Self).map_err(exception)
+        Plan::new(&params.read()?, workers, &slices(&shapes)?).map(Self).map_err(exception)
     }
 
     /// The clusters that are selected from the tree of such a fit.
     #[staticmethod]
     fn clusters(job: Job, params: Params, tree: Given) -> PyResult<Clustering> {
-        let (hdbscan, tree) = (params.hdbscan()?, tree.as_slice()?);
+        let (hdbscan, tree) = (params.read()?, tree.as_slice()?);
         job.run(|monitor| blocks::clusters(tree, &hdbscan, monitor)).map(Clustering)
     }
 

@@ -4,13 +4,13 @@ use numpy::IntoPyArray;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use tepui::methods::bubbles::Summary;
-use tepui::{BubbleHdbscan, DensityGraph, Hdbscan};
+use tepui::{BubbleHdbscan, DensityGraph};
 
 use crate::arrays::{Matrix, Vector, matrix};
 use crate::clustering::{Clustering, Prediction, prediction};
 use crate::input::{Known, Table};
 use crate::job::{Job, exception};
-use crate::params::{Params, read};
+use crate::params::Params;
 
 /// Each change gives a new one, so that a failed change leaves the estimator as it was.
 #[pyclass(frozen, module = "tepui._native")]
@@ -19,17 +19,6 @@ pub struct Stream(pub tepui::Stream);
 /// The summary in a graph of bubbles.
 #[pyclass(frozen, module = "tepui._native")]
 pub struct Bubbles(pub DensityGraph);
-
-impl Params<'_> {
-    pub fn bubbles(&self) -> PyResult<BubbleHdbscan> {
-        let (metric, selection) = (self.metric()?, self.selection()?);
-        let hdbscan = read!(
-            self,
-            Hdbscan { min_cluster_size, min_samples, core_distance, metric: metric, selection: selection }
-        );
-        Ok(read!(self, BubbleHdbscan { n_bubbles, half_life, bubble_distance, hdbscan: hdbscan }))
-    }
-}
 
 /// The means, the masses and the extents.
 type Arrays<'py> = (Matrix<'py, f64>, Vector<'py, f64>, Vector<'py, f64>);
@@ -41,19 +30,13 @@ fn arrays<'py>(py: Python<'py>, summary: &Summary) -> PyResult<Arrays<'py>> {
 
 #[pyfunction]
 pub fn summarise<'py>(job: Job<'py>, params: Params, table: Table) -> PyResult<Arrays<'py>> {
-    let (BubbleHdbscan { n_bubbles, hdbscan, .. }, data) = (params.bubbles()?, table.data()?);
+    let (BubbleHdbscan { n_bubbles, hdbscan, .. }, data) = (params.read::<BubbleHdbscan>()?, table.data()?);
     arrays(job.py(), &job.run(|monitor| Summary::of(&data, None, n_bubbles, hdbscan.metric, monitor))?)
 }
 
 #[pyfunction]
-pub fn fit_bubbles(job: Job, params: Params, table: Table, known: Known) -> PyResult<Clustering> {
-    let (params, data, guidance) = (params.bubbles()?, table.data()?, known.guidance()?);
-    job.run(|monitor| params.fit(&data, guidance, monitor)).map(Clustering)
-}
-
-#[pyfunction]
 pub fn stream_of(params: Params, clustering: PyRef<Clustering>) -> PyResult<Stream> {
-    tepui::Stream::of(&params.bubbles()?, clustering.0.clone()).map(Stream).map_err(exception)
+    tepui::Stream::of(&params.read::<BubbleHdbscan>()?, clustering.0.clone()).map(Stream).map_err(exception)
 }
 
 /// The stream after one more batch, clustered anew.
@@ -65,7 +48,7 @@ pub fn push_batch(
     table: Table,
     known: Known,
 ) -> PyResult<Stream> {
-    let (params, data, labels) = (params.bubbles()?, table.data()?, known.guidance()?.labels);
+    let (params, data, labels) = (params.read::<BubbleHdbscan>()?, table.data()?, known.guidance()?.labels);
     let earlier = stream.as_ref().map(|stream| &stream.0);
     job.run(|monitor| {
         let mut stream = earlier.cloned().map_or_else(|| tepui::Stream::new(&params), Ok)?;
@@ -101,7 +84,7 @@ impl Stream {
     }
 
     fn merged(&self, job: Job, params: Params, other: PyRef<Self>) -> PyResult<Self> {
-        let (mut stream, params, other) = (self.0.clone(), params.bubbles()?, &other.0);
+        let (mut stream, params, other) = (self.0.clone(), params.read::<BubbleHdbscan>()?, &other.0);
         job.run(move |monitor| {
             stream.set_params(&params)?;
             stream.merge(other, monitor)?;

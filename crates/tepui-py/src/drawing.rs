@@ -7,7 +7,7 @@ use crate::arrays::{Matrix, matrix};
 use crate::clustering::Clustering;
 use crate::hierarchy::Hierarchy;
 use crate::job::Job;
-use crate::params::{Params, read};
+use crate::params::Params;
 
 #[derive(FromPyObject)]
 pub enum Tree<'py> {

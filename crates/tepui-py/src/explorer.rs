@@ -6,10 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
-use tepui::methods::peaks::Centres;
-use tepui::select::SelectionMethod;
-use tepui::{DensityGraph, GraphParams, Metric, Monitor};
-use tepui_explore::{Error, Outcome, Picture, Recipe, Rows, Server, Start};
+use tepui::job::Estimator;
+use tepui::{DensityGraph, GraphParams, Metric, Monitor, Size};
+use tepui_explore::{Error, Outcome, Picture, Rows, Server, Start};
 use tepui_io::{Classes, NewColumn};
 
 use crate::arrays::Vector;
@@ -17,7 +16,7 @@ use crate::clustering::Clustering;
 use crate::graph::Graph;
 use crate::input::{Known, Table};
 use crate::job::Job;
-use crate::params::{Params, read};
+use crate::params::Params;
 
 type Numbers<'py> = PyReadonlyArray1<'py, f64>;
 type Pairs = Vec<(usize, usize)>;
@@ -43,8 +42,7 @@ enum Column<'py> {
 pub struct Explorer {
     explorer: Arc<tepui_explore::Explorer>,
     graph: DensityGraph,
-    /// The end of each call in the exported code: the metric, and the weights.
-    call: (String, &'static str),
+    is_weighted: bool,
     server: Mutex<Option<Server>>,
 }
 
@@ -59,7 +57,13 @@ impl Explorer {
         shown: Shown,
         label_file: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let (start, metric) = (read!(params, Start { min_samples, min_cluster_size }), params.metric()?);
+        let size = |name| params.get(name).map(|size| size.unwrap_or(Size::Auto));
+        let start = Start {
+            min_samples: size("min_samples")?,
+            min_cluster_size: size("min_cluster_size")?,
+            ..Start::default()
+        };
+        let metric = params.read()?;
         let max_min_samples =
             params.get::<Option<usize>>("max_min_samples")?.flatten().unwrap_or(start.max_min_samples());
         let data = table.data()?;
@@ -72,17 +76,8 @@ impl Explorer {
             )?;
             Ok((graph.clone(), tepui_explore::Explorer::new(graph, rows, start, label_file, monitor)?))
         })?;
-        let power = if let Metric::Minkowski(p) = metric {
-            format!(", metric_params={{\"p\": {p:?}}}")
-        } else {
-            String::new()
-        };
         let is_weighted = params.get("is_weighted")? == Some(true);
-        let call = (
-            format!("metric={:?}{power}", metric.name()),
-            if is_weighted { ", sample_weight=sample_weight" } else { "" },
-        );
-        Ok(Self { explorer: explorer.into(), graph, call, server: Mutex::default() })
+        Ok(Self { explorer: explorer.into(), graph, is_weighted, server: Mutex::default() })
     }
 
     #[getter]
@@ -93,8 +88,8 @@ impl Explorer {
     /// Returns the page's address, and whether a browser was started.
     fn serve(&self, job: Job, port: u16, browse: bool) -> PyResult<(String, bool)> {
         job.run(|monitor| self.explorer.prepare_slider(monitor))?;
-        let call = self.call.clone();
-        let reproducer = Box::new(move |recipe: &_, known: &_| code(recipe, known, &call));
+        let is_weighted = self.is_weighted;
+        let reproducer = Box::new(move |estimator: &_, known: &_| code(estimator, known, is_weighted));
         let server =
             Server::start(self.explorer.clone(), reproducer, port, job.threads()?).map_err(exception)?;
         let served = (server.url().to_owned(), browse && server.open_browser().is_ok());
@@ -161,33 +156,23 @@ impl Shown<'_> {
 }
 
 /// The call that gives the results that the page exports.
-fn code(recipe: &Recipe, known: &tepui_explore::Known, (metric, weights): &(String, &str)) -> String {
-    let when = |holds: bool, text: &'static str| if holds { text } else { "" };
-    let labels = when(!known.classes.is_empty(), ", explorer.y");
-    let (estimator, params, guidance) = match *recipe {
-        Recipe::Clusters { min_samples, min_cluster_size, selection } => {
-            let pairs = when(
-                !known.pairs.is_empty(),
-                ", must_link=explorer.must_link, cannot_link=explorer.cannot_link",
-            );
-            let leaves =
-                when(selection.method == SelectionMethod::Leaf, "cluster_selection_method=\"leaf\", ");
-            let assign = when(selection.assign_noise, "assign_noise=True, ");
-            let params =
-                format!("min_samples={min_samples}, min_cluster_size={min_cluster_size}, {leaves}{assign}");
-            let guidance = format!("{labels}{pairs}");
-            (if guidance.is_empty() { "HDBSCAN" } else { "GuidedHDBSCAN" }, params, guidance)
-        }
-        Recipe::Peaks(peaks) => {
-            let mut params = format!("kernel={:?}, min_samples={}, ", peaks.kernel.name(), peaks.min_samples);
-            if let Centres::Thresholds { density, delta } = peaks.centres {
-                params += &format!("min_density={density:?}, min_delta={delta:?}, ");
-            }
-            ("DensityPeaks", params + when(peaks.halo, "halo=True, "), String::new())
-        }
-        Recipe::Classes => ("DensityClassifier", String::new(), labels.to_owned()),
-    };
-    format!("tepui.{estimator}({params}{metric}).fit(X{guidance}{weights})")
+fn code(estimator: &Estimator, known: &tepui_explore::Known, is_weighted: bool) -> String {
+    let changed = estimator.params().changed_from(&estimator.with_defaults().params());
+    let params = Vec::from_iter(changed.iter().map(|(name, value)| format!("{name}={value}")));
+    let takes_pairs = matches!(estimator, Estimator::GuidedHdbscan(_));
+    let takes_labels = takes_pairs || matches!(estimator, Estimator::Classifier(_));
+    let arguments = [
+        (true, "X"),
+        (takes_labels && !known.classes.is_empty(), "explorer.y"),
+        (
+            takes_pairs && !known.pairs.is_empty(),
+            "must_link=explorer.must_link, cannot_link=explorer.cannot_link",
+        ),
+        (is_weighted, "sample_weight=sample_weight"),
+    ];
+    let arguments =
+        Vec::from_iter(arguments.into_iter().filter_map(|(applies, text)| applies.then_some(text)));
+    format!("tepui.{}({}).fit({})", estimator.name(), params.join(", "), arguments.join(", "))
 }
 
 fn json(classes: &Classes) -> String {

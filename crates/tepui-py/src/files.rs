@@ -7,7 +7,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use tepui::{Model, Monitor};
-use tepui_io::{Error, ModelFile};
+use tepui_model::{Error, ModelFile};
 
 use crate::bubbles::Stream;
 use crate::classification::Classification;
@@ -80,7 +80,12 @@ pub fn from_bytes(job: Job, bytes: &[u8]) -> PyResult<Unpacked> {
 }
 
 fn unpack(py: Python, file: ModelFile) -> PyResult<Unpacked> {
-    let fitted = match file.model {
+    let chain = file.transformers.into_iter().map(Transformer).collect();
+    Ok((chain, to_python(py, file.model)?, serde_json::to_string(&file.info).map_err(value_error)?))
+}
+
+pub fn to_python(py: Python, model: Model) -> PyResult<Py<PyAny>> {
+    match model {
         Model::Graph(graph) => Graph(graph).into_py_any(py),
         Model::Hierarchy(hierarchy) => Hierarchy(hierarchy).into_py_any(py),
         Model::Clustering(clustering) => Clustering(clustering).into_py_any(py),
@@ -88,14 +93,12 @@ fn unpack(py: Python, file: ModelFile) -> PyResult<Unpacked> {
         Model::Stream(stream) => Stream(stream).into_py_any(py),
         Model::Sweep(sweep) => Sweep(sweep).into_py_any(py),
         Model::Peaks(peaks) => Peaks(peaks).into_py_any(py),
-        Model::Projection(own) => Transformer(tepui_io::Transformer::Projection(own)).into_py_any(py),
-        Model::Smoothing(own) => Transformer(tepui_io::Transformer::Smoothing(own)).into_py_any(py),
-    };
-    let chain = file.transformers.into_iter().map(Transformer).collect();
-    Ok((chain, fitted?, serde_json::to_string(&file.info).map_err(value_error)?))
+        Model::Projection(own) => Transformer(tepui::job::Transformer::Projection(own)).into_py_any(py),
+        Model::Smoothing(own) => Transformer(tepui::job::Transformer::Smoothing(own)).into_py_any(py),
+    }
 }
 
-fn run<T: Send>(job: &Job, work: impl FnOnce(&Monitor) -> tepui_io::Result<T> + Send) -> PyResult<T> {
+fn run<T: Send>(job: &Job, work: impl FnOnce(&Monitor) -> tepui_model::Result<T> + Send) -> PyResult<T> {
     job.run(|monitor| Ok(work(monitor)))?.map_err(|error| match &error {
         // The kind picks the subclass, such as FileNotFoundError.
         Error::Read { cause, .. } | Error::Write { cause, .. } => {

@@ -2,60 +2,41 @@
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use tepui::{Dbscan, Hissclu, Optics, OutlierScores, Ssdbscan};
+use tepui::OutlierScores;
+use tepui::job::{Estimator, Fitted};
 
 use crate::arrays::Vector;
-use crate::classification::Classification;
-use crate::clustering::Clustering;
-use crate::input::{Codes, Known, Table};
-use crate::job::Job;
-use crate::params::{Params, read};
+use crate::files::to_python;
+use crate::input::{Known, Table};
+use crate::job::{Job, exception};
+use crate::params::Params;
+use crate::transformer::Transformer;
 
+/// Fits the estimator of that name. Returns the transformers that are part of it, and the model.
 #[pyfunction]
-pub fn fit_hdbscan(job: Job, params: Params, table: Table, known: Known) -> PyResult<Clustering> {
-    let (hdbscan, data, guidance) = (params.hdbscan()?, table.data()?, known.guidance()?);
-    job.run(|monitor| hdbscan.fit(&data, guidance, monitor)).map(Clustering)
+pub fn fit(
+    job: Job,
+    estimator: &str,
+    params: Params,
+    table: Table,
+    known: Known,
+) -> PyResult<(Vec<Transformer>, Py<PyAny>)> {
+    let estimator = Estimator::named(estimator, &params.0).map_err(exception)?;
+    let (data, guidance) = (table.data()?, known.guidance()?);
+    let Fitted { transformers, model, .. } =
+        job.run(|monitor| tepui::job::Job::new(estimator).fit(&data, guidance, monitor))?;
+    Ok((transformers.into_iter().map(Transformer).collect(), to_python(job.py(), model)?))
 }
 
+/// Each estimator's default parameters, as JSON.
 #[pyfunction]
-pub fn fit_dbscan(job: Job, params: Params, table: Table) -> PyResult<Clustering> {
-    let dbscan = read!(params, Dbscan { eps, min_samples, border, assign_noise, metric: params.metric()? });
-    let data = table.data()?;
-    job.run(|monitor| dbscan.fit(&data, monitor)).map(Clustering)
-}
-
-#[pyfunction]
-pub fn fit_optics(job: Job, params: Params, table: Table) -> PyResult<Clustering> {
-    let optics =
-        read!(params, Optics { min_samples, eps, min_cluster_size, assign_noise, metric: params.metric()? });
-    let data = table.data()?;
-    job.run(|monitor| optics.fit(&data, monitor)).map(Clustering)
-}
-
-#[pyfunction]
-pub fn fit_classifier(job: Job, params: Params, table: Table, codes: Codes) -> PyResult<Classification> {
-    let (classifier, data, labels) = (params.classifier()?, table.data()?, codes.as_slice()?);
-    job.run(|monitor| classifier.fit(&data, labels, monitor)).map(Classification)
-}
-
-#[pyfunction]
-pub fn fit_ssdbscan(job: Job, params: Params, table: Table, codes: Codes) -> PyResult<Classification> {
-    let ssdbscan = read!(params, Ssdbscan { min_samples, assign_noise, metric: params.metric()? });
-    let (data, labels) = (table.data()?, codes.as_slice()?);
-    job.run(|monitor| ssdbscan.fit(&data, labels, monitor)).map(Classification)
-}
-
-#[pyfunction]
-pub fn fit_hissclu(job: Job, params: Params, table: Table, codes: Codes) -> PyResult<Classification> {
-    let hissclu =
-        read!(params, Hissclu { min_samples, rho, xi, cut, assign_noise, metric: params.metric()? });
-    let (data, labels) = (table.data()?, codes.as_slice()?);
-    job.run(|monitor| hissclu.fit(&data, labels, monitor)).map(Classification)
+pub fn default_params() -> String {
+    let defaults = Estimator::NAMES.iter().flat_map(|name| Estimator::named(name, &Default::default()));
+    serde_json::json!(Vec::from_iter(defaults)).to_string()
 }
 
 #[pyfunction]
 pub fn outlier_scores<'py>(job: Job<'py>, params: Params, table: Table) -> PyResult<Vector<'py, f64>> {
-    let (scores, data) =
-        (read!(params, OutlierScores { min_samples, metric: params.metric()? }), table.data()?);
+    let (scores, data) = (params.read::<OutlierScores>()?, table.data()?);
     Ok(job.run(|monitor| scores.fit(&data, monitor))?.into_pyarray(job.py()))
 }

@@ -1,32 +1,18 @@
 //! The density graph.
 
 use pyo3::prelude::*;
-use tepui::methods::bubbles::BubbleParams;
-use tepui::{DensityGraph, GraphParams, Guidance, Hdbscan, Selection, SweepParams};
+use tepui::{DensityGraph, Guidance, Hdbscan, Selection, SweepParams};
 
 use crate::arrays::{Vector, indices};
 use crate::classification::Classification;
 use crate::hierarchy::Hierarchy;
 use crate::input::{Codes, Known, Table};
 use crate::job::Job;
-use crate::params::{Params, read};
+use crate::params::Params;
 use crate::sweep::Sweep;
 
 #[pyclass(frozen, module = "tepui._native")]
 pub struct Graph(pub DensityGraph);
-
-#[pyfunction]
-pub fn fit_graph(job: Job, params: Params, table: Table) -> PyResult<Graph> {
-    let n_bubbles = params.get::<Option<usize>>("n_bubbles")?.flatten();
-    let bubble_distance = params.get("bubble_distance")?.unwrap_or_default();
-    let params = read!(params, GraphParams { max_min_samples, core_distance, metric: params.metric()? });
-    let data = table.data()?;
-    job.run(|monitor| match n_bubbles {
-        Some(n_bubbles) => BubbleParams { n_bubbles, bubble_distance }.fit_graph(&data, &params, monitor),
-        None => DensityGraph::fit(&data, &params, monitor),
-    })
-    .map(Graph)
-}
 
 #[pymethods]
 impl Graph {
@@ -76,22 +62,20 @@ impl Graph {
     }
 
     fn hierarchy(&self, job: Job, params: Params) -> PyResult<Hierarchy> {
-        let Hdbscan { min_samples, min_cluster_size: size, .. } =
-            read!(params, Hdbscan { min_samples, min_cluster_size });
+        let Hdbscan { min_samples, min_cluster_size: size, .. } = params.read()?;
         let (min_samples, selection) = (min_samples.unwrap_or(size), &Selection::default());
         job.run(|monitor| self.0.best_hierarchy(min_samples, size, selection, Guidance::default(), monitor))
             .map(Hierarchy)
     }
 
     fn sweep(&self, job: Job, params: Params, known: Known) -> PyResult<Sweep> {
-        let params =
-            read!(params, SweepParams { min_samples, min_cluster_size, selection: params.selection()? });
+        let params: SweepParams = params.read()?;
         let guidance = known.guidance()?;
         job.run(|monitor| self.0.sweep(&params, guidance, monitor)).map(Sweep)
     }
 
     fn classify(&self, job: Job, params: Params, codes: Codes) -> PyResult<Classification> {
-        let (classifier, labels) = (params.classifier()?, codes.as_slice()?);
+        let (classifier, labels) = (params.read()?, codes.as_slice()?);
         job.run(|monitor| self.0.classify(&classifier, labels, monitor)).map(Classification)
     }
 

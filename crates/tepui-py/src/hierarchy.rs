@@ -31,13 +31,14 @@ impl Hierarchy {
     }
 
     fn clusters(&self, job: Job, params: Params, known: Known) -> PyResult<Clustering> {
-        let (selection, guidance) = (params.selection()?, known.guidance()?);
+        let (selection, guidance) = (params.read()?, known.guidance()?);
         job.run(|monitor| self.0.clusters(&selection, guidance, monitor)).map(Clustering)
     }
 
     /// `min_cluster_size` may differ from the hierarchy's own, since a cut only needs the spanning tree.
     fn cut(&self, job: Job, params: Params) -> PyResult<Clustering> {
-        let (eps, assign_noise) = (params.get("eps")?.unwrap_or_default(), params.selection()?.assign_noise);
+        let (eps, assign_noise) =
+            (params.get("eps")?.unwrap_or_default(), params.get("assign_noise")?.unwrap_or_default());
         let size = params.get::<Option<usize>>("min_cluster_size")?.flatten();
         job.run(|monitor| {
             let resized = size.map(|size| self.0.graph().hierarchy(self.0.min_samples(), size, monitor));

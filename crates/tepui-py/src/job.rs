@@ -6,10 +6,10 @@ use std::ops::ControlFlow;
 use numpy::{Element, IntoPyArray};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use tepui::{Device, Error, Monitor, Progress, Run};
+use tepui::{Error, Monitor, Progress, Run};
 
 use crate::arrays::Vector;
-use crate::params::{Parameter, refusal, whole_number};
+use crate::params::{scalar, whole_number};
 
 /// A `tepui._context.Job`. Whatever may use threads runs through one, since a forked child can use no other pool.
 #[derive(FromPyObject)]
@@ -25,8 +25,10 @@ impl<'py> Job<'py> {
     }
 
     pub fn run<T: Send>(&self, work: impl FnOnce(&Monitor) -> tepui::Result<T> + Send) -> PyResult<T> {
-        let (run, reporter) =
-            (Run { threads: self.threads()?, device: self.device()? }, self.reporter.as_ref());
+        let (run, reporter) = (
+            Run { threads: self.threads()?, device: scalar("device", &self.device)? },
+            self.reporter.as_ref(),
+        );
         let mut interruption = None;
         let hook = |progress| {
             interruption = Python::attach(|py| poll(py, reporter, progress)).err();
@@ -45,10 +47,6 @@ impl<'py> Job<'py> {
         Ok(self.run(|_| Ok(work()))?.into_pyarray(self.py()))
     }
 
-    fn device(&self) -> PyResult<Device> {
-        Device::parse(&self.device).ok_or_else(|| refusal("device", &Device::expected(), &self.device))
-    }
-
     /// As in joblib, -1 is all cores and -2 all but one.
     pub fn threads(&self) -> PyResult<Option<usize>> {
         match whole_number(&self.n_jobs) {
@@ -59,7 +57,10 @@ impl<'py> Job<'py> {
                 let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
                 Ok(Some((cores as i64 + 1 + spared).max(1) as usize))
             }
-            _ => Err(refusal("n_jobs", "None or a whole number other than 0", &self.n_jobs)),
+            _ => Err(PyValueError::new_err(format!(
+                "n_jobs must be None or a whole number other than 0, got {:?}",
+                self.n_jobs
+            ))),
         }
     }
 }

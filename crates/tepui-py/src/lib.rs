@@ -26,25 +26,23 @@ mod _native {
     #[pymodule_export]
     use crate::{
         blocks::BlockPlan,
-        bubbles::{Bubbles, Stream, fit_bubbles, push_batch, stream_of, summarise},
+        bubbles::{Bubbles, Stream, push_batch, stream_of, summarise},
         classification::Classification,
         clustering::Clustering,
         command::run_command,
         drawing::icicles,
         explorer::Explorer,
         files::{from_bytes, load, save, to_bytes},
-        fit::{
-            fit_classifier, fit_dbscan, fit_hdbscan, fit_hissclu, fit_optics, fit_ssdbscan, outlier_scores,
-        },
-        graph::{Graph, fit_graph},
+        fit::{default_params, fit, outlier_scores},
+        graph::Graph,
         hierarchy::Hierarchy,
         metrics::{adjusted_rand_index, bcubed, dbcv, macro_f, micro_precision},
-        peaks::{Peaks, fit_peaks, fit_ssdpc},
+        peaks::Peaks,
         summaries::{
             check_bubbles, cluster_tally, merge_surveys, merge_tallies, start_tally, survey_rows, tally_rows,
         },
         sweep::Sweep,
-        transformer::{Transformer, fit_projection, fit_smoothing},
+        transformer::Transformer,
     };
 
     #[pymodule_export]

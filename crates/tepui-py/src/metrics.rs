@@ -46,7 +46,7 @@ pub fn dbcv<'py>(
     table: Table,
     clusters: Codes,
 ) -> PyResult<(f64, Vector<'py, f64>)> {
-    let (metric, data, clusters) = (params.metric()?, table.data()?, clusters.as_slice()?);
+    let (metric, data, clusters) = (params.read()?, table.data()?, clusters.as_slice()?);
     let validity = job.run(|monitor| metrics::dbcv(&data, clusters, metric, monitor))?;
     Ok((validity.score, validity.per_cluster.into_pyarray(job.py())))
 }

@@ -2,31 +2,15 @@
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
-use tepui::Ssdpc;
 
 use crate::arrays::{Vector, indices};
 use crate::graph::Graph;
-use crate::input::{Known, Table};
+use crate::input::Table;
 use crate::job::Job;
-use crate::params::{Params, read};
-use crate::transformer::Transformer;
+use crate::params::Params;
 
 #[pyclass(frozen, module = "tepui._native")]
 pub struct Peaks(pub tepui::Peaks);
-
-#[pyfunction]
-pub fn fit_peaks(job: Job, params: Params, table: Table, known: Known) -> PyResult<Peaks> {
-    let (peaks, data, guidance) = (params.peaks()?, table.data()?, known.guidance()?);
-    job.run(|monitor| peaks.fit(&data, guidance, monitor)).map(Peaks)
-}
-
-#[pyfunction]
-pub fn fit_ssdpc(job: Job, params: Params, table: Table, known: Known) -> PyResult<(Transformer, Peaks)> {
-    let ssdpc = read!(params, Ssdpc { n_components, peaks: params.peaks()? });
-    let (data, guidance) = (table.data()?, known.guidance()?);
-    let (projection, peaks) = job.run(|monitor| ssdpc.fit(&data, guidance, monitor))?;
-    Ok((Transformer(tepui_io::Transformer::Projection(projection)), Peaks(peaks)))
-}
 
 #[pymethods]
 impl Peaks {
@@ -57,7 +41,7 @@ impl Peaks {
     }
 
     fn with_centres(&self, job: Job, params: Params) -> PyResult<Self> {
-        let (centres, halo) = (params.centres()?, params.get("halo")?.unwrap_or_default());
+        let (centres, halo) = (params.read()?, params.get("halo")?.unwrap_or_default());
         job.run(|monitor| self.0.with_centres(centres, halo, monitor)).map(Self)
     }
 

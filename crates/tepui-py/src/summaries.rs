@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use tepui::{Survey, Tally};
+use tepui::{BubbleHdbscan, Survey, Tally};
 
 use crate::clustering::Clustering;
 use crate::input::Table;
@@ -11,13 +11,13 @@ use crate::params::Params;
 
 #[pyfunction]
 pub fn check_bubbles(params: Params) -> PyResult<()> {
-    params.bubbles()?.check().map_err(exception)
+    params.read::<BubbleHdbscan>()?.check().map_err(exception)
 }
 
 /// The first pass over a partition, which has no table if it has no rows.
 #[pyfunction]
 pub fn survey_rows(job: Job, params: Params, table: Option<Table>) -> PyResult<Vec<u8>> {
-    let (params, data) = (params.bubbles()?, table.as_ref().map(Table::data).transpose()?);
+    let (params, data) = (params.read::<BubbleHdbscan>()?, table.as_ref().map(Table::data).transpose()?);
     job.run(|monitor| {
         let mut survey = Survey::new(params.n_bubbles, params.hdbscan.metric)?;
         data.iter().try_for_each(|data| survey.add(data, monitor))?;
@@ -62,7 +62,7 @@ pub fn merge_tallies(job: Job, first: &[u8], others: Vec<PyBackedBytes>) -> PyRe
 /// The clusters of the bubbles, and the number of rows that took no part.
 #[pyfunction]
 pub fn cluster_tally(job: Job, params: Params, tally: &[u8]) -> PyResult<(Clustering, u64)> {
-    let params = params.bubbles()?;
+    let params = params.read::<BubbleHdbscan>()?;
     job.run(|monitor| {
         let summary = Tally::from_bytes(tally)?.summary(monitor)?;
         Ok((Clustering(params.cluster(&summary, monitor)?), summary.n_missing()))

@@ -2,31 +2,15 @@
 
 use pyo3::prelude::*;
 use tepui::data::Transformed;
-use tepui::{ConstraintProjection, GraphSmoothing};
-use tepui_io::Transformer::{Projection, Smoothing};
+use tepui::job::Transformer::Smoothing;
 
 use crate::arrays::{Matrix, matrix};
 use crate::graph::Graph;
-use crate::input::{Known, Table};
+use crate::input::Table;
 use crate::job::Job;
-use crate::params::{Params, read};
 
 #[pyclass(frozen, module = "tepui._native")]
-pub struct Transformer(pub tepui_io::Transformer);
-
-#[pyfunction]
-pub fn fit_projection(job: Job, params: Params, table: Table, known: Known) -> PyResult<Transformer> {
-    let projection = read!(params, ConstraintProjection { n_components, metric: params.metric()? });
-    let (data, guidance) = (table.data()?, known.guidance()?);
-    Ok(Transformer(Projection(job.run(|_| projection.fit(&data, guidance))?)))
-}
-
-#[pyfunction]
-pub fn fit_smoothing(job: Job, params: Params, table: Table) -> PyResult<Transformer> {
-    let (smoothing, data) =
-        (read!(params, GraphSmoothing { n_components, metric: params.metric()? }), table.data()?);
-    Ok(Transformer(Smoothing(job.run(|monitor| smoothing.fit(&data, monitor))?)))
-}
+pub struct Transformer(pub tepui::job::Transformer);
 
 #[pymethods]
 impl Transformer {

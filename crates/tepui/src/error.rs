@@ -61,37 +61,4 @@ macro_rules! refuse {
     ($($problem:tt)+) => { return Err($crate::Error::Data(format!($($problem)+))) };
 }
 
-/// Declares an enum of plain choices together with the words that users type for them.
-macro_rules! choices {
-    ($(#[$doc:meta])* $name:ident as $parameter:literal { $($(#[$note:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-        pub enum $name { $($(#[$note])* $variant,)+ }
-
-        impl $name {
-            /// The word for each choice.
-            pub const NAMES: &[&str] = &[$($word),+];
-
-            /// The word for this choice.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $word,)+ }
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = $crate::Error;
-
-            fn from_str(word: &str) -> $crate::Result<Self> {
-                match word {
-                    $($word => Ok(Self::$variant),)+
-                    _ => Err($crate::Error::Parameter {
-                        name: $parameter,
-                        problem: format!("must be one of {}, got {word:?}", Self::NAMES.join(", ")),
-                    }),
-                }
-            }
-        }
-    };
-}
-
-pub(crate) use {choices, refuse, require};
+pub(crate) use {refuse, require};

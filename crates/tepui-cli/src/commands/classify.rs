@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
 use tepui::graph::CoreDistance;
+use tepui::job::Estimator;
 use tepui::methods::classify::{Method, Weighting};
 use tepui::{Classifier, DensityGraph, GraphParams, Model};
 use tepui_explore::{Outcome, Start};
@@ -71,18 +71,22 @@ impl Options {
         let Self { method, min_samples, core_distance, weighting, rho, xi, .. } = *self;
         given.check_method(method.name(), &[(&["min_samples", "rho", "xi"], &[Method::Expansion.name()])])?;
         let label_file = self.label_file.as_deref();
-        let metric =
-            self.transforms.check(self.geometry.metric()?, self.labels.is_some() || label_file.is_some())?;
+        let is_guided = self.labels.is_some() || label_file.is_some();
+        let (steps, metric) = self.transforms.steps(self.geometry.metric()?, is_guided)?;
         let classifier = Classifier { method, min_samples, core_distance, weighting, rho, xi, metric };
-        classifier.check()?;
+        let job = self.geometry.job(
+            &self.common,
+            self.labels.as_deref(),
+            steps,
+            Estimator::Classifier(classifier),
+        )?;
         self.reporting.check(&self.common, self.save.as_ref())?;
         let destination = Destination::new(&self.common, self.save.as_deref(), label_file)?;
-        let (mut input, mut summary) =
-            Input::to_fit(&self.common, &self.geometry, self.labels.as_deref(), &destination)?;
+        let (mut input, mut summary) = Input::to_fit(&self.common, &job, &destination)?;
         self.reporting.check_columns(&input)?;
         input.annotate(label_file, &mut summary)?;
         let labels = input.labels.clone().unwrap_or_else(|| vec![-1; input.table.row_count()]);
-        self.transforms.apply(&mut input, &mut summary)?;
+        input.transform(&job, &mut summary)?;
 
         if let (Some(count), 0, None) = (self.suggest, input.classes.len(), &self.save) {
             let params = GraphParams { metric, ..GraphParams::default() };
@@ -105,15 +109,7 @@ impl Options {
         if let Some(count) = self.suggest {
             added.push(suggest(fitted.graph(), &labels, count, &input, &mut summary)?);
         }
-        let params = json!({
-            "method": method.name(),
-            "min_samples": min_samples,
-            "core_distance": core_distance.name(),
-            "weighting": (weighting != Weighting::None).then(|| weighting.name()),
-            "rho": rho,
-            "xi": xi,
-        });
-        let file = input.model_file(Model::Classification(fitted), "DensityClassifier", [params]);
+        let file = input.recipe.model_file(Model::Classification(fitted), &job.estimator, &input.classes);
         destination.save(&file, &mut summary)?;
         self.reporting.write_columns(&input, (method.name(), &added), &mut summary)?;
         destination.finish(&input.table, &added, summary)

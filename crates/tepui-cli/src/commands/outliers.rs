@@ -2,7 +2,8 @@
 
 use clap::Args;
 use serde_json::{Value, json};
-use tepui::{OutlierScores, Size};
+use tepui::job::Job;
+use tepui::{GraphParams, OutlierScores, Size};
 use tepui_io::{NewColumn, Place};
 
 use crate::bubbles::{Bubbling, Summarised};
@@ -44,13 +45,15 @@ impl Options {
         let min_samples = self.min_samples.unwrap_or(OutlierScores::default().min_samples);
         let detector = OutlierScores { min_samples, metric: self.geometry.metric()? };
         detector.check()?;
+        let graph = GraphParams { metric: detector.metric, ..GraphParams::default() };
+        let job = self.geometry.job(&self.common, None, Vec::new(), graph.into())?;
         let n_bubbles = self.bubbling.checked(given, detector.metric)?;
         self.reporting.check(&self.common, None)?;
         let destination = Destination::new(&self.common, None, None)?;
         if let Some(n_bubbles) = n_bubbles {
-            return self.run_on_bubbles(detector, n_bubbles, &destination);
+            return self.run_on_bubbles(&job, detector, n_bubbles, &destination);
         }
-        let (input, mut summary) = Input::to_fit(&self.common, &self.geometry, None, &destination)?;
+        let (input, mut summary) = Input::to_fit(&self.common, &job, &destination)?;
         self.reporting.check_columns(&input)?;
         let scores = input.compute(|data, monitor| detector.fit(data, monitor))?;
         let mut findings = Findings::default();
@@ -63,11 +66,12 @@ impl Options {
 
     fn run_on_bubbles(
         &self,
+        job: &Job,
         detector: OutlierScores,
         n_bubbles: usize,
         destination: &Destination,
     ) -> Result<()> {
-        let mut file = Summarised::read(&self.common, &self.geometry, None, n_bubbles, destination)?;
+        let mut file = Summarised::read(&self.common, job, n_bubbles, destination)?;
         let (bubbles, distance) = (&file.bubbles, self.bubbling.bubble_distance);
         let fitted = destination.session.watched(|monitor| detector.of_summary(bubbles, distance, monitor));
         let fitted = fitted.map_err(Failure::of_rows(&self.common.file))?;

@@ -1,19 +1,19 @@
 //! Which columns are the features, where the metric or a saved model has a say.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use tepui::Metric;
 use tepui_io::{Choice, Error, ModelInfo, Selection, SkipReason, Survey, Table};
 
-use crate::options::Common;
 use crate::summary::{SHOWN, counted, listed};
 use crate::{Failure, Result, degrees};
 
 pub(super) struct Chooser<'a> {
     /// The whole table, or its first batch.
     pub first: &'a Table,
-    pub common: &'a Common,
-    pub reserved: Vec<String>,
+    pub path: &'a Path,
+    pub selection: Selection,
     pub metric: Metric,
     pub settle: &'a mut dyn FnMut(&mut Survey) -> tepui_io::Result<()>,
     pub note: Option<String>,
@@ -22,9 +22,7 @@ pub(super) struct Chooser<'a> {
 impl Chooser<'_> {
     /// The columns that the options ask for. A matrix of distances has `n_fitted` of them.
     pub fn by_options(&mut self, n_fitted: usize) -> tepui_io::Result<Choice> {
-        let Common { columns, ignore, .. } = self.common;
-        let mut selection =
-            Selection { columns: columns.clone(), ignore: ignore.clone(), reserved: self.reserved.clone() };
+        let mut selection = self.selection.clone();
         if self.metric == Metric::Haversine && selection.columns.is_empty() {
             selection.columns.extend(degrees::coordinates(self.first.names()).into_iter().flatten());
         }
@@ -70,7 +68,7 @@ impl Chooser<'_> {
     /// The columns that a model was fitted on: by name where it has names, and otherwise by their order.
     pub fn of_model(&mut self, info: &ModelInfo, n_columns: usize) -> Result<Choice> {
         const FIX: &str = "name the model's features, in order, with --columns";
-        let Common { file: path, columns, ignore, .. } = self.common;
+        let (path, Selection { columns, ignore, .. }) = (self.path, &self.selection);
         let saved = info.table_columns.as_ref().or(info.columns.as_ref());
         let by_name = saved.filter(|_| columns.is_empty() && ignore.is_empty());
         let choice = match by_name.map(|names| self.named(names)) {

@@ -1,11 +1,12 @@
 //! What the summary says about the recipe.
 
 use serde_json::{Value, json};
-use tepui_io::{Classes, Moments, Transformer};
+use tepui::job::ColumnMoments;
+use tepui::job::Transformer;
+use tepui_io::Classes;
 
 use super::Recipe;
 use crate::degrees;
-use crate::options::has_units;
 use crate::summary::{SHOWN, Summary, counted, listed};
 
 /// With this share of the variance in one column, the others hardly count.
@@ -54,9 +55,9 @@ pub(super) fn transformer(transformer: &Transformer, summary: &mut Summary) {
 }
 
 /// Points out columns whose units are likely to mislead.
-pub(super) fn units(recipe: &Recipe, moments: impl FnOnce() -> Moments, summary: &mut Summary) {
+pub(super) fn units(recipe: &Recipe, moments: impl FnOnce() -> ColumnMoments, summary: &mut Summary) {
     let width = recipe.choice.names.len();
-    if !has_units(recipe.metric) || recipe.scaling.is_some() || width < 2 {
+    if !recipe.metric.has_units() || recipe.scaling.is_some() || width < 2 {
         return;
     }
     if width == 2 && degrees::coordinates(&recipe.choice.names).is_some() {

@@ -13,17 +13,17 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::Value;
 use tepui::data::{SharedValues, Transformed, Values};
-use tepui::{Guidance, Metric, Model};
-use tepui_io::{Classes, Matrix, ModelFile, Moments, Table, Transformer};
+use tepui::job::{ColumnMoments, Job};
+use tepui::{Guidance, Metric};
+use tepui_io::{Classes, Matrix, ModelFile, Table};
 
 pub use self::missing::Missing;
 pub use self::recipe::{Purpose, Recipe};
 pub use self::source::{Passes, Source};
 use crate::constraints::Pairs;
 use crate::destination::Destination;
-use crate::options::{Common, Geometry};
+use crate::options::Common;
 use crate::summary::Summary;
 use crate::{Failure, Result, degrees};
 
@@ -45,20 +45,15 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     /// Reads all the rows to fit, and starts the summary with what they are.
-    pub fn to_fit(
-        common: &'a Common,
-        geometry: &'a Geometry,
-        labels: Option<&'a str>,
-        destination: &Destination,
-    ) -> Result<(Self, Summary)> {
-        let (purpose, failed) = (Purpose::fit(common, geometry, labels)?, Failure::of_file(&common.file));
+    pub fn to_fit(common: &'a Common, job: &'a Job, destination: &Destination) -> Result<(Self, Summary)> {
+        let (purpose, failed) = (Purpose::fit(common, job), Failure::of_file(&common.file));
         destination.session.unwatched(|| {
             let table = Table::read(&common.file, &common.reading.options()).map_err(&failed)?;
             destination.check(&table)?;
             let recipe = Recipe::new(purpose, &table, &mut |_| Ok(()), destination.session)?;
-            let mut input = Self::new(Arc::new(recipe), table, geometry.scale)?;
+            let mut input = Self::new(Arc::new(recipe), table, job.scale)?;
             let mut summary = describe::table(&input.recipe, input.table.row_count(), input.table.notes());
-            if let Some(column) = labels {
+            if let Some(column) = &job.columns.labels {
                 let (classes, rows) = Classes::encode(&input.table.labels(column).map_err(&failed)?);
                 describe::labels(&classes, &rows, &mut summary);
                 (input.classes, input.labels) = (classes, Some(rows));
@@ -85,7 +80,7 @@ impl<'a> Input<'a> {
             matrix if standardise || recipe.scaling.is_some() => {
                 let mut values = widened(matrix);
                 if standardise {
-                    let moments = Moments::of(&values, n_columns, weights.as_deref());
+                    let moments = ColumnMoments::of(&values, n_columns, weights.as_deref());
                     Arc::make_mut(&mut recipe).scaling = Some(moments.scaling());
                 }
                 recipe.scaling.iter().for_each(|scaling| scaling.apply(&mut values));
@@ -124,18 +119,25 @@ impl<'a> Input<'a> {
         self.recipe.path
     }
 
-    /// Moves the rows through a transformer.
-    pub fn transform(&mut self, transformer: Transformer, summary: &mut Summary) -> Result<()> {
-        let rows = self.compute(|data, monitor| transformer.transform(data, monitor))?;
-        self.replace_rows(rows, transformer, summary);
+    /// Fits the job's transformers, and moves the rows through them.
+    pub fn transform(&mut self, job: &Job, summary: &mut Summary) -> Result<()> {
+        for step in job.steps() {
+            let (rows, transformer) = self.compute(|data, monitor| {
+                let transformer = step.fit(data, self.guidance(), monitor)?;
+                Ok((transformer.transform_fitted(data, monitor)?, transformer))
+            })?;
+            describe::transformer(&transformer, summary);
+            self.set_rows(rows);
+            Arc::make_mut(&mut self.recipe).transformers.push(transformer);
+        }
         Ok(())
     }
 
-    /// Goes on with the rows that a transformer gave.
-    pub fn replace_rows(&mut self, rows: Transformed, transformer: Transformer, summary: &mut Summary) {
-        describe::transformer(&transformer, summary);
-        self.set_rows(rows);
-        Arc::make_mut(&mut self.recipe).transformers.push(transformer);
+    /// Fits the job's estimator to the rows as they now are.
+    pub fn fit(&self, job: &Job) -> Result<ModelFile> {
+        let model =
+            self.compute(|data, monitor| job.estimator.fit_transformed(data, self.guidance(), monitor))?;
+        Ok(self.recipe.model_file(model, &job.estimator, &self.classes))
     }
 
     fn set_rows(&mut self, rows: Transformed) {
@@ -148,12 +150,12 @@ impl<'a> Input<'a> {
         Guidance { labels: self.labels.as_deref(), constraints }
     }
 
-    pub fn moments(&self) -> Moments {
+    pub fn moments(&self) -> ColumnMoments {
         let weights = self.weights.as_deref();
         match self.values.values() {
-            Values::F32(values) => Moments::of(values, self.n_columns, weights),
-            Values::F64(values) => Moments::of(values, self.n_columns, weights),
-            Values::U8(values) => Moments::of(values, self.n_columns, weights),
+            Values::F32(values) => ColumnMoments::of(values, self.n_columns, weights),
+            Values::F64(values) => ColumnMoments::of(values, self.n_columns, weights),
+            Values::U8(values) => ColumnMoments::of(values, self.n_columns, weights),
         }
     }
 
@@ -165,16 +167,6 @@ impl<'a> Input<'a> {
             Values::F64(values) => values[span].to_vec(),
             Values::U8(values) => values[span].iter().map(|&value| value.into()).collect(),
         }
-    }
-
-    /// The file for a model fitted on these rows.
-    pub fn model_file(
-        &self,
-        model: Model,
-        estimator: &str,
-        params: impl IntoIterator<Item = Value>,
-    ) -> ModelFile {
-        self.recipe.model_file(model, estimator, &self.classes, params)
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use tepui::job::{Columns, Estimator, Job, Scaling, Transformer};
 use tepui::{DensityGraph, Metric, Model};
-use tepui_io::{Choice, Classes, ModelFile, ModelInfo, Scaling, Survey, Table, Transformer};
+use tepui_io::{Choice, Classes, ModelFile, ModelInfo, Selection, Survey, Table};
 
 use super::columns::Chooser;
 use crate::Result;
-use crate::options::{Common, Geometry};
+use crate::options::Common;
 use crate::session::Session;
 
 #[derive(Clone)]
@@ -31,6 +31,8 @@ pub struct Recipe<'a> {
 #[derive(Clone, Copy)]
 pub struct Purpose<'a> {
     pub common: &'a Common,
+    features: &'a [String],
+    ignore: &'a [String],
     /// The columns of labels and of weights.
     pub labels: Option<&'a str>,
     pub weights: Option<&'a str>,
@@ -40,14 +42,17 @@ pub struct Purpose<'a> {
 }
 
 impl<'a> Purpose<'a> {
-    pub fn fit(common: &'a Common, geometry: &'a Geometry, labels: Option<&'a str>) -> Result<Self> {
-        Ok(Self {
+    pub fn fit(common: &'a Common, job: &'a Job) -> Self {
+        let Columns { features, ignore, labels, weights } = &job.columns;
+        Self {
             common,
-            labels,
-            weights: geometry.weights.as_deref(),
-            metric: geometry.metric()?,
+            features,
+            ignore,
+            labels: labels.as_deref(),
+            weights: weights.as_deref(),
+            metric: job.metric(),
             model: None,
-        })
+        }
     }
 
     /// New rows are prepared as the model's own were. `graph` is that of its last step.
@@ -56,7 +61,8 @@ impl<'a> Purpose<'a> {
             Some(first) => (first.metric(), first.n_columns()),
             None => (graph.metric(), graph.n_columns()),
         };
-        Self { common, labels: None, weights: None, metric, model: Some((file, n_columns)) }
+        let (features, ignore) = (&common.columns, &common.ignore);
+        Self { common, features, ignore, labels: None, weights: None, metric, model: Some((file, n_columns)) }
     }
 }
 
@@ -68,9 +74,10 @@ impl<'a> Recipe<'a> {
         settle: &mut dyn FnMut(&mut Survey) -> tepui_io::Result<()>,
         session: Session,
     ) -> Result<Self> {
-        let Purpose { common, labels, weights, metric, model } = purpose;
+        let Purpose { common, features, ignore, labels, weights, metric, model } = purpose;
         let reserved = labels.into_iter().chain(weights).map(str::to_owned).collect();
-        let mut chooser = Chooser { first, common, reserved, metric, settle, note: None };
+        let selection = Selection { columns: features.to_vec(), ignore: ignore.to_vec(), reserved };
+        let mut chooser = Chooser { first, path: &common.file, selection, metric, settle, note: None };
         let choice = match model {
             Some((file, n_columns)) => chooser.of_model(&file.info, n_columns)?,
             None => chooser.by_options(first.row_count()).map_err(crate::Failure::of_file(&common.file))?,
@@ -88,28 +95,16 @@ impl<'a> Recipe<'a> {
         })
     }
 
-    /// The file for a model fitted on these rows. Each of `params` is a JSON object; later ones prevail.
-    pub fn model_file(
-        &self,
-        model: Model,
-        estimator: &str,
-        classes: &Classes,
-        params: impl IntoIterator<Item = Value>,
-    ) -> ModelFile {
-        let metric = if self.transformers.is_empty() { self.metric } else { Metric::Euclidean };
-        let power =
-            if let Metric::Minkowski(p) = metric { json!({"metric_params": {"p": p}}) } else { json!({}) };
-        let parts = [json!({"metric": metric.name()}), power].into_iter().chain(params);
+    /// The file for a model that `estimator` has fitted on these rows.
+    pub fn model_file(&self, model: Model, estimator: &Estimator, classes: &Classes) -> ModelFile {
         let Choice { names, columns, .. } = &self.choice;
         let are_named = self.has_header && names == columns;
         let info = ModelInfo {
-            estimator: estimator.to_owned(),
-            params: parts.filter_map(|part| part.as_object().cloned()).flatten().collect(),
             columns: are_named.then(|| names.clone()),
             table_columns: (!are_named).then(|| columns.clone()),
             classes: classes.0.clone(),
             scaling: self.scaling.clone(),
-            ..ModelInfo::default()
+            ..ModelInfo::of(estimator)
         };
         ModelFile { transformers: self.transformers.clone(), model, info }
     }

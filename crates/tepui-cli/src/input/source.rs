@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
-use tepui_io::{BatchSize, Batches, Moments, Survey, Table};
+use tepui::job::ColumnMoments;
+use tepui_io::{BatchSize, Batches, Survey, Table};
 
 use super::{Input, Purpose, Recipe, describe};
 use crate::destination::Destination;
@@ -21,7 +22,7 @@ pub struct Source<'a> {
     /// How many rows this pass has given out.
     pub rows: usize,
     /// Of the first batch, for advice on units.
-    moments: Option<Moments>,
+    moments: Option<ColumnMoments>,
 }
 
 /// How often the rows are needed.
@@ -144,7 +145,7 @@ impl<'a> Source<'a> {
     }
 
     /// Standardises all that follows by these moments.
-    pub fn scale_by(&mut self, moments: &Moments) {
+    pub fn scale_by(&mut self, moments: &ColumnMoments) {
         Arc::make_mut(&mut self.recipe).scaling = Some(moments.scaling());
     }
 

@@ -20,8 +20,8 @@ pub use atomic::{check_writable, write_atomically};
 pub use column::NewColumn;
 
 use crate::{Error, Result, Table, names};
-use atomic::Draft;
 use delimited::{Delimited, Style};
+use tepui_model::Draft;
 
 /// Where results go: standard output, or a file in the format of its extension.
 #[derive(Clone, Debug)]
@@ -78,9 +78,9 @@ impl Output {
             let sink = Box::new(Delimited::new(io::stdout(), Style::Pipe, |out| out.flush()));
             return Ok(Writer { sink, draft: None, path: "standard output".into() });
         };
-        let draft = Draft::new(path)?;
-        let file = draft.file.as_file().try_clone().map_err(Error::writing(path))?;
-        Ok(Writer { sink: format.sink(file, draft.file.path()), draft: Some(draft), path: path.clone() })
+        let mut draft = Draft::new(path).map_err(Error::writing(path))?;
+        let file = draft.file().try_clone().map_err(Error::writing(path))?;
+        Ok(Writer { sink: format.sink(file, draft.path()), draft: Some(draft), path: path.clone() })
     }
 
     /// Writes a table of these columns alone.
@@ -108,12 +108,14 @@ impl Writer {
     pub fn finish(self, cancelled: &AtomicBool) -> Result<()> {
         let target = Target { path: &self.path, cancelled };
         self.sink.finish(target)?;
-        self.draft.map_or(Ok(()), |draft| target.proceed().and_then(|()| draft.commit()))
+        self.draft.map_or(Ok(()), |draft| {
+            target.proceed().and_then(|()| draft.commit().map_err(Error::writing(&self.path)))
+        })
     }
 
     /// The temporary file, for a process to remove if it must exit without dropping the writer.
     pub fn draft(&self) -> Option<&Path> {
-        self.draft.as_ref().map(|draft| draft.file.path())
+        self.draft.as_ref().map(|draft| draft.path())
     }
 }
 

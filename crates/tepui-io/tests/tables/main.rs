@@ -3,6 +3,7 @@
 mod batches;
 mod binary;
 mod features;
+mod jobs;
 mod models;
 mod mutations;
 mod published;

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 
 use serde_json::json;
+use tepui::job::{ColumnMoments, Scaling, Transformer};
 use tepui::methods::peaks::{Centres, Cutoff, DensityKernel};
 use tepui::{
     BubbleHdbscan, Classifier, ConstraintProjection, Constraints, Data, DensityGraph, DensityPeaks,
     GraphParams, GraphSmoothing, Guidance, Model, Monitor, Selection, Stream, SweepParams,
 };
-use tepui_io::{Error, FORMAT_VERSION, ModelFile, ModelInfo, Moments, Scaling, Transformer};
+use tepui_model::{Error, FORMAT_VERSION, ModelFile, ModelInfo};
 
 use crate::{assert_refused, strings};
 
@@ -139,7 +140,7 @@ fn kept_file(version: u64, kind: &str) -> PathBuf {
 }
 
 fn read(bytes: &[u8]) -> tepui_io::Result<ModelFile> {
-    ModelFile::from_bytes(bytes, &Monitor::default())
+    Ok(ModelFile::from_bytes(bytes, &Monitor::default())?)
 }
 
 fn sample_bytes() -> Vec<u8> {
@@ -235,24 +236,24 @@ fn a_cancelled_save_leaves_the_old_file() {
 #[test]
 fn scaling_passes_over_incomplete_rows_and_keeps_its_digits() {
     let mut values = [1e9 + 1.0, 7.0, 1e200, 1e9 + 3.0, 7.0, 3e200, 0.0, f64::NAN, 0.0];
-    Moments::of(&values, 3, None).scaling().apply(&mut values);
+    ColumnMoments::of(&values, 3, None).scaling().apply(&mut values);
     let expected = [-1.0, 0.0, -1.0, 1.0, 0.0, 1.0];
     assert!(
         values.iter().zip(expected).all(|(value, expected)| (value - expected).abs() < 1e-12),
         "{values:?}"
     );
     assert!(values[7].is_nan());
-    let repeated = Moments::of(&[0.0, 0.0, 0.0, 4.0], 1, None).scaling();
-    assert_eq!(Moments::of(&[0.0, 4.0, 9.0], 1, Some(&[3.0, 1.0, 0.0])).scaling(), repeated);
+    let repeated = ColumnMoments::of(&[0.0, 0.0, 0.0, 4.0], 1, None).scaling();
+    assert_eq!(ColumnMoments::of(&[0.0, 4.0, 9.0], 1, Some(&[3.0, 1.0, 0.0])).scaling(), repeated);
 }
 
 #[test]
 fn moments_of_batches_merge_into_those_of_the_whole() {
     let values: Vec<f64> =
         (0..300).flat_map(|row| [1e200 * f64::from(row % 17), 5e6 + f64::from(row)]).collect();
-    let (whole, mut merged) = (Moments::of(&values, 2, None), Moments::default());
+    let (whole, mut merged) = (ColumnMoments::of(&values, 2, None), ColumnMoments::default());
     for batch in [&[f64::NAN, 1.0], &values[..14], &[f64::NAN, 1.0], &values[14..]] {
-        merged.merge(&Moments::of(batch, 2, None));
+        merged.merge(&ColumnMoments::of(batch, 2, None));
     }
     let pairs = merged.means.iter().zip(&whole.means).chain(merged.deviations.iter().zip(&whole.deviations));
     assert!(pairs.map(|(a, b)| a / b - 1.0).all(|error| error.abs() < 1e-10), "{merged:?} {whole:?}");

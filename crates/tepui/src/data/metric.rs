@@ -1,6 +1,7 @@
 //! The metrics, and the cheaper form in which distances are compared.
 
 use crate::error::require;
+use crate::params::{Parameters, Params, Value};
 use crate::{Error, Result};
 
 /// Beyond this power, differences that f64 can tell apart would underflow.
@@ -84,6 +85,19 @@ impl Metric {
         }
     }
 
+    /// Whether the columns are measurements, whose units are free to choose.
+    pub fn has_units(self) -> bool {
+        match self {
+            Self::Euclidean
+            | Self::Manhattan
+            | Self::Chebyshev
+            | Self::Minkowski(_)
+            | Self::Cosine
+            | Self::Correlation => true,
+            Self::Haversine | Self::Hamming | Self::Jaccard | Self::Precomputed => false,
+        }
+    }
+
     /// Refuses a bad power, and gives the powers 1, 2 and infinity their own metrics.
     pub(crate) fn checked(self) -> Result<Self> {
         Ok(match self {
@@ -100,6 +114,45 @@ impl Metric {
             }
             _ => self,
         })
+    }
+}
+
+/// The name is `metric`, and Minkowski's power is in `metric_params`, or else in `p`.
+impl Parameters for Metric {
+    fn read(&mut self, _: &'static str, params: &Params) -> Result<()> {
+        let Some(given) = params.0.get("metric") else { return Ok(()) };
+        let Value::Text(name) = given else {
+            let expected =
+                "a name (for a function of your own, pass its distances with metric=\"precomputed\")";
+            return Err(Error::Parameter {
+                name: "metric",
+                problem: format!("must be {expected}, got {given}"),
+            });
+        };
+        let power = match params.0.get("metric_params") {
+            None | Some(Value::None) => None,
+            Some(Value::Map(own)) if own.iter().all(|(name, _)| name == "p") => own.get("p")?,
+            Some(given) => {
+                let problem = format!("must be None or a dict with only the key \"p\", got {given}");
+                return Err(Error::Parameter { name: "metric_params", problem });
+            }
+        };
+        // As in scikit-learn's DBSCAN, a `p` of the estimator's own is ignored by the other metrics.
+        let own_power = if name.eq_ignore_ascii_case("minkowski") {
+            params.get::<Option<f64>>("p")?.flatten()
+        } else {
+            None
+        };
+        *self = Self::named(name, power.or(own_power))?;
+        Ok(())
+    }
+
+    fn write(&self, _: &'static str, params: &mut Params) {
+        let power = match *self {
+            Self::Minkowski(p) => Value::Map(Params([("p".into(), Value::Number(p))].into())),
+            _ => Value::None,
+        };
+        params.0.extend([("metric".into(), Value::of_choice(self.name())), ("metric_params".into(), power)]);
     }
 }
 

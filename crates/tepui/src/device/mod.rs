@@ -10,7 +10,8 @@ use gpu::Gpu;
 
 use crate::Result;
 use crate::data::{Norm, Points};
-use crate::error::{choices, require};
+use crate::error::require;
+use crate::params::choices;
 
 /// The cycles of one core in a second, roughly.
 const CYCLES: f64 = 3e9;

@@ -3,7 +3,8 @@
 use crate::Result;
 use crate::data::Metric;
 use crate::engine::EngineChoice;
-use crate::error::{choices, require};
+use crate::error::require;
+use crate::params::{Parameters, Params, choices, parameters};
 
 choices! {
     /// How the density around a row is measured.
@@ -28,6 +29,8 @@ pub struct GraphParams {
     #[doc(hidden)]
     pub engine: EngineChoice,
 }
+
+parameters!(GraphParams { metric, max_min_samples, core_distance, engine });
 
 impl Default for GraphParams {
     fn default() -> Self {
@@ -56,4 +59,13 @@ impl GraphParams {
         );
         metric.checked().map(drop)
     }
+}
+
+/// It never changes a result, so it is not a parameter.
+impl Parameters for EngineChoice {
+    fn read(&mut self, _: &'static str, _: &Params) -> Result<()> {
+        Ok(())
+    }
+
+    fn write(&self, _: &'static str, _: &mut Params) {}
 }

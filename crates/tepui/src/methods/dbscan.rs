@@ -5,6 +5,7 @@ use crate::data::{Data, Metric};
 use crate::error::require;
 use crate::graph::{CoreDistances, DensityGraph, GraphParams};
 use crate::hierarchy::Hierarchy;
+use crate::params::parameters;
 use crate::{Monitor, Result};
 
 /// DBSCAN, in memory that does not grow with `eps`.
@@ -21,6 +22,8 @@ pub struct Dbscan {
     /// Euclidean by default.
     pub metric: Metric,
 }
+
+parameters!(Dbscan { eps, min_samples, border, assign_noise, metric });
 
 impl Default for Dbscan {
     fn default() -> Self {

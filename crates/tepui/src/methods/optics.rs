@@ -5,6 +5,7 @@ use crate::data::{Data, Guidance, Metric};
 use crate::graph::{DensityGraph, GraphParams};
 use crate::hierarchy::check_cluster_size;
 use crate::methods::dbscan::Dbscan;
+use crate::params::parameters;
 use crate::select::Selection;
 use crate::{Monitor, Result};
 
@@ -22,6 +23,8 @@ pub struct Optics {
     /// Euclidean by default.
     pub metric: Metric,
 }
+
+parameters!(Optics { min_samples, eps, min_cluster_size, assign_noise, metric });
 
 impl Default for Optics {
     fn default() -> Self {

@@ -1,7 +1,8 @@
 //! The parameters of a selection.
 
 use crate::Result;
-use crate::error::{choices, require};
+use crate::error::require;
+use crate::params::{choices, parameters};
 
 choices! {
     /// Which clusters of the hierarchy are preferred.
@@ -49,6 +50,17 @@ pub struct Selection {
     /// The share of stability in a guided score, from 0 to 1. At 0 it only breaks ties.
     pub stability_weight: f64,
 }
+
+parameters!(Selection {
+    method as "cluster_selection_method",
+    epsilon as "cluster_selection_epsilon",
+    max_cluster_size,
+    allow_single_cluster,
+    n_clusters,
+    assign_noise,
+    criterion,
+    stability_weight,
+});
 
 impl Selection {
     pub(crate) fn check(&self) -> Result<()> {

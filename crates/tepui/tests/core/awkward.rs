@@ -201,3 +201,12 @@ fn every_method_answers_or_refuses() {
     assert_eq!(failed, []);
     assert!(answered > 2000, "only {answered} answers");
 }
+
+#[cfg(feature = "ndarray")]
+#[test]
+fn a_matrix_is_borrowed_only_in_row_order() {
+    let rows = ndarray::arr2(&[[0.0f32, 1.0, 2.0], [3.0, 4.0, 5.0]]);
+    let data = Data::try_from(rows.view()).unwrap();
+    assert_eq!((data.n_rows(), data.n_columns()), (2, 3));
+    assert!(Data::try_from(rows.t()).unwrap_err().to_string().contains("as_standard_layout"));
+}

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 const LAYERS: &[&[&str]] = &[
     &["error"],
     &["arithmetic", "memory", "parallel", "record", "simd", "union_find"],
+    &["params"],
     &["data"],
     &["device"],
     &["monitor"],

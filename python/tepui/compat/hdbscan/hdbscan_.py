@@ -6,10 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ... import _native
 from ..._clusterer import Clusterer
 from ..._estimator import fitted
-from ..._labels import read_guidance
 from ..._types import Codes, Floats, LabelsLike, MatrixLike
 from .plots import CondensedTree, MinimumSpanningTree, SingleLinkageTree
 from .validity import relative_validity
@@ -88,7 +86,7 @@ class HDBSCAN(Clusterer):
         for name, supported in _FIXED.items():
             if getattr(self, name) != supported:
                 raise ValueError(f"{name} must be {supported} in tepui, got {getattr(self, name)!r}")
-        self._rows_ = self._fit(X, sample_weight, _native.fit_hdbscan, read_guidance()[0])
+        self._rows_ = self._fit(X, sample_weight, "HDBSCAN")
         return self
 
     def _params(self, n_rows: int) -> dict[str, Any]:

@@ -1,31 +1,28 @@
 //! `tepui cluster --bubbles`.
 
+use tepui::job::Job;
 use tepui::{BubbleHdbscan, Model, Stream};
 
 use super::{Options, describe_hdbscan};
-use crate::bubbles::Summarised;
+use crate::bubbles::{Summarised, note_guidance};
 use crate::destination::Destination;
 use crate::labelling::Labelling;
 use crate::{Failure, Result};
 
 impl Options {
-    pub(super) fn run_on_bubbles(&self, params: BubbleHdbscan) -> Result<()> {
-        let Self { common, geometry, selecting, .. } = self;
-        params.check()?;
+    pub(super) fn run_on_bubbles(&self, job: &Job, params: BubbleHdbscan) -> Result<()> {
+        let Self { common, selecting, .. } = self;
         let destination = Destination::new(common, self.save.as_deref(), None)?;
-        let mut file =
-            Summarised::read(common, geometry, selecting.labels.as_deref(), params.n_bubbles, &destination)?;
+        let mut file = Summarised::read(common, job, params.n_bubbles, &destination)?;
         let clustered = destination.session.watched(|monitor| params.cluster(&file.bubbles, monitor));
         let clustering = clustered.map_err(Failure::of_rows(&common.file))?;
 
         let mut summary = file.summary();
         describe_hdbscan(params.hdbscan, &clustering, &mut summary);
         // As a stream, which later rows can join.
-        let (model, saved_params) = (
-            Model::Stream(Stream::of(&params, clustering.clone())?),
-            selecting.bubble_params(&params, &file.classes),
-        );
-        let model = file.source.recipe.model_file(model, "BubbleHDBSCAN", &file.classes, [saved_params]);
+        let stream = Model::Stream(Stream::of(&params, clustering.clone())?);
+        let mut model = file.source.recipe.model_file(stream, &job.estimator, &file.classes);
+        note_guidance(&mut model, selecting.is_guided());
         // First, so that a closed pipe does not cost the model.
         destination.save(&model, &mut summary)?;
         let mut rows = destination.rows()?;

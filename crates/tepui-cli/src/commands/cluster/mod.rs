@@ -9,12 +9,12 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use tepui::graph::CoreDistance;
-use tepui::{BubbleHdbscan, Clustering, Dbscan, Hissclu, Model, Size};
+use tepui::job::Estimator;
+use tepui::{Clustering, Dbscan, Hissclu, Model, Size, Ssdpc};
 use tepui_explore::{Outcome, Start};
 use tepui_io::results::{fitted, shown};
 use tepui_io::{ModelFile, NewColumn};
 
-use self::methods::Estimator;
 pub use self::methods::describe_hdbscan;
 use self::peaks::PeakOptions;
 use crate::bubbles::Bubbling;
@@ -135,36 +135,31 @@ impl Options {
         {
             return Err(Failure::usage(format!("--method {method} needs --labels COLUMN")));
         }
-        let estimator =
-            self.estimator(transforms.check(self.geometry.metric()?, self.selecting.is_guided())?)?;
-        estimator.check()?;
-        if let (Some(n_bubbles), Estimator::Hdbscan(hdbscan)) =
-            (self.bubbling.checked(given, self.geometry.metric()?)?, &estimator)
-        {
-            let (hdbscan, bubble_distance) = (*hdbscan, self.bubbling.bubble_distance);
-            return self.run_on_bubbles(BubbleHdbscan {
-                hdbscan,
-                n_bubbles,
-                bubble_distance,
-                half_life: None,
-            });
+        let (mut steps, metric) = transforms.steps(self.geometry.metric()?, self.selecting.is_guided())?;
+        if self.method == Method::Ssdpc {
+            // The projection is part of that estimator.
+            steps.clear();
+        }
+        self.bubbling.checked(given, self.geometry.metric()?)?;
+        let job = self.geometry.job(&self.common, labels, steps, self.estimator(metric)?)?;
+        if let Estimator::BubbleHdbscan(params) = job.estimator {
+            return self.run_on_bubbles(&job, params);
         }
         self.reporting.check(&self.common, self.save.as_ref())?;
         let destination = Destination::new(&self.common, self.save.as_deref(), self.selecting.files())?;
         let pairs = self.selecting.read_constraints()?;
-        let (mut input, mut summary) = Input::to_fit(&self.common, &self.geometry, labels, &destination)?;
+        let (mut input, mut summary) = Input::to_fit(&self.common, &job, &destination)?;
         self.reporting.check_columns(&input)?;
         input.pairs = pairs;
         input.annotate(self.selecting.label_file.as_deref(), &mut summary)?;
-        transforms.apply(&mut input, &mut summary)?;
+        input.transform(&job, &mut summary)?;
 
-        let model = input.compute(|data, monitor| estimator.fit(data, input.guidance(), monitor))?;
-        let file = estimator.file(model, self, &input);
+        let file = input.fit(&job)?;
         let mut added = Vec::new();
         summary.fact("method", method);
         if let Some(clustering) = file.clustering() {
             input.describe_missing_in(clustering.hierarchy().graph(), &mut summary);
-            estimator.describe(method, clustering, &mut summary);
+            methods::describe(&job.estimator, method, clustering, &mut summary);
             let rows = destination.session.unwatched(|| Ok(fitted(clustering)))?;
             let noise = rows.labels.iter().filter(|&&label| label < 0).count();
             transforms.advise(noise as f64 / rows.labels.len() as f64, &input, &mut summary);
@@ -175,7 +170,11 @@ impl Options {
                 added.extend(reachability_plot(clustering, &input));
             }
         }
-        if let (Estimator::Peaks(own), Model::Peaks(fitted)) = (&estimator, &file.model) {
+        if let (
+            Estimator::DensityPeaks(own) | Estimator::Ssdpc(Ssdpc { peaks: own, .. }),
+            Model::Peaks(fitted),
+        ) = (&job.estimator, &file.model)
+        {
             input.describe_missing_in(fitted.graph(), &mut summary);
             added = peaks::report(method, own, fitted, &input, &mut summary);
         }
@@ -188,7 +187,7 @@ impl Options {
             ));
         }
         destination.save(&file, &mut summary)?;
-        self.write_report(&estimator, &file, &input, (method, &added), &mut summary)?;
+        self.write_report(&job.estimator, &file, &input, (method, &added), &mut summary)?;
         destination.finish(&input.table, &added, summary)
     }
 
@@ -201,7 +200,7 @@ impl Options {
         summary: &mut Summary,
     ) -> Result<()> {
         match (estimator, &file.model) {
-            (Estimator::Hdbscan(own), Model::Clustering(clustering)) => {
+            (Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own), Model::Clustering(clustering)) => {
                 let hierarchy = clustering.hierarchy();
                 let start = Start::at(hierarchy.min_samples(), hierarchy.min_cluster_size(), own.selection);
                 // Its graph ends at this min_samples, and a sweep needs more, unless the value has no effect.

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use clap::Args;
-use serde_json::{Value, json};
+use serde_json::json;
 use tepui::methods::peaks::{Centres, Cutoff, DensityKernel};
 use tepui::{DensityPeaks, Metric, Peaks};
 use tepui_io::NewColumn;
@@ -88,24 +88,6 @@ impl PeakOptions {
         let min_samples = min_samples.unwrap_or(default.min_samples);
         Ok(DensityPeaks { centres, kernel, cutoff, min_samples, halo, metric })
     }
-}
-
-/// The same as Python's parameters.
-pub fn params(own: &DensityPeaks) -> Value {
-    let mut params = json!({"kernel": own.kernel.name(), "min_samples": own.min_samples, "halo": own.halo});
-    match own.cutoff {
-        Cutoff::Fraction(share) => params["neighbor_fraction"] = share.into(),
-        Cutoff::Distance(distance) => params["cutoff"] = distance.into(),
-        Cutoff::Auto => params["cutoff"] = "auto".into(),
-    }
-    match own.centres {
-        Centres::Auto => {}
-        Centres::Count(count) => params["n_clusters"] = count.into(),
-        Centres::Thresholds { density, delta } => {
-            (params["min_density"], params["min_delta"]) = (density.into(), delta.into());
-        }
-    }
-    params
 }
 
 /// Describes the clusters, and returns their columns with those of the decision graph.

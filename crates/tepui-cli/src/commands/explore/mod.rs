@@ -61,20 +61,20 @@ impl Options {
     pub fn run(&self, given: Given) -> Result<()> {
         let Self { common, selecting, reporting, min_samples, min_cluster_size, .. } = self;
         self.check()?;
-        let metric = self.transforms.check(self.geometry.metric()?, false)?;
+        let (steps, metric) = self.transforms.steps(self.geometry.metric()?, false)?;
         let selection = selecting.selection(metric)?;
         let start = Start { min_samples: *min_samples, min_cluster_size: *min_cluster_size, selection };
+        let max_min_samples = self.max_min_samples.unwrap_or(start.max_min_samples());
+        let params = GraphParams { metric, max_min_samples, ..GraphParams::default() };
+        let job = self.geometry.job(common, selecting.labels.as_deref(), steps, params.into())?;
         let (label_file, destination) =
             (self.label_file()?, Destination::new(common, None, selecting.files())?);
         let pairs = selecting.read_constraints()?;
-        let (mut input, mut summary) =
-            Input::to_fit(common, &self.geometry, selecting.labels.as_deref(), &destination)?;
+        let (mut input, mut summary) = Input::to_fit(common, &job, &destination)?;
         reporting.check_columns(&input)?;
         input.pairs = pairs;
-        self.transforms.apply(&mut input, &mut summary)?;
+        input.transform(&job, &mut summary)?;
 
-        let max_min_samples = self.max_min_samples.unwrap_or(start.max_min_samples());
-        let params = GraphParams { metric, max_min_samples, ..GraphParams::default() };
         let graph = input.compute(|data, monitor| DensityGraph::fit(data, &params, monitor))?;
         input.describe_missing_in(&graph, &mut summary);
         let explorer = reporting.explorer(&input, (Some(graph), start), label_file.clone(), &mut summary)?;
@@ -87,8 +87,8 @@ impl Options {
         drop(input);
 
         summary.line("Saving", format!("labels and pairs in {}", label_file.display()));
-        let typed = Typed::new(given, &common.file, &label_file, metric);
-        let reproducer = Box::new(move |recipe: &_, known: &_| typed.command(recipe, known));
+        let typed = Typed::new(given, &common.file, &label_file);
+        let reproducer = Box::new(move |estimator: &_, known: &_| typed.command(estimator, known));
         let server = Server::start(Arc::new(explorer), reproducer, self.port.unwrap_or(0), common.threads)
             .map_err(|error| Failure::Refused(error.to_string()))?;
         if !self.no_browser && server.open_browser().is_err() {

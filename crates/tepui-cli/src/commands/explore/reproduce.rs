@@ -1,36 +1,36 @@
 //! The command that makes the table that the page exports.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
 use clap::{Arg, Args, Command};
-use tepui::methods::peaks::{Centres, DensityKernel};
-use tepui::select::SelectionMethod;
-use tepui::{DensityPeaks, Metric};
-use tepui_explore::{Known, Recipe};
+use tepui::job::Estimator;
+use tepui::params::{Params, Value};
+use tepui::{Hdbscan, Metric};
+use tepui_explore::Known;
 use tepui_io::results::shown;
 
 use crate::options::{Common, Geometry, Given};
-use crate::selection::Selecting;
+
 use crate::transforms::Transforms;
 
-/// These change no result, or the page has a say in them.
-const NOT_REPEATED: [&str; 7] =
-    ["json", "threads", "device", "labels", "label_file", "assign_noise", "cluster_selection_method"];
+/// These change no result.
+const NOT_REPEATED: [&str; 3] = ["json", "threads", "device"];
+/// The parameters that are distances, and so are typed in degrees under haversine.
+const DISTANCES: [&str; 3] = ["cluster_selection_epsilon", "cutoff", "min_delta"];
 
 /// What the user typed, quoted for a POSIX shell.
 pub struct Typed {
     /// The file, and the options that make points of it.
     rows: Vec<String>,
-    selection: Vec<String>,
+    constraints: Option<String>,
     labels: Option<String>,
     label_file: String,
-    metric: Metric,
 }
 
 impl Typed {
-    pub fn new(given: Given, file: &Path, label_file: &Path, metric: Metric) -> Self {
+    pub fn new(given: Given, file: &Path, label_file: &Path) -> Self {
         let file = if file.to_string_lossy().starts_with("-") && file != Path::new("-") {
             &Path::new(".").join(file)
         } else {
@@ -39,55 +39,62 @@ impl Typed {
         let rows = [typed::<Common>(given), typed::<Geometry>(given), typed::<Transforms>(given)];
         Self {
             rows: [vec![quoted(&file.to_string_lossy())], rows.concat()].concat(),
-            selection: typed::<Selecting>(given),
+            constraints: given
+                .0
+                .get_one::<PathBuf>("constraints")
+                .map(|path| option("constraints", &path.to_string_lossy())),
             labels: given.0.get_one("labels").cloned(),
             label_file: option("label-file", &label_file.to_string_lossy()),
-            metric,
         }
     }
 
-    pub fn command(&self, recipe: &Recipe, known: &Known) -> String {
+    pub fn command(&self, estimator: &Estimator, known: &Known) -> String {
         let labels = |name| self.labels.iter().map(move |column| option(name, column));
         let guidance = labels("labels").chain(known.is_annotated.then(|| self.label_file.clone()));
-        let (command, own, output) = match *recipe {
-            Recipe::Clusters { min_samples, min_cluster_size, selection } => {
-                let mut own =
-                    vec![format!("--min-samples {min_samples} --min-cluster-size {min_cluster_size}")];
-                if selection.method != SelectionMethod::default() {
-                    own.push(option("cluster-selection-method", selection.method.name()));
-                }
-                own.extend(selection.assign_noise.then(|| "--assign-noise".to_owned()));
-                own.extend(self.selection.iter().cloned().chain(guidance));
-                ("cluster", own, "clusters.csv")
+        let defaults = estimator.with_defaults().params();
+        let (command, own, output) = match estimator {
+            Estimator::Classifier(_) => {
+                ("classify", options(estimator, &defaults).chain(guidance).collect(), "classes.csv")
             }
-            Recipe::Peaks(peaks) => {
-                ("cluster", self.peaks(peaks).chain(labels("ignore")).collect(), "peaks.csv")
+            Estimator::DensityPeaks(_) => {
+                let method = [option("method", "peaks")].into_iter();
+                (
+                    "cluster",
+                    method.chain(options(estimator, &defaults)).chain(labels("ignore")).collect(),
+                    "peaks.csv",
+                )
             }
-            Recipe::Classes => ("classify", guidance.collect(), "classes.csv"),
+            _ => {
+                let own = options(estimator, &Params::of(&Hdbscan::automatic()));
+                (
+                    "cluster",
+                    Vec::from_iter(own.chain(self.constraints.clone()).chain(guidance)),
+                    "clusters.csv",
+                )
+            }
         };
         format!("tepui {command} {} -o {output}", [&self.rows[..], &own].concat().join(" "))
     }
+}
 
-    fn peaks(
-        &self,
-        DensityPeaks { centres, kernel, min_samples, halo, .. }: DensityPeaks,
-    ) -> impl Iterator<Item = String> {
-        let thresholds = match centres {
-            Centres::Thresholds { density, delta } => {
-                // The page's thresholds have few digits, and these hide the way to radians and back.
-                let delta: f64 = format!("{:.12e}", shown(delta, self.metric)).parse().unwrap_or(delta);
-                Some(format!("--min-density {density:?} --min-delta {delta:?}"))
+/// The options for the parameters that differ from `defaults`. The metric is among those that were typed.
+fn options(estimator: &Estimator, defaults: &Params) -> impl Iterator<Item = String> + use<> {
+    let metric = estimator.metric();
+    let changed = estimator.params().changed_from(defaults).0.into_iter();
+    changed.filter(|(name, _)| !name.starts_with("metric")).map(move |(name, value)| {
+        let long = name.replace('_', "-");
+        match value {
+            Value::Bool(_) => format!("--{long}"),
+            Value::Text(word) => option(&long, &word),
+            Value::Number(distance) if DISTANCES.contains(&&*name) && metric == Metric::Haversine => {
+                // Rounding hides the way to radians and back.
+                let degrees: f64 = format!("{:.12e}", shown(distance, metric)).parse().unwrap_or(distance);
+                option(&long, &format!("{degrees:?}"))
             }
-            _ => None,
-        };
-        let options = [
-            Some(format!("--method peaks --kernel {}", kernel.name())),
-            (kernel == DensityKernel::Knn).then(|| format!("--min-samples {min_samples}")),
-            thresholds,
-            halo.then(|| "--halo".to_owned()),
-        ];
-        options.into_iter().flatten()
-    }
+            Value::Number(number) => option(&long, &format!("{number:?}")),
+            other => option(&long, &other.to_string()),
+        }
+    })
 }
 
 /// The options of one group that were typed.

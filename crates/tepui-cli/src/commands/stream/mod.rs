@@ -7,14 +7,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
+use tepui::job::Estimator;
 use tepui::methods::bubbles::BubbleDistance;
+use tepui::params::Params;
 use tepui::{BubbleHdbscan, Hdbscan, Model, Size, Stream};
 use tepui_io::{BatchSize, Classes, ModelFile};
 
 use self::follow::Follower;
 use self::position::Position;
 use super::cluster::describe_hdbscan;
-use crate::bubbles::{DISTANCE_HELP, describe_approximation, refuse_whole_table_options};
+use crate::bubbles::{DISTANCE_HELP, describe_approximation, note_guidance, refuse_whole_table_options};
 use crate::destination::Destination;
 use crate::failure::is_standard;
 use crate::input::{Passes, Purpose, Source};
@@ -82,7 +84,9 @@ impl Options {
         let checkpoint = self.save.as_deref().filter(|path| path.exists());
         let saved = checkpoint.map(|path| self.load(path, &destination)).transpose()?;
 
-        let mut purpose = Purpose::fit(common, geometry, selecting.labels.as_deref())?;
+        let estimator = Estimator::BubbleHdbscan(*stream.params());
+        let job = geometry.job(common, selecting.labels.as_deref(), Vec::new(), estimator)?;
+        let mut purpose = Purpose::fit(common, &job);
         let mut has_news = false;
         if let Some((file, own)) = &saved {
             stream = own.clone();
@@ -109,8 +113,9 @@ impl Options {
             info.map(|info| Position::saved_in(&info.extra)).unwrap_or_default().in_source(&mut source)?;
         let (classes, earlier) =
             (Classes(info.and_then(|info| info.classes.clone())), stream.n_rows() as usize);
-        let saved_params = selecting.bubble_params(&params, &classes);
-        let file = source.recipe.model_file(Model::Stream(stream), "BubbleHDBSCAN", &classes, [saved_params]);
+        let mut file =
+            source.recipe.model_file(Model::Stream(stream), &Estimator::BubbleHdbscan(params), &classes);
+        note_guidance(&mut file, selecting.is_guided());
         let mut follower = Follower {
             file,
             position,
@@ -144,21 +149,34 @@ impl Options {
 
     /// What the options leave open is as in the checkpoint, if there is one.
     fn params(&self, saved: Option<&BubbleHdbscan>, given: Given) -> Result<BubbleHdbscan> {
-        let automatic =
-            Hdbscan { min_cluster_size: Size::Auto, min_samples: Some(Size::Auto), ..Hdbscan::default() };
-        let base = saved.copied().unwrap_or(BubbleHdbscan { hdbscan: automatic, ..BubbleHdbscan::default() });
-        let metric = if given.has("metric") { self.geometry.metric()? } else { base.hdbscan.metric };
+        let metric = match saved {
+            Some(saved) if !given.has("metric") => saved.hdbscan.metric,
+            _ => self.geometry.metric()?,
+        };
         let hdbscan = Hdbscan {
-            min_cluster_size: self.min_cluster_size.unwrap_or(base.hdbscan.min_cluster_size),
-            min_samples: self.min_samples.or(base.hdbscan.min_samples),
+            min_cluster_size: self.min_cluster_size.unwrap_or(Size::Auto),
+            min_samples: Some(self.min_samples.unwrap_or(Size::Auto)),
             metric,
             core_distance: self.selecting.core_distance,
-            selection: self.selecting.selection_over(base.hdbscan.selection, metric, given)?,
+            selection: self.selecting.selection(metric)?,
         };
-        let (n_bubbles, half_life) =
-            (self.n_bubbles.unwrap_or(base.n_bubbles), self.half_life.or(base.half_life));
-        let bubble_distance = given.or("bubble_distance", self.bubble_distance, base.bubble_distance);
-        Ok(BubbleHdbscan { hdbscan, n_bubbles, half_life, bubble_distance })
+        let n_bubbles = self.n_bubbles.unwrap_or(BubbleHdbscan::default().n_bubbles);
+        let own = BubbleHdbscan {
+            hdbscan,
+            n_bubbles,
+            half_life: self.half_life,
+            bubble_distance: self.bubble_distance,
+        };
+        let Some(&saved) = saved else { return Ok(own) };
+        // A count rules out the other three, so the newer choice replaces the older.
+        let shaping = ["cluster_selection_method", "cluster_selection_epsilon", "max_cluster_size"];
+        let is_replaced = |name: &str| {
+            shaping.contains(&name) && given.has("n_clusters")
+                || name == "n_clusters" && shaping.iter().any(|name| given.has(name))
+        };
+        let mut changes = Params::of(&own);
+        changes.0.retain(|name, _| given.has(name) || is_replaced(name) || name == "metric_params");
+        Ok(changes.read_over(saved)?)
     }
 
     /// Clustering takes a time that grows with the bubbles, and no row may fade before it is labelled.

@@ -6,6 +6,7 @@ mod values;
 use std::io::{self, IsTerminal};
 
 use clap::Args;
+use tepui::job::Job;
 use tepui::methods::hdbscan::{Setting, Sweep};
 use tepui::{DensityGraph, GraphParams, Guidance, SweepParams};
 use tepui_explore::{Outcome, Start};
@@ -55,7 +56,7 @@ pub struct Options {
 impl Options {
     pub fn run(&self, given: Given) -> Result<()> {
         let Self { common, selecting, min_samples: Values(values), .. } = self;
-        let metric = self.transforms.check(self.geometry.metric()?, selecting.is_guided())?;
+        let (steps, metric) = self.transforms.steps(self.geometry.metric()?, selecting.is_guided())?;
         let selection = selecting.selection(metric)?;
         let graph_params = GraphParams {
             metric,
@@ -66,19 +67,19 @@ impl Options {
         };
         let params =
             SweepParams { min_samples: values.clone(), min_cluster_size: self.min_cluster_size, selection };
-        params.check().and_then(|()| graph_params.check())?;
+        params.check()?;
+        let job = self.geometry.job(common, selecting.labels.as_deref(), steps, graph_params.into())?;
         if let Some(n_bubbles) = self.bubbling.checked(given, self.geometry.metric()?)? {
-            return self.run_on_bubbles(n_bubbles, &graph_params, &params);
+            return self.run_on_bubbles(&job, n_bubbles, &graph_params, &params);
         }
         self.reporting.check(common, None)?;
         let destination = Destination::new(common, None, selecting.files())?;
         let pairs = selecting.read_constraints()?;
-        let (mut input, mut summary) =
-            Input::to_fit(common, &self.geometry, selecting.labels.as_deref(), &destination)?;
+        let (mut input, mut summary) = Input::to_fit(common, &job, &destination)?;
         self.reporting.check_columns(&input)?;
         input.pairs = pairs;
         input.annotate(selecting.label_file.as_deref(), &mut summary)?;
-        self.transforms.apply(&mut input, &mut summary)?;
+        input.transform(&job, &mut summary)?;
 
         let graph = input.compute(|data, monitor| DensityGraph::fit(data, &graph_params, monitor))?;
         let sweep = input.compute(|_, monitor| graph.sweep(&params, input.guidance(), monitor))?;
@@ -100,14 +101,14 @@ impl Options {
 
     fn run_on_bubbles(
         &self,
+        job: &Job,
         n_bubbles: usize,
         graph_params: &GraphParams,
         params: &SweepParams,
     ) -> Result<()> {
-        let Self { common, geometry, selecting, .. } = self;
+        let common = &self.common;
         let (destination, blamed) = (Destination::new(common, None, None)?, Failure::of_rows(&common.file));
-        let mut file =
-            Summarised::read(common, geometry, selecting.labels.as_deref(), n_bubbles, &destination)?;
+        let mut file = Summarised::read(common, job, n_bubbles, &destination)?;
         // The bubbles' class counts are the guidance.
         let (session, guidance) = (destination.session, Guidance::default());
         let distance = self.bubbling.bubble_distance;

@@ -8,6 +8,7 @@ use crate::data::{Data, Guidance};
 use crate::error::require;
 use crate::graph::DensityGraph;
 use crate::methods::hdbscan::{Hdbscan, Size, min_samples_unit};
+use crate::params::parameters;
 use crate::{Monitor, Result};
 
 /// HDBSCAN* on data bubbles. The result is approximate, and its cost grows with the rows only linearly.
@@ -22,6 +23,8 @@ pub struct BubbleHdbscan {
     /// How distances are estimated from the bubbles.
     pub bubble_distance: BubbleDistance,
 }
+
+parameters!(BubbleHdbscan { hdbscan, n_bubbles, half_life, bubble_distance });
 
 impl Default for BubbleHdbscan {
     fn default() -> Self {

@@ -8,10 +8,12 @@ use super::summary::{RowBuffer, Summary, is_mass};
 use crate::clustering::Clustering;
 use crate::graph::DensityGraph;
 use crate::hierarchy::Hierarchy;
-use crate::methods::hdbscan::{Hdbscan, Size};
+use crate::methods::hdbscan::Size;
+use crate::params::{Params, Value};
 use crate::record::{Record, damaged};
-use crate::select::Selection;
 use crate::{Monitor, Result};
+
+const PARAMETERS: &str = "parameters.";
 
 impl Stream {
     pub(crate) fn save<'a>(&'a self, record: &mut Record<'a>) {
@@ -25,7 +27,7 @@ impl Stream {
         record.put_all("numbers.next", [self.numbering.next]);
         record.put("numbers.lapsed", &self.numbering.lapsed);
         record.put("numbers.places", &self.numbering.places);
-        self.params.save(record);
+        Params::of(&self.params).save(record, PARAMETERS);
     }
 
     pub(crate) fn load(record: &mut Record, monitor: &Monitor) -> Result<Self> {
@@ -57,9 +59,14 @@ impl Stream {
         let numbers = record.take_each("numbers", count, is_number)?;
         let lapsed = record.take("numbers.lapsed", |lapsed: &[i32]| lapsed.iter().all(is_number))?;
         let places = form.take_rows(record, "numbers.places", lapsed.len())?;
-        let mut params = BubbleHdbscan::load(record)?;
+        let saved = if record.has("params.counts") {
+            params_of_version_1(record)
+        } else {
+            Params::load(record, PARAMETERS)
+        };
+        let mut params: BubbleHdbscan = saved?.read().map_err(|_| damaged("parameters"))?;
         (params.n_bubbles, params.hdbscan.metric) = (form.n_bubbles, form.metric);
-        params.check().map_err(|_| damaged("params.counts"))?;
+        params.check().map_err(|_| damaged("parameters"))?;
         Ok(Self {
             params,
             summary,
@@ -70,49 +77,29 @@ impl Stream {
     }
 }
 
-/// Among the counts, 0 stands for "none" or "auto", and so it does for the half-life.
-impl BubbleHdbscan {
-    fn save(&self, record: &mut Record) {
-        let Hdbscan { min_cluster_size, min_samples, selection, .. } = self.hdbscan;
-        let count = |size| if let Size::Fixed(rows) = size { rows } else { 0 };
-        record.put_sizes("params.min_samples", min_samples.map(count));
-        let [most, wanted] =
-            [selection.max_cluster_size, selection.n_clusters].map(Option::unwrap_or_default);
-        let [single, assign] = [selection.allow_single_cluster, selection.assign_noise].map(usize::from);
-        record.put_sizes("params.counts", [count(min_cluster_size), most, wanted, single, assign]);
-        record.put_all(
-            "params.measures",
-            [self.half_life.unwrap_or(0.0), selection.epsilon, selection.stability_weight],
-        );
-        record.put_text("params.bubble_distance", self.bubble_distance.name());
-        record.put_text("params.method", selection.method.name());
-        record.put_text("params.criterion", selection.criterion.name());
+/// Version 1 of the model file has the parameters in arrays, where 0 stands for "none" or "auto".
+fn params_of_version_1(record: &mut Record) -> Result<Params> {
+    let given = |count: usize| Some(count).filter(|&count| count > 0);
+    let size = |count| given(count).map_or(Size::Auto, Size::Fixed);
+    let min_samples = record.take_sizes("params.min_samples", |sizes| sizes.len() <= 1)?.pop();
+    let counts = record.take_sizes("params.counts", |counts| counts.len() == 5)?;
+    let measures = record.take_each("params.measures", 3, |_: &f64| true)?;
+    let mut params = Params::default();
+    params.set("min_samples", &min_samples.map(size));
+    params.set("min_cluster_size", &size(counts[0]));
+    params.set("max_cluster_size", &given(counts[1]));
+    params.set("n_clusters", &given(counts[2]));
+    params.set("allow_single_cluster", &(counts[3] > 0));
+    params.set("assign_noise", &(counts[4] > 0));
+    params.set("half_life", &Some(measures[0]).filter(|&rows| rows != 0.0));
+    params.set("cluster_selection_epsilon", &measures[1]);
+    params.set("stability_weight", &measures[2]);
+    for (name, field) in [
+        ("cluster_selection_method", "method"),
+        ("criterion", "criterion"),
+        ("bubble_distance", "bubble_distance"),
+    ] {
+        params.0.insert(name.into(), Value::Text(record.take_text(&format!("params.{field}"))?));
     }
-
-    fn load(record: &mut Record) -> Result<Self> {
-        let given = |count: usize| Some(count).filter(|&count| count > 0);
-        let size = |count| given(count).map_or(Size::Auto, Size::Fixed);
-        let min_samples = record.take_sizes("params.min_samples", |sizes| sizes.len() <= 1)?.pop().map(size);
-        let counts = record.take_sizes("params.counts", |counts| counts.len() == 5)?;
-        let measures = record.take_each("params.measures", 3, |_: &f64| true)?;
-        let selection = Selection {
-            method: record.take_text("params.method")?.parse()?,
-            epsilon: measures[1],
-            max_cluster_size: given(counts[1]),
-            allow_single_cluster: counts[3] > 0,
-            n_clusters: given(counts[2]),
-            assign_noise: counts[4] > 0,
-            criterion: record.take_text("params.criterion")?.parse()?,
-            stability_weight: measures[2],
-        };
-        let hdbscan =
-            Hdbscan { min_cluster_size: size(counts[0]), min_samples, selection, ..Hdbscan::default() };
-        let bubble_distance = record.take_text("params.bubble_distance")?.parse()?;
-        Ok(Self {
-            hdbscan,
-            bubble_distance,
-            half_life: Some(measures[0]).filter(|&rows| rows != 0.0),
-            ..Self::default()
-        })
-    }
+    Ok(params)
 }

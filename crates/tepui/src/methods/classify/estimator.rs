@@ -9,9 +9,10 @@ use super::suggest::suggest;
 use super::table::ClassTable;
 use super::weighting::{LabelWeights, check_weighting};
 use crate::data::{ClassCounts, Data, Labels, Metric, NONE, check_labels};
-use crate::error::{choices, refuse, require};
+use crate::error::{refuse, require};
 use crate::graph::{Affinity, CoreDistance, DensityGraph, GraphParams, Level, PLAIN_NEIGHBOURS};
 use crate::hierarchy::Hierarchy;
+use crate::params::{choices, parameters};
 use crate::{Monitor, Result};
 
 /// The paper's value for all of its methods.
@@ -69,6 +70,8 @@ pub struct Classifier {
     /// Euclidean by default.
     pub metric: Metric,
 }
+
+parameters!(Classifier { method, min_samples, core_distance, weighting, rho, xi, metric });
 
 impl Default for Classifier {
     fn default() -> Self {

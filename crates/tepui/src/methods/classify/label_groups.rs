@@ -9,6 +9,7 @@ use crate::clustering::{Cluster, Clustering, Partition, assigning};
 use crate::data::{Data, Labels, Metric};
 use crate::error::require;
 use crate::graph::{DensityGraph, GraphParams};
+use crate::params::parameters;
 use crate::{Monitor, Result};
 
 /// SSDBSCAN++: each largest group whose labelled rows all have one class takes that class. The rest is noise.
@@ -21,6 +22,8 @@ pub struct Ssdbscan {
     /// Euclidean by default.
     pub metric: Metric,
 }
+
+parameters!(Ssdbscan { min_samples, assign_noise, metric });
 
 impl Default for Ssdbscan {
     fn default() -> Self {
@@ -85,6 +88,8 @@ pub struct Hissclu {
     /// Euclidean by default.
     pub metric: Metric,
 }
+
+parameters!(Hissclu { min_samples, rho, xi, cut, assign_noise, metric });
 
 impl Default for Hissclu {
     fn default() -> Self {

@@ -7,6 +7,7 @@ use crate::compare::quality_neighbours;
 use crate::data::{Data, Guidance, Metric};
 use crate::graph::{CoreDistance, DensityGraph, GraphParams};
 use crate::hierarchy::check_cluster_size;
+use crate::params::parameters;
 use crate::select::Selection;
 use crate::{Monitor, Result};
 
@@ -25,6 +26,8 @@ pub struct Hdbscan {
     pub selection: Selection,
 }
 
+parameters!(Hdbscan { min_cluster_size, min_samples, metric, core_distance, selection });
+
 impl Default for Hdbscan {
     fn default() -> Self {
         let (min_samples, metric, core_distance, selection) = Default::default();
@@ -33,6 +36,11 @@ impl Default for Hdbscan {
 }
 
 impl Hdbscan {
+    /// The defaults of the command line, which leave both sizes to the data.
+    pub fn automatic() -> Self {
+        Self { min_cluster_size: Size::Auto, min_samples: Some(Size::Auto), ..Self::default() }
+    }
+
     /// Refuses bad parameters, before any rows are read.
     pub fn check(&self) -> Result<()> {
         if let Size::Fixed(size) = self.min_cluster_size {

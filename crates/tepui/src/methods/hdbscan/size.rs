@@ -1,5 +1,6 @@
 //! A size that is given, or left to the data.
 
+use crate::params::{Scalar, Value};
 use crate::{Error, Result};
 
 /// A number of rows, given or left to the data.
@@ -28,6 +29,27 @@ impl std::str::FromStr for Size {
                 name: "a size",
                 problem: format!("is a whole number or \"auto\", got {word:?}"),
             }),
+        }
+    }
+}
+
+impl Scalar for Size {
+    fn expected() -> String {
+        "a positive whole number or \"auto\"".into()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        if value.as_choice() == Some("auto") {
+            Some(Self::Auto)
+        } else {
+            usize::from_value(value).map(Self::Fixed)
+        }
+    }
+
+    fn to_value(&self) -> Value {
+        match self {
+            Self::Auto => Value::of_choice("auto"),
+            Self::Fixed(rows) => rows.to_value(),
         }
     }
 }

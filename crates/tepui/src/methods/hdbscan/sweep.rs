@@ -8,6 +8,7 @@ use crate::data::{Guidance, PairSample};
 use crate::error::require;
 use crate::graph::{DensityGraph, NeighbourLists};
 use crate::hierarchy::{Hierarchy, check_cluster_size};
+use crate::params::parameters;
 use crate::select::{Known, Selection};
 use crate::{Monitor, Result, memory};
 
@@ -23,6 +24,8 @@ pub struct SweepParams {
     /// How each setting's clusters are selected.
     pub selection: Selection,
 }
+
+parameters!(SweepParams { min_samples, min_cluster_size, selection });
 
 /// The result of one setting.
 #[derive(Debug, Clone, PartialEq)]

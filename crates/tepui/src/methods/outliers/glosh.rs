@@ -6,6 +6,7 @@ use crate::graph::{DensityGraph, GraphParams};
 use crate::hierarchy::Hierarchy;
 use crate::methods::bubbles::{BubbleDistance, Summary};
 use crate::methods::hdbscan::Size;
+use crate::params::parameters;
 use crate::select::Selection;
 use crate::{Monitor, Result};
 
@@ -18,6 +19,8 @@ pub struct OutlierScores {
     /// Euclidean by default.
     pub metric: Metric,
 }
+
+parameters!(OutlierScores { min_samples, metric });
 
 impl Default for OutlierScores {
     fn default() -> Self {

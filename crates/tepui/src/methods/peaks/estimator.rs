@@ -10,8 +10,9 @@ use super::result::Peaks;
 use super::uphill::Uphill;
 use crate::compare::{merit, quality, quality_neighbours};
 use crate::data::{Data, Guidance, Metric};
-use crate::error::{choices, refuse, require};
+use crate::error::{refuse, require};
 use crate::graph::{DensityGraph, GraphParams};
+use crate::params::{choices, parameters};
 use crate::{Monitor, Result};
 
 pub(crate) const USUAL_FRACTION: f64 = 0.02;
@@ -58,6 +59,8 @@ pub struct DensityPeaks {
     /// Euclidean by default.
     pub metric: Metric,
 }
+
+parameters!(DensityPeaks { centres, kernel, cutoff, min_samples, halo, metric });
 
 impl Default for DensityPeaks {
     fn default() -> Self {

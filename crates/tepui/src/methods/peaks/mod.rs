@@ -4,6 +4,7 @@ mod centres;
 mod cutoff;
 mod density;
 mod estimator;
+mod params;
 mod prominence;
 mod result;
 mod saving;

@@ -6,6 +6,7 @@ use super::rotation::Rotation;
 use super::scatter::scatter_terms;
 use crate::data::{Data, Features, Guidance, Metric, Transformed, check_transform, normalise};
 use crate::error::refuse;
+use crate::params::parameters;
 use crate::{Monitor, Result, memory};
 
 /// Drops the directions along which must-link pairs lie further apart, in proportion, than cannot-link ones.
@@ -18,6 +19,8 @@ pub struct ConstraintProjection {
     /// Under cosine, rows get unit length first.
     pub metric: Metric,
 }
+
+parameters!(ConstraintProjection { n_components, metric });
 
 /// A fitted [`ConstraintProjection`].
 #[derive(Debug, Clone, PartialEq)]
@@ -68,6 +71,11 @@ impl Projection {
     /// The number of columns that it takes.
     pub fn n_columns(&self) -> usize {
         self.rotation.dim
+    }
+
+    /// The metric of the rows that it takes.
+    pub fn metric(&self) -> Metric {
+        if self.unit_rows { Metric::Cosine } else { Metric::Euclidean }
     }
 
     /// The number of columns that it gives, best first.

@@ -7,7 +7,7 @@ use crate::record::Record;
 
 impl Projection {
     pub(crate) fn save<'a>(&'a self, record: &mut Record<'a>) {
-        record.put_text("metric", if self.unit_rows { "cosine" } else { "euclidean" });
+        record.put_text("metric", self.metric().name());
         record.put_sizes("columns", [self.rotation.dim]);
         record.put("reflectors", &self.rotation.reflectors);
         record.put_sizes("kept", [self.rotation.kept.start, self.rotation.kept.end]);

@@ -3,6 +3,7 @@
 use super::estimator::{ConstraintProjection, Projection};
 use crate::data::{Data, Guidance, Metric};
 use crate::methods::peaks::{DensityPeaks, Peaks};
+use crate::params::parameters;
 use crate::{Monitor, Result};
 
 /// Semi-supervised density peaks: the constraint projection, then density peaks in its space.
@@ -14,18 +15,27 @@ pub struct Ssdpc {
     pub n_components: Option<usize>,
 }
 
+parameters!(Ssdpc { peaks, n_components });
+
 impl Ssdpc {
+    /// The projection, and the clustering that follows it.
+    pub fn steps(&self) -> (ConstraintProjection, DensityPeaks) {
+        let projection = ConstraintProjection { n_components: self.n_components, metric: self.peaks.metric };
+        (projection, DensityPeaks { metric: Metric::Euclidean, ..self.peaks })
+    }
+
+    /// Refuses bad parameters, before any rows are read.
+    pub fn check(&self) -> Result<()> {
+        let (projection, peaks) = self.steps();
+        peaks.check().and_then(|()| projection.check())
+    }
+
     /// Clusters the rows. New rows go through the projection, and then to [`Peaks::predict`].
     pub fn fit(&self, data: &Data, guidance: Guidance, monitor: &Monitor) -> Result<(Projection, Peaks)> {
-        self.peaks.check()?;
-        let projection = ConstraintProjection { n_components: self.n_components, metric: self.peaks.metric }
-            .fit(data, guidance)?;
+        self.check()?;
+        let (projection, peaks) = self.steps();
+        let projection = projection.fit(data, guidance)?;
         let projected = projection.transform(data, monitor)?;
-        let peaks = DensityPeaks { metric: Metric::Euclidean, ..self.peaks }.fit(
-            &projected.data(data)?,
-            guidance,
-            monitor,
-        )?;
-        Ok((projection, peaks))
+        Ok((projection, peaks.fit(&projected.data(data)?, guidance, monitor)?))
     }
 }

@@ -6,6 +6,7 @@ use crate::data::{Data, Metric, NONE, Points, Transformed, check_transform};
 use crate::error::require;
 use crate::graph::{DensityGraph, GraphParams, Nearest, Queries};
 use crate::parallel::indices_where;
+use crate::params::parameters;
 use crate::{Monitor, Result};
 
 /// Lays the exact neighbour graph out in a few dimensions, where its communities are dense and apart.
@@ -19,6 +20,8 @@ pub struct GraphSmoothing {
     /// Euclidean, the default, or cosine.
     pub metric: Metric,
 }
+
+parameters!(GraphSmoothing { n_components, metric });
 
 impl Default for GraphSmoothing {
     fn default() -> Self {

@@ -1,10 +1,10 @@
 //! The distances of bubbles, which depend on their spread. They are taken between Euclidean or unit
 //! vectors, and so are reduced by squaring. Bubbles without any spread have the distance of their means.
 
-use crate::error::choices;
 use crate::graph::{Ball, Edge};
 use crate::methods::bubbles::summary::Summary;
 use crate::parallel::tabulate;
+use crate::params::choices;
 
 choices! {
     /// How the distances between rows are estimated from their bubbles.

@@ -1,22 +1,13 @@
 //! A fitted model in one file, shared by Rust, Python and the command line.
 
-mod chain;
-mod container;
-mod info;
-mod scaling;
-
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use tepui::job::{Columns, Job, Transformer};
 use tepui::{Model, Monitor};
 
-pub use chain::Transformer;
-pub use container::FORMAT_VERSION;
-pub use info::ModelInfo;
-pub use scaling::{Moments, Scaling};
-
-use crate::{Error, Result, write_atomically};
+use crate::{Draft, Error, ModelInfo, Result, chain, container};
 
 /// Large arrays go to disk in pieces of this size, so that no wait for it delays a cancellation for long.
 const SYNCED_BYTES: usize = 32 << 20;
@@ -90,16 +81,17 @@ impl ModelFile {
         let failed = |cause| {
             if is_cancelled() { Error::Cancelled } else { Error::Write { path: path.to_owned(), cause } }
         };
-        write_atomically(path, |file| {
-            let write = |part: &[u8]| {
-                part.chunks(SYNCED_BYTES).try_for_each(|piece| match piece.len() {
-                    _ if is_cancelled() => Err(io::ErrorKind::Other.into()),
-                    SYNCED_BYTES => file.write_all(piece).and_then(|()| file.sync_data()),
-                    _ => file.write_all(piece),
-                })
-            };
-            self.write(write).and_then(|()| file.sync_all()).map_err(failed)
-        })?;
+        let mut draft = Draft::new(path).map_err(failed)?;
+        let file = draft.file();
+        let write = |part: &[u8]| {
+            part.chunks(SYNCED_BYTES).try_for_each(|piece| match piece.len() {
+                _ if is_cancelled() => Err(io::ErrorKind::Other.into()),
+                SYNCED_BYTES => file.write_all(piece).and_then(|()| file.sync_data()),
+                _ => file.write_all(piece),
+            })
+        };
+        self.write(write).map_err(failed)?;
+        file.sync_all().and_then(|()| draft.commit()).map_err(failed)?;
         // The new name lasts once its folder is synced. Not every system can open a folder to do that.
         if let Some(folder) = std::fs::canonicalize(path).map_err(failed)?.parent() {
             _ = std::fs::File::open(folder).and_then(|folder| folder.sync_all());
@@ -109,15 +101,29 @@ impl ModelFile {
 
     /// Reads a file, as [`from_bytes`](Self::from_bytes) does.
     pub fn load(path: &Path, monitor: &Monitor) -> Result<Self> {
-        let failed = Error::reading(path);
-        let (mut file, mut bytes) = (std::fs::File::open(path).map_err(&failed)?, Vec::new());
+        let failed = |cause| Error::Read { path: path.to_owned(), cause };
+        let (mut file, mut bytes) = (std::fs::File::open(path).map_err(failed)?, Vec::new());
         // Another kind of file may be far too large to read.
-        (&mut file).take(container::START_BYTES as u64).read_to_end(&mut bytes).map_err(&failed)?;
+        (&mut file).take(container::START_BYTES as u64).read_to_end(&mut bytes).map_err(failed)?;
         container::check_start(&bytes)?;
-        let length = file.metadata().map_err(&failed)?.len();
+        let length = file.metadata().map_err(failed)?.len();
         tepui::memory::reserve(2.0 * length as f64, "load the model on a machine with more")?;
-        file.read_to_end(&mut bytes).map_err(&failed)?;
+        file.read_to_end(&mut bytes).map_err(failed)?;
         Self::from_bytes(&bytes, monitor)
+    }
+
+    /// The job that fits such a model again. It fails for a file of a result, such as a sweep, that no estimator gives.
+    pub fn job(&self) -> Result<Job> {
+        let estimator = self.info.to_estimator()?;
+        let own_steps = Job::new(estimator).steps().count();
+        let given = &self.transformers[..self.transformers.len().saturating_sub(own_steps)];
+        let features = self.info.table_columns.as_ref().or(self.info.columns.as_ref());
+        Ok(Job {
+            columns: Columns { features: features.cloned().unwrap_or_default(), ..Columns::default() },
+            scale: self.info.scaling.is_some(),
+            transformers: given.iter().map(Transformer::step).collect(),
+            estimator,
+        })
     }
 
     /// The flat clusters, if this kind of model has any. A classifier's are its groups.

@@ -1,9 +1,8 @@
 //! Standardising columns, in a form that can be repeated on new rows.
 
-use serde::{Deserialize, Serialize};
-
 /// Turns each value into `(value - centre) / scale`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Scaling {
     /// One for each column.
     pub centres: Vec<f64>,
@@ -13,7 +12,7 @@ pub struct Scaling {
 
 /// The mean and standard deviation of each column, over the rows that have no missing value.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Moments {
+pub struct ColumnMoments {
     /// The total weight of those rows.
     pub total: f64,
     /// One for each column.
@@ -22,7 +21,7 @@ pub struct Moments {
     pub deviations: Vec<f64>,
 }
 
-impl Moments {
+impl ColumnMoments {
     /// Of rows that lie one after the other.
     pub fn of<T: Copy + Into<f64>>(values: &[T], n_columns: usize, weights: Option<&[f64]>) -> Self {
         let rows = || {

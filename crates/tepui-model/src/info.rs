@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Scaling;
+use tepui::job::{Estimator, Scaling};
+
 use crate::{Error, Result};
 
 /// How a model was fitted, in Python's words. A reader passes over fields that it does not know.
@@ -28,8 +29,22 @@ pub struct ModelInfo {
 }
 
 impl ModelInfo {
+    /// The description of a model that this estimator has fitted.
+    pub fn of(estimator: &Estimator) -> Self {
+        serde_json::to_value(estimator)
+            .and_then(serde_json::from_value)
+            .expect("an estimator is a name and parameters")
+    }
+
+    /// The estimator that it names, with its parameters.
+    pub fn to_estimator(&self) -> Result<Estimator> {
+        let params = serde_json::from_value(self.params.clone().into())
+            .expect("any JSON value is a parameter's value");
+        Ok(Estimator::named(&self.estimator, &params)?)
+    }
+
     /// Refuses names or a scaling that do not fit the model's number of columns.
-    pub(super) fn check(&self, n_columns: Option<usize>) -> Result<()> {
+    pub(crate) fn check(&self, n_columns: Option<usize>) -> Result<()> {
         let scaling = self.scaling.iter().flat_map(|scaling| [scaling.centres.len(), scaling.scales.len()]);
         let mut widths = scaling.chain(self.columns.as_ref().map(Vec::len));
         match n_columns {

@@ -10,11 +10,10 @@ use safetensors::{Dtype, SafeTensorError, SafeTensors};
 use serde::{Deserialize, Serialize};
 use tepui::record::{Field, Record};
 
-use super::ModelInfo;
-use crate::{Error, Result};
+use crate::{Error, ModelInfo, Result};
 
 /// The version of the model file that is written. Every earlier one is read too.
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 
 /// The one key of the metadata. With a second, their order in the file would vary.
 const KEY: &str = "tepui";
@@ -22,7 +21,7 @@ const KEY: &str = "tepui";
 const SIGNATURE: &[u8] = br#"{"__metadata__":{"tepui":"#;
 const CHECKSUM: &str = "checksum";
 const LENGTH_BYTES: usize = size_of::<u64>();
-pub(super) const START_BYTES: usize = LENGTH_BYTES + SIGNATURE.len();
+pub(crate) const START_BYTES: usize = LENGTH_BYTES + SIGNATURE.len();
 
 const _: () = assert!(cfg!(target_endian = "little"), "arrays are stored as they lie in memory");
 
@@ -41,7 +40,7 @@ struct Version {
     format_version: u64,
 }
 
-pub(super) fn write(
+pub(crate) fn write(
     record: &Record,
     info: &ModelInfo,
     mut out: impl FnMut(&[u8]) -> io::Result<()>,
@@ -85,11 +84,11 @@ fn header(description: &Description, arrays: &[(&str, Dtype, &[u8])]) -> io::Res
     Ok(header)
 }
 
-pub(super) fn check_start(bytes: &[u8]) -> Result<()> {
+pub(crate) fn check_start(bytes: &[u8]) -> Result<()> {
     if bytes.get(LENGTH_BYTES..START_BYTES) == Some(SIGNATURE) { Ok(()) } else { Err(Error::NotAModel) }
 }
 
-pub(super) fn read(bytes: &[u8]) -> Result<(Record<'static>, ModelInfo)> {
+pub(crate) fn read(bytes: &[u8]) -> Result<(Record<'static>, ModelInfo)> {
     check_start(bytes)?;
     let (header_length, layout) = SafeTensors::read_metadata(bytes).map_err(|cause| match cause {
         SafeTensorError::InvalidHeaderLength | SafeTensorError::MetadataIncompleteBuffer => {
@@ -125,6 +124,6 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Record<'static>, ModelInfo)> {
     Ok((record, info))
 }
 
-pub(super) fn damaged(cause: &str) -> Error {
+pub(crate) fn damaged(cause: &str) -> Error {
     Error::DamagedModel { cause: cause.to_owned() }
 }
