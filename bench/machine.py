@@ -10,7 +10,7 @@ from pathlib import Path
 
 _PACKAGES = (
     "tepui quitefastmst hdbscan-rs fast-plscan hdbscan scikit-learn faiss-cpu dbscan graphlearning pydpc "
-    "umap-learn evoc cuhc torch"
+    "umap-learn evoc lumbermark genieclust cuhc torch"
 )
 
 

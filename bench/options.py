@@ -13,11 +13,13 @@ SUITES = (
     "grid",
     "inputs",
     "embeddings",
+    "topics",
     "bubbles",
     "dask",
     "explorer",
     "breadth",
     "quality",
+    "defaults",
 )
 #: Suites for a machine with a GPU or with many cores, which run only when named.
 LARGE = ("gpu", "scaling")

@@ -1,8 +1,8 @@
 """Check that BERTopic works end to end with tepui, ``transform`` and probability matrices included.
 
 Usage: ``python scripts/bertopic_check.py TEXTS.csv EMBEDDINGS.npz``. The table has the columns ``text`` and
-``label``, and the archive holds one embedding per row as ``X``. It needs ``bertopic`` and ``umap-learn``, but
-no language model.
+``label``, and the archive holds one embedding per row as ``X``. It needs ``bertopic``, but neither UMAP
+nor a language model.
 """
 
 import sys
@@ -21,10 +21,10 @@ HELD_OUT = 1000
 def check(name: str, clusterer: Any, table: Any, embeddings: Any, matrices: bool) -> None:
     """Fit on most rows, transform the rest, and require topics that agree with the labels."""
     from bertopic import BERTopic
-    from umap import UMAP
+    from bertopic.dimensionality import BaseDimensionalityReduction
 
     texts, labels = table["text"].tolist(), table["label"].to_numpy()
-    reducer = UMAP(n_components=5, min_dist=0.0, metric="cosine", random_state=0)
+    reducer = BaseDimensionalityReduction()
     model = BERTopic(umap_model=reducer, hdbscan_model=clusterer, calculate_probabilities=matrices)
     began = time.perf_counter()
     topics, strengths = model.fit_transform(texts[HELD_OUT:], embeddings[HELD_OUT:])
@@ -48,8 +48,9 @@ def main(texts: str, embeddings: str) -> None:
     hdbscan.install()
     table = pd.read_csv(texts).sample(frac=1, random_state=0)
     rows = np.load(embeddings)["X"][table.index].astype(np.float32)
-    check("tepui.HDBSCAN", tepui.HDBSCAN(30), table, rows, matrices=False)
-    check("tepui.compat.hdbscan", hdbscan.HDBSCAN(30, prediction_data=True), table, rows, matrices=True)
+    topics: dict[str, Any] = {"metric": "cosine", "smooth": True}
+    check("tepui.HDBSCAN", tepui.HDBSCAN(**topics), table, rows, matrices=False)
+    check("tepui.compat.hdbscan", hdbscan.HDBSCAN(**topics), table, rows, matrices=True)
 
 
 if __name__ == "__main__":

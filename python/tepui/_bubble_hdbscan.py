@@ -15,11 +15,11 @@ from ._clustering import Clustering, Prediction
 from ._context import Context
 from ._estimator import fitted
 from ._hdbscan import HDBSCAN
-from ._labels import extend_classes, read_guidance
+from ._labels import read_batch, read_guidance
 from ._messages import warn_of_missing
 from ._result import Result
 from ._table import as_table
-from ._types import Codes, Floats, LabelsLike, MatrixLike, Path, Size
+from ._types import Codes, Floats, LabelsLike, MatrixLike, Path, Size, Unknown
 
 
 class BubbleHDBSCAN(HDBSCAN):
@@ -33,6 +33,8 @@ class BubbleHDBSCAN(HDBSCAN):
         In `partial_fit`, a row's weight halves with each so many later rows. By default nothing fades.
     guided : bool, default=False
         Whether ``y`` guides the selection, as in `GuidedHDBSCAN`. Each bubble counts its classes.
+    unknown : "auto", None, number or str, default="auto"
+        The label of an unlabelled row, beside None, NaN and "". "auto" is -1. With any other, -1 is a class.
     bubble_distance : {"cloud", "paper"}, default="cloud"
         How distances are estimated from bubbles: as between round clouds of rows, or by the equations of the
         CORE-SSG paper, which fail in many dimensions.
@@ -77,6 +79,7 @@ class BubbleHDBSCAN(HDBSCAN):
         n_bubbles: int = 10_000,
         half_life: float | None = None,
         guided: bool = False,
+        unknown: Unknown = "auto",
         bubble_distance: str = "cloud",
         core_distance: str = "knn",
         n_clusters: int | None = None,
@@ -108,6 +111,7 @@ class BubbleHDBSCAN(HDBSCAN):
         self.n_bubbles = n_bubbles
         self.half_life = half_life
         self.guided = guided
+        self.unknown = unknown
         self.bubble_distance = bubble_distance
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
@@ -115,7 +119,7 @@ class BubbleHDBSCAN(HDBSCAN):
 
         The result does not depend on the order of the rows, and none of them fades.
         """
-        guidance = read_guidance(y if self.guided else None)
+        guidance = read_guidance(y if self.guided else None, unknown=self.unknown)
         self._check_parameters()
         with self._turn():
             self.__dict__.pop("_stream", None)
@@ -148,10 +152,9 @@ class BubbleHDBSCAN(HDBSCAN):
                 model, earlier = type(self)(**self.get_params(deep=False)), None
                 matrix, context = model._meet(X)
                 table = as_table(matrix, sample_weight)
-            known, classes = read_guidance(y if self.guided else None)
-            known, context.classes = extend_classes(context.classes, known, classes)
-            stream = _native.push_batch(context.job, self._params(matrix.shape[0]), earlier, table, known)
-            batch = Prediction(*stream.predict(context.job, table))
+            known, context.classes = read_batch(y if self.guided else None, self.unknown, context.classes)
+            stream = _native.push_batch(context.runner, self._params(matrix.shape[0]), earlier, table, known)
+            batch = Prediction(*stream.predict(context.runner, table))
             self.__dict__.update(vars(model))
             return self._adopt(stream, context, batch)
 
@@ -168,13 +171,13 @@ class BubbleHDBSCAN(HDBSCAN):
             context = replace(ours._context)
             context.check_mergeable(theirs._context)
             context.classes = theirs._context.classes if context.classes is None else context.classes
-            merged = ours._core.merged(context.job, self._params(ours._core.n_rows), theirs._core)
+            merged = ours._core.merged(context.runner, self._params(ours._core.n_rows), theirs._core)
             return self._adopt(merged, context)
 
     def place(self, X: MatrixLike) -> Prediction:
         """Return the labels, strengths and outlier scores of rows, each from its nearest bubble."""
         matrix, stream = self._ask(X)[1], self._fitted_stream
-        new = Prediction(*stream._core.predict(stream._context.job, stream._context.read(matrix)))
+        new = Prediction(*stream._core.predict(stream._context.runner, stream._context.read(matrix)))
         warn_of_missing(np.flatnonzero(np.isnan(new.outlier_scores)), stream._core.clustering.graph.metric)
         return new
 

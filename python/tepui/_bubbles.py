@@ -40,7 +40,7 @@ def summarise(
         The arrays ``means``, ``masses`` and ``extents``. Rows with a missing value are passed over.
     """
     params, table = {"n_bubbles": n_bubbles, "metric": metric}, as_table(as_matrix(X), sample_weight)
-    return Bubbles(*_native.summarise(Context(n_jobs, verbose).job, params, table))
+    return Bubbles(*_native.summarise(Context(n_jobs, verbose).runner, params, table))
 
 
 def bubbles_of(graph: _native.Graph) -> Bubbles | None:

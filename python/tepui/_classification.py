@@ -24,9 +24,9 @@ class ClassPrediction(NamedTuple):
 class Classification(Result[_native.Classification]):
     """The classes of the fitted rows, as they were given.
 
-    A row that no label reaches is unknown, or has a confidence near chance. Unknown is -1 among numbers,
-    "" in a NumPy string array, and otherwise None. It comes from `DensityGraph.classify`, or from an
-    estimator's ``classification_``.
+    A row that no label reaches is unknown, or has a confidence near chance. Unknown is the value that was
+    given as ``unknown``, or else -1 among numbers, "" in a NumPy string array, and otherwise None. It comes
+    from `DensityGraph.classify`, or from an estimator's ``classification_``.
     """
 
     @cached_property
@@ -37,17 +37,17 @@ class Classification(Result[_native.Classification]):
     @cached_property
     def labels(self) -> Classes:
         """The class of each row."""
-        return decode(self._core.labels(self._context.job), self._names)
+        return decode(self._core.labels(self._context.runner), self._names, self._context.unknown)
 
     @cached_property
     def confidences(self) -> Shares:
         """The share of that class in each row's distribution; 0 for an unknown row."""
-        return self._core.confidences(self._context.job)
+        return self._core.confidences(self._context.runner)
 
     @cached_property
     def distributions(self) -> Shares:
         """Each row's share in each class. An unknown row's shares are equal."""
-        return self._core.distributions(self._context.job)
+        return self._core.distributions(self._context.runner)
 
     @cached_property
     def groups(self) -> Clustering | None:
@@ -82,10 +82,10 @@ class Classification(Result[_native.Classification]):
             The arrays ``labels``, ``confidences`` and ``distributions``.
         """
         table, metric = self._context.read(X), self._core.graph.metric
-        codes, confidences, distributions = self._core.predict(self._context.job, table)
+        codes, confidences, distributions = self._core.predict(self._context.runner, table)
         if (codes < 0).any():
-            warn_of_missing(self._core.graph.unusable_rows(self._context.job, table), metric)
-        return ClassPrediction(decode(codes, self._names), confidences, distributions)
+            warn_of_missing(self._core.graph.unusable_rows(self._context.runner, table), metric)
+        return ClassPrediction(decode(codes, self._names, self._context.unknown), confidences, distributions)
 
     def __repr__(self) -> str:
         return f"<Classification of {self._core.graph.n_rows:,} rows, {len(self.classes):,} classes>"

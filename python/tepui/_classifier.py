@@ -8,8 +8,8 @@ from sklearn.base import ClassifierMixin
 
 from ._classification import Classification, ClassPrediction
 from ._estimator import Estimator, fitted
-from ._labels import NOTHING_KNOWN, as_labels, encode
-from ._types import Classes, LabelsLike, MatrixLike, Shares
+from ._labels import NOTHING_KNOWN, SIGNS, as_labels, encode, has_signs, read_labels
+from ._types import Classes, LabelsLike, MatrixLike, Shares, Unknown
 
 
 class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[misc]
@@ -18,6 +18,7 @@ class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[mi
     _result_type = Classification
     #: The core's name for the estimator.
     _estimator: ClassVar[str]
+    unknown: Unknown
 
     def fit(self, X: MatrixLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> Self:
         """Give every row a class from the few that have one.
@@ -37,7 +38,7 @@ class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[mi
         """
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        codes, classes = encode(y)
+        codes, classes = read_labels(y, self.unknown)
         self._fit(X, sample_weight, self._estimator, NOTHING_KNOWN._replace(codes=codes), classes=classes)
         return self
 
@@ -53,7 +54,7 @@ class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[mi
 
     @fitted
     def transduction_(self) -> Classes:
-        """The class of each row. Unknown is -1 among numbers, "" in a string array, and otherwise None."""
+        """The class of each row. `Classification` says how an unknown one is given."""
         return self._fitted.labels
 
     @fitted
@@ -88,7 +89,9 @@ class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[mi
         predicted, labels = self.predict(X), as_labels(y)
         if len(labels) != len(predicted):
             raise ValueError(f"there are {len(labels)} labels for {len(predicted)} rows")
-        known = encode(labels)[0] >= 0
+        if has_signs(labels, self.classes_, self.unknown):
+            raise ValueError(SIGNS)
+        known = encode(labels, self.unknown)[0] >= 0
         if not known.any():
             raise ValueError("there are no labelled rows to score")
         weights: Any = None if sample_weight is None else np.asarray(sample_weight)[known]

@@ -3,7 +3,7 @@
 from ._classifier import Classifier
 from ._clustering import Clustering
 from ._estimator import fitted
-from ._types import Codes
+from ._types import Codes, Unknown
 
 
 class DensityClassifier(Classifier):
@@ -25,6 +25,8 @@ class DensityClassifier(Classifier):
         The largest stretch.
     xi : float, default=5.0
         How sharply the stretch peaks at a border.
+    unknown : "auto", None, number or str, default="auto"
+        The label of an unlabelled row, beside None, NaN and "". "auto" is -1. With any other, -1 is a class.
     metric, metric_params, n_jobs, verbose, device
         As in `HDBSCAN`.
 
@@ -46,6 +48,7 @@ class DensityClassifier(Classifier):
         weighting: str | None = None,
         rho: float = 50.0,
         xi: float = 5.0,
+        unknown: Unknown = "auto",
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,
         n_jobs: int | None = None,
@@ -58,6 +61,7 @@ class DensityClassifier(Classifier):
         self.weighting = weighting
         self.rho = rho
         self.xi = xi
+        self.unknown = unknown
         self.metric = metric
         self.metric_params = metric_params
         self.n_jobs = n_jobs
@@ -93,6 +97,8 @@ class SSDBSCAN(_GroupingClassifier):
         The number of rows, itself included, that a row's core distance reaches.
     assign_noise : bool, default=False
         Give each noise row a group, and so a class, through the neighbour graph.
+    unknown : "auto", None, number or str, default="auto"
+        The label of an unlabelled row, beside None, NaN and "". "auto" is -1. With any other, -1 is a class.
     metric, metric_params, n_jobs, verbose, device
         As in `HDBSCAN`.
     """
@@ -104,6 +110,7 @@ class SSDBSCAN(_GroupingClassifier):
         min_samples: int = 4,
         *,
         assign_noise: bool = False,
+        unknown: Unknown = "auto",
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,
         n_jobs: int | None = None,
@@ -112,6 +119,7 @@ class SSDBSCAN(_GroupingClassifier):
     ) -> None:
         self.min_samples = min_samples
         self.assign_noise = assign_noise
+        self.unknown = unknown
         self.metric = metric
         self.metric_params = metric_params
         self.n_jobs = n_jobs
@@ -132,6 +140,8 @@ class HISSCLU(_GroupingClassifier):
         How sharply the stretch peaks at a border.
     cut : float, default=0.2
         Groups are cut at this share of the largest reachability.
+    unknown : "auto", None, number or str, default="auto"
+        The label of an unlabelled row, beside None, NaN and "". "auto" is -1. With any other, -1 is a class.
     assign_noise, metric, metric_params, n_jobs, verbose, device
         As in `HDBSCAN`.
     """
@@ -146,6 +156,7 @@ class HISSCLU(_GroupingClassifier):
         xi: float = 5.0,
         cut: float = 0.2,
         assign_noise: bool = False,
+        unknown: Unknown = "auto",
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,
         n_jobs: int | None = None,
@@ -157,6 +168,7 @@ class HISSCLU(_GroupingClassifier):
         self.xi = xi
         self.cut = cut
         self.assign_noise = assign_noise
+        self.unknown = unknown
         self.metric = metric
         self.metric_params = metric_params
         self.n_jobs = n_jobs

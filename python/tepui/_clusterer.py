@@ -41,6 +41,21 @@ class Clusterer(GuidableClusterMixin, Estimator[Clustering]):
         return self._fitted.labels
 
     @fitted
+    def layers_(self) -> list[Codes]:
+        """Nested clusterings of the rows, finest first. They share their noise, and ``labels_`` is one."""
+        return self._fitted.layers.labels
+
+    @fitted
+    def layer_parents_(self) -> list[Codes]:
+        """For each layer, the cluster of the next that holds each of its clusters; -1 in the last."""
+        return self._fitted.layers.parents
+
+    @fitted
+    def best_layer_(self) -> int:
+        """The place of ``labels_`` in ``layers_``."""
+        return self._fitted.layers.best
+
+    @fitted
     def n_clusters_(self) -> int:
         """The number of clusters."""
         return self._fitted.n_clusters
@@ -49,6 +64,11 @@ class Clusterer(GuidableClusterMixin, Estimator[Clustering]):
     def probabilities_(self) -> Floats:
         """How firmly each row is in its cluster, from 0 to 1. It is 0 for noise, assigned or not."""
         return self._fitted.probabilities
+
+    @fitted
+    def separations_(self) -> Floats:
+        """How clearly each cluster stands apart, from 0 to 1. It is 0 for the only cluster, and NaN for a cut."""
+        return self._fitted.separations
 
     @fitted
     def outlier_scores_(self) -> Floats:
@@ -68,6 +88,11 @@ class Clusterer(GuidableClusterMixin, Estimator[Clustering]):
     def predict(self, X: MatrixLike) -> Codes:
         """Return the cluster of each new row, or -1. For the fitted rows that is ``labels_``."""
         return self.place(X).labels
+
+    def predict_layers(self, X: MatrixLike) -> list[Codes]:
+        """Return the cluster of each new row in each layer. For the fitted rows that is ``layers_``."""
+        clustering, matrix = self._ask(X)
+        return clustering.predict_layers(matrix)
 
     def place(self, X: MatrixLike) -> Prediction:
         """Return the labels, strengths and outlier scores of new rows. See `Clustering.place`."""

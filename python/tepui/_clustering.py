@@ -22,6 +22,18 @@ class Prediction(NamedTuple):
     outlier_scores: Floats
 
 
+class Layers(NamedTuple):
+    """Nested clusterings, finest first. They share their noise, and each is numbered from its largest cluster.
+
+    ``parents[i][c]`` is the cluster of layer ``i + 1`` that holds cluster ``c`` of layer ``i``, or -1 in the
+    last layer. ``labels[best]`` are the selected clusters.
+    """
+
+    labels: list[Codes]
+    parents: list[Codes]
+    best: int
+
+
 class TopMemberships(NamedTuple):
     """Each row's likeliest clusters and its shares in them, largest first. A share of 0 has cluster -1."""
 
@@ -46,12 +58,17 @@ class Clustering(Result[_native.Clustering]):
     @cached_property
     def labels(self) -> Codes:
         """The cluster of each row."""
-        return self._core.labels(self._context.job)
+        return self._core.labels(self._context.runner)
 
     @cached_property
     def probabilities(self) -> Floats:
         """How firmly each row is in its cluster, from 0 to 1. It is 0 for noise, assigned or not."""
-        return self._core.probabilities(self._context.job)
+        return self._core.probabilities(self._context.runner)
+
+    @cached_property
+    def layers(self) -> Layers:
+        """These clusters, with up to two finer and three coarser layers where the data has them."""
+        return Layers(*self._core.layers(self._context.runner, None))
 
     @cached_property
     def hierarchy(self) -> "_hierarchy.Hierarchy":
@@ -76,12 +93,17 @@ class Clustering(Result[_native.Clustering]):
     @cached_property
     def nodes(self) -> Indices:
         """Each cluster's number in `Hierarchy.condensed_tree`; -1 for the clusters of a cut."""
-        return self._core.nodes(self._context.job)
+        return self._core.nodes(self._context.runner)
 
     @cached_property
     def stabilities(self) -> Floats:
-        """Each cluster's excess of mass; NaN for the clusters of a cut."""
-        return self._core.stabilities(self._context.job)
+        """Each cluster's excess of mass; NaN for a cluster without a node, as those of a cut are."""
+        return self._core.stabilities(self._context.runner)
+
+    @cached_property
+    def separations(self) -> Floats:
+        """How clearly each cluster stands apart, from 0 to 1. It is 0 for the only cluster, and NaN for a cut."""
+        return self._core.separations(self._context.runner)
 
     @cached_property
     def classes(self) -> list[dict[Any, float]]:
@@ -102,7 +124,7 @@ class Clustering(Result[_native.Clustering]):
     @cached_property
     def exemplar_indices(self) -> list[Indices]:
         """For each cluster, the rows at its peaks of density."""
-        return self._core.exemplars(self._context.job)
+        return self._core.exemplars(self._context.runner)
 
     @cached_property
     def medoid_indices(self) -> Indices:
@@ -110,15 +132,15 @@ class Clustering(Result[_native.Clustering]):
 
         It is exact for clusters of up to 2,048 distinct rows, and found by sampling beyond.
         """
-        return self._core.medoids(self._context.job)
+        return self._core.medoids(self._context.runner)
 
     @cached_property
     def centroids(self) -> Floats:
         """Each cluster's mean row, weighted by strength. Under cosine it is the mean of unit rows.
 
-        After the command line's ``--project`` or ``--smooth`` it lies in their space.
+        After the command line's ``--project`` it lies in that space.
         """
-        centroids, scaling = self._core.centroids(self._context.job), self._context.scaling
+        centroids, scaling = self._core.centroids(self._context.runner), self._context.scaling
         return (
             centroids * scaling[1] + scaling[0] if scaling and not self._context.transformers else centroids
         )
@@ -126,6 +148,10 @@ class Clustering(Result[_native.Clustering]):
     def predict(self, X: MatrixLike) -> Codes:
         """Return the cluster of each new row, or -1. See `place`."""
         return self.place(X).labels
+
+    def predict_layers(self, X: MatrixLike) -> list[Codes]:
+        """Return the cluster of each new row in each of the `layers`, finest first."""
+        return self._core.layers(self._context.runner, self._context.read(X))[0]
 
     def place(self, X: MatrixLike) -> Prediction:
         """Find the labels, strengths and outlier scores of new rows.
@@ -143,7 +169,7 @@ class Clustering(Result[_native.Clustering]):
         Prediction
             The arrays ``labels``, ``probabilities`` and ``outlier_scores``.
         """
-        new = Prediction(*self._core.predict(self._context.job, self._context.read(X)))
+        new = Prediction(*self._core.predict(self._context.runner, self._context.read(X)))
         warn_of_missing(np.flatnonzero(np.isnan(new.outlier_scores)), self._core.graph.metric)
         return new
 
@@ -169,10 +195,10 @@ class Clustering(Result[_native.Clustering]):
         ndarray of shape (n_rows, n_clusters), or TopMemberships
             With ``top_k``, the arrays ``clusters`` and ``shares``, each of shape (n_rows, top_k).
         """
-        job, table = self._context.job, None if X is None else self._context.read(X)
+        runner, table = self._context.runner, None if X is None else self._context.read(X)
         if top_k is None:
-            return self._core.membership(job, table)
-        return TopMemberships(*self._core.top_memberships(job, {"top_k": top_k}, table))
+            return self._core.membership(runner, table)
+        return TopMemberships(*self._core.top_memberships(runner, {"top_k": top_k}, table))
 
     def refine(
         self,
@@ -201,7 +227,7 @@ class Clustering(Result[_native.Clustering]):
             Of all the rows, with the same sizes.
         """
         table, chosen = self._context.read(X, sample_weight), as_numbers(clusters, "clusters", least=-1)
-        core = self._core.refine(self._context.job, {"n_bubbles": n_bubbles}, table, chosen)
+        core = self._core.refine(self._context.runner, {"n_bubbles": n_bubbles}, table, chosen)
         return _hierarchy.Hierarchy(core, self._context)
 
     def __repr__(self) -> str:

@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from . import _native
+from ._labels import is_blank
 from ._messages import Reporter
 from ._table import Table, as_matrix, as_table, column_names
-from ._types import Classes, Floats, MatrixLike
+from ._types import Classes, Floats, MatrixLike, Unknown
 
 
-class Job(NamedTuple):
+class Runner(NamedTuple):
     """How one call into the core runs."""
 
     n_jobs: int | None = None
@@ -38,10 +39,11 @@ class Context:
     #: The rest of a loaded file's description, which is written back on saving.
     carried: dict[str, Any] = field(default_factory=dict)
     device: str = "cpu"
+    unknown: Unknown = "auto"
 
     @property
-    def job(self) -> Job:
-        return Job(self.n_jobs, Reporter() if self.verbose else None, self.device)
+    def runner(self) -> Runner:
+        return Runner(self.n_jobs, Reporter() if self.verbose else None, self.device)
 
     def check_columns(self, X: MatrixLike) -> None:
         names = column_names(X)
@@ -75,13 +77,15 @@ class Context:
                 raise ValueError("this model standardises its rows, so new ones must be dense")
             matrix = (matrix - self.scaling[0]) / self.scaling[1]
         for transformer in self.transformers:
-            matrix = transformer.transform(self.job, as_table(matrix))
+            matrix = transformer.transform(self.runner, as_table(matrix))
         return as_table(matrix, sample_weight)
 
     def describe(self, estimator: str, params: dict[str, Any], **extra: Any) -> str:
         """Return the description for a model file."""
         info = {**self.carried, "estimator": estimator, "params": params}
         info["columns"], info["classes"] = self.columns, self.classes
+        if self.unknown != "auto":
+            info["unknown"] = "" if is_blank(self.unknown) else self.unknown
         if self.classes is not None:
             extra["classes_dtype"] = self.classes.dtype.str
         if self.scaling:
@@ -98,7 +102,12 @@ class Context:
             classes = np.array(classes, info["extra"].get("classes_dtype", dtype))
         scaling = scaling and (np.array(scaling["centres"]), np.array(scaling["scales"]))
         return cls(
-            classes=classes, columns=info["columns"], scaling=scaling, transformers=transformers, carried=info
+            classes=classes,
+            columns=info["columns"],
+            scaling=scaling,
+            transformers=transformers,
+            carried=info,
+            unknown={None: "auto", "": None}.get(info["unknown"], info["unknown"]),
         )
 
 

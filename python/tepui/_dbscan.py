@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._clusterer import Clusterer
+from ._clustering import Clustering
 from ._estimator import fitted
 from ._types import Codes, Floats, Indices, LabelsLike, MatrixLike
 
@@ -62,13 +63,23 @@ class DBSCAN(Clusterer):
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows. The arguments are those of `HDBSCAN.fit`."""
         self._rows_ = self._fit(X, sample_weight, "DBSCAN")
+        # The parameter may be changed after the fit.
         self._eps_ = self.eps
         return self
 
     @fitted
     def core_sample_indices_(self) -> Indices:
         """The core rows."""
-        return np.flatnonzero(self.hierarchy_.core_distances <= vars(self).get("_eps_", self.eps))
+        return np.flatnonzero(self.hierarchy_.core_distances <= self._eps_)
+
+    def _extra(self) -> dict[str, Any]:
+        return {"eps": self._eps_}
+
+    @classmethod
+    def _restore(cls, result: Clustering, params: dict[str, Any], extra: dict[str, Any]) -> Self:
+        model = super()._restore(result, params, extra)
+        model._eps_ = float(extra.get("eps", model.eps))
+        return model
 
     @fitted
     def components_(self) -> MatrixLike:
@@ -90,7 +101,7 @@ class OPTICS(Clusterer):
     ----------
     min_samples : int or float, default=5
         The number of rows, itself included, that a row's core distance reaches. A float up to 1 is a share
-        of the rows, here and for ``min_cluster_size``.
+        of the rows, counted with their weights, here and for ``min_cluster_size``.
     eps : float, optional
         The height at which the plot is cut.
     min_cluster_size : int or float, optional

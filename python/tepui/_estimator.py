@@ -16,7 +16,7 @@ from ._labels import NOTHING_KNOWN, Known
 from ._messages import say, warn_of_missing
 from ._result import Result
 from ._table import as_matrix, as_table, column_names
-from ._types import Classes, MatrixLike, Path
+from ._types import Classes, Floats, MatrixLike, Path
 
 Fitted = TypeVar("Fitted", bound=Result[Any])
 Value = TypeVar("Value")
@@ -26,6 +26,11 @@ def forget_fit(estimator: BaseEstimator) -> None:
     """Remove all that the last fit left on an estimator."""
     for name in [name for name in vars(estimator) if name == "_result" or name.endswith("_")]:
         delattr(estimator, name)
+
+
+def _rows_counted(weights: Floats) -> int:
+    """Return how many rows the weights stand for. It is left to the core to refuse bad ones."""
+    return max(1, int(np.nan_to_num(weights.sum()).clip(0, 2**53)))
 
 
 class fitted(Generic[Value]):
@@ -74,6 +79,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         ours = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("tepui."))
         params = self.get_params(deep=False)
         params.pop("device", None)  # The machine that loads the file may have no GPU.
+        params.pop("unknown", None)  # It is saved beside the classes.
         return ours.__name__, params
 
     def _extra(self) -> dict[str, Any]:
@@ -82,6 +88,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
 
     @classmethod
     def _restore(cls, result: Fitted, params: dict[str, Any], extra: dict[str, Any]) -> Self:
+        params = {**params, "unknown": result._context.unknown}
         estimator = cls(**{name: params[name] for name in cls._get_param_names() if name in params})
         estimator._result = result
         first = next(iter(result._context.transformers), result._core)
@@ -110,8 +117,9 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         """Forget the last fit, and fit the core's estimator of that name. Return ``X`` as a matrix."""
         matrix, context = self._meet(X, classes)
         table = as_table(matrix, sample_weight, distances=self.metric == "precomputed")
-        params = self._params(matrix.shape[0])
-        context.transformers, core = _native.fit(context.job, estimator, params, table, known)
+        n_rows = matrix.shape[0] if table.weights is None else _rows_counted(table.weights)
+        params = self._params(n_rows)
+        context.transformers, core = _native.fit(context.runner, estimator, params, table, known)
         self._result = self._result_type(core, context)  # type: ignore[assignment]
         if graph := core.graph:
             if self.verbose:
@@ -129,7 +137,10 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
             validate_data(self, X, skip_check_array=True)
         if columns := column_names(X):
             self.feature_names_in_ = np.array(columns, object)
-        return matrix, Context(self.n_jobs, self.verbose, classes, columns, device=self.device)
+        unknown = getattr(self, "unknown", "auto")
+        return matrix, Context(
+            self.n_jobs, self.verbose, classes, columns, device=self.device, unknown=unknown
+        )
 
     def _summary(self) -> list[str]:
         """Return what a verbose fit says about its result."""

@@ -4,6 +4,7 @@ import json
 import sys
 import time
 import zlib
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,10 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._clustering import Clustering
 from ._context import Context
-from ._labels import decode, read_guidance
+from ._labels import decode, is_blank, read_guidance
 from ._messages import say, warn_of_missing
 from ._table import Table, as_matrix, as_table, column_names
-from ._types import Classes, Floats, LabelsLike, MatrixLike, Path, Size
+from ._types import Classes, Floats, LabelsLike, MatrixLike, Path, Size, Smooth, Unknown
 
 #: A wider ``X`` is an embedding, whose columns would tell nothing in a row's card.
 _MAX_SHOWN_FEATURES = 32
@@ -31,6 +32,8 @@ class Shown(NamedTuple):
     features: list[str]
     coordinates: list[tuple[str, Floats]] | None
     classes: list[str]
+    #: The caller's label for an unlabelled row, or None for the usual ones.
+    unknown: str | None
 
 
 class Explorer:
@@ -49,8 +52,13 @@ class Explorer:
     @property
     def y(self) -> Classes:
         """Each row's label as it is now. They are numbers, with -1 for unknown, if all are numbers."""
-        codes, classes = self._core.labels(self._context.job)
-        return decode(codes, _classes(classes))
+        codes, classes = self._core.labels(self._context.runner)
+        return decode(codes, _classes(classes), self._context.unknown)
+
+    @property
+    def unknown(self) -> Unknown:
+        """The label of an unlabelled row, as it was given."""
+        return self._context.unknown
 
     @property
     def must_link(self) -> list[tuple[int, int]]:
@@ -64,14 +72,12 @@ class Explorer:
 
     def clusters(self) -> Clustering:
         """Return the clusters of HDBSCAN at the page's present settings and labels."""
-        core, classes = self._core.clusters(self._context.job)
-        return Clustering(
-            core, Context(self._context.n_jobs, classes=_classes(classes), columns=self._context.columns)
-        )
+        core, classes = self._core.clusters(self._context.runner)
+        return Clustering(core, replace(self._context, classes=_classes(classes)))
 
     def report(self, path: Path) -> None:
         """Write the views at the present settings and labels as one HTML file that works offline."""
-        self._core.report(self._context.job, path)
+        self._core.report(self._context.runner, path)
 
     def wait(self) -> None:
         """Serve the page until Ctrl-C, and then close it."""
@@ -105,6 +111,7 @@ def explore(
     X: MatrixLike,
     y: LabelsLike = None,
     *,
+    unknown: Unknown = "auto",
     table: Any = None,
     coordinates: MatrixLike | None = None,
     must_link: ArrayLike | None = None,
@@ -115,6 +122,7 @@ def explore(
     max_min_samples: int | None = None,
     metric: str = "euclidean",
     metric_params: dict[str, float] | None = None,
+    smooth: Smooth = False,
     label_file: Path | None = None,
     report: Path | None = None,
     title: str = "X",
@@ -131,6 +139,8 @@ def explore(
     ----------
     X, y, must_link, cannot_link, sample_weight
         As in `GuidedHDBSCAN.fit`.
+    unknown : "auto", None, number or str, default="auto"
+        As in `GuidedHDBSCAN`.
     table : data frame or dict of columns, optional
         More columns to show for each row and to export, such as the texts behind embeddings.
     coordinates : array-like of shape (n_samples, 2), optional
@@ -152,37 +162,40 @@ def explore(
         Whether to show the page, or only to print its address.
     block : bool, optional
         Whether to return only after Ctrl-C. By default a script waits, and a prompt or notebook does not.
-    metric, metric_params, n_jobs, verbose, device
+    metric, metric_params, smooth, n_jobs, verbose, device
         As in `HDBSCAN`.
 
     Returns
     -------
     Explorer
     """
-    matrix, context = as_matrix(X), Context(n_jobs, verbose, columns=column_names(X), device=device)
+    matrix = as_matrix(X)
+    context = Context(n_jobs, verbose, columns=column_names(X), device=device, unknown=unknown)
     rows = as_table(matrix, sample_weight, distances=metric == "precomputed")
-    known, classes = read_guidance(y, must_link, cannot_link)
+    known, classes = read_guidance(y, must_link, cannot_link, unknown)
     features = {} if metric == "precomputed" else _features(matrix, context.columns)
     columns = {name: _column(values) for name, values in (_columns_of(table) | features).items()}
     labels = [] if classes is None else [_text(label) for label in classes.tolist()]
-    shown = Shown(title, list(columns.items()), list(features), _axes(coordinates), labels)
+    marker = None if unknown == "auto" else "" if is_blank(unknown) else _text(unknown)
+    shown = Shown(title, list(columns.items()), list(features), _axes(coordinates), labels, marker)
     params = {
         "min_samples": min_samples,
         "min_cluster_size": min_cluster_size,
         "max_min_samples": max_min_samples,
+        "smooth": smooth,
         "metric": metric,
         "metric_params": metric_params,
         "is_weighted": sample_weight is not None,
     }
     label_file = label_file or f"tepui-{_checksum(rows):08x}.labels.csv"
-    core = _native.Explorer(context.job, params, rows, known, shown, label_file)
+    core = _native.Explorer(context.runner, params, rows, known, shown, label_file)
     warn_of_missing(core.graph.missing_rows(), metric)
     explorer = Explorer(core, context)
     if report is not None:
         explorer.report(report)
         return explorer
 
-    explorer.url, is_shown = core.serve(context.job, port, open_browser)
+    explorer.url, is_shown = core.serve(context.runner, port, open_browser)
     _serving.add(explorer)
     block = not (hasattr(sys, "ps1") or sys.flags.interactive) if block is None else block
     if block or not is_shown:

@@ -12,10 +12,19 @@ from ._bubbles import Bubbles, approximation, bubbles_of
 from ._classification import Classification
 from ._estimator import Estimator, fitted
 from ._hierarchy import Hierarchy
-from ._labels import as_numbers, encode, read_guidance
+from ._labels import as_numbers, read_guidance, read_labels
 from ._result import Result
 from ._sweep import Sweep
-from ._types import ClassifierOptions, Indices, LabelsLike, MatrixLike, Selection, Size, check_options
+from ._types import (
+    ClassifierOptions,
+    Indices,
+    LabelsLike,
+    MatrixLike,
+    Selection,
+    Size,
+    Unknown,
+    check_options,
+)
 
 
 class DensityGraph(Estimator[Result[_native.Graph]]):
@@ -91,7 +100,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         """
         graph = self._fitted
         table, chosen = graph._context.read(X, sample_weight), as_numbers(bubbles, "bubbles", least=0)
-        core = graph._core.refine(graph._context.job, {"n_bubbles": n_bubbles}, table, chosen)
+        core = graph._core.refine(graph._context.runner, {"n_bubbles": n_bubbles}, table, chosen)
         return self._restore(Result(core, replace(graph._context)), self.get_params(deep=False), {})
 
     def _summary(self) -> list[str]:
@@ -112,7 +121,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         Hierarchy
         """
         graph, params = self._fitted, {"min_samples": min_samples, "min_cluster_size": min_cluster_size}
-        return Hierarchy(graph._core.hierarchy(graph._context.job, params), graph._context)
+        return Hierarchy(graph._core.hierarchy(graph._context.runner, params), graph._context)
 
     def sweep(
         self,
@@ -122,6 +131,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         y: LabelsLike = None,
         must_link: ArrayLike | None = None,
         cannot_link: ArrayLike | None = None,
+        unknown: Unknown = "auto",
         **selection: Unpack[Selection],
     ) -> Sweep:
         """Cluster the rows for each ``min_samples``, exactly as separate fits would, and compare the results.
@@ -132,7 +142,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
             The values to try.
         min_cluster_size : int, optional
             By default it equals each ``min_samples``.
-        y, must_link, cannot_link, **selection
+        y, must_link, cannot_link, unknown, **selection
             As in `Hierarchy.clusters`.
 
         Returns
@@ -140,30 +150,32 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         Sweep
         """
         check_options(selection, Selection)
-        graph, known = self._fitted, read_guidance(y, must_link, cannot_link)[0]
+        graph, known = self._fitted, read_guidance(y, must_link, cannot_link, unknown)[0]
         params = {"min_samples": min_samples, "min_cluster_size": min_cluster_size, **selection}
-        return Sweep(graph._core.sweep(graph._context.job, params, known), graph._context)
+        return Sweep(graph._core.sweep(graph._context.runner, params, known), graph._context)
 
-    def classify(self, y: LabelsLike, **options: Unpack[ClassifierOptions]) -> Classification:
+    def classify(
+        self, y: LabelsLike, *, unknown: Unknown = "auto", **options: Unpack[ClassifierOptions]
+    ) -> Classification:
         """Give every row a class from the few that have one.
 
         Parameters
         ----------
         y : array-like of shape (n_samples,)
             Classes, with -1, None, NaN or "" for unknown.
-        **options
-            ``method``, ``min_samples``, ``weighting``, ``rho`` and ``xi``, as in `DensityClassifier`.
+        unknown, **options
+            As in `DensityClassifier`: ``method``, ``min_samples``, ``weighting``, ``rho`` and ``xi``.
 
         Returns
         -------
         Classification
         """
         check_options(options, ClassifierOptions)
-        graph, (codes, classes) = self._fitted, encode(y)
-        core = graph._core.classify(graph._context.job, options, codes)
-        return Classification(core, replace(graph._context, classes=classes))
+        graph, (codes, classes) = self._fitted, read_labels(y, unknown)
+        core = graph._core.classify(graph._context.runner, options, codes)
+        return Classification(core, replace(graph._context, classes=classes, unknown=unknown))
 
-    def suggest(self, y: LabelsLike = None, n: int = 10) -> Indices:
+    def suggest(self, y: LabelsLike = None, n: int = 10, *, unknown: Unknown = "auto") -> Indices:
         """Find the rows most worth labelling next: where classes are unsure, and in groups with no label.
 
         Parameters
@@ -172,6 +184,8 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
             The classes known so far.
         n : int, default=10
             The most rows to return.
+        unknown : "auto", None, number or str, default="auto"
+            As in `DensityClassifier`.
 
         Returns
         -------
@@ -179,5 +193,5 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
             Row numbers, best first.
         """
         graph = self._fitted
-        codes = np.full(graph._core.n_rows, -1, np.int32) if y is None else encode(y)[0]
-        return graph._core.suggest(graph._context.job, {"n": n}, codes)
+        codes = np.full(graph._core.n_rows, -1, np.int32) if y is None else read_labels(y, unknown)[0]
+        return graph._core.suggest(graph._context.runner, {"n": n}, codes)

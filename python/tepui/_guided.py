@@ -8,7 +8,7 @@ from ._clustering import Constraints
 from ._estimator import fitted
 from ._hdbscan import HDBSCAN
 from ._labels import read_guidance
-from ._types import LabelsLike, MatrixLike, Size
+from ._types import LabelsLike, MatrixLike, Size, Smooth, Unknown
 
 
 class GuidedHDBSCAN(HDBSCAN):
@@ -24,6 +24,8 @@ class GuidedHDBSCAN(HDBSCAN):
         of labelled rows. Given pairs are always scored as constraints.
     stability_weight : float, default=0.0
         The share of stability in the score, from 0 to 1. At 0 it only breaks ties.
+    unknown : "auto", None, number or str, default="auto"
+        The label of an unlabelled row, beside None, NaN and "". "auto" is -1. With any other, -1 is a class.
 
     Examples
     --------
@@ -51,6 +53,9 @@ class GuidedHDBSCAN(HDBSCAN):
         *,
         criterion: str = "bcubed",
         stability_weight: float = 0.0,
+        unknown: Unknown = "auto",
+        smooth: Smooth = False,
+        n_components: int = 8,
         core_distance: str = "knn",
         n_clusters: int | None = None,
         assign_noise: bool = False,
@@ -72,6 +77,8 @@ class GuidedHDBSCAN(HDBSCAN):
             allow_single_cluster,
             store_centers,
             copy,
+            smooth=smooth,
+            n_components=n_components,
             core_distance=core_distance,
             n_clusters=n_clusters,
             assign_noise=assign_noise,
@@ -80,6 +87,7 @@ class GuidedHDBSCAN(HDBSCAN):
         )
         self.criterion = criterion
         self.stability_weight = stability_weight
+        self.unknown = unknown
 
     def fit(
         self,
@@ -107,7 +115,7 @@ class GuidedHDBSCAN(HDBSCAN):
         -------
         self
         """
-        return self._select(X, sample_weight, *read_guidance(y, must_link, cannot_link))
+        return self._select(X, sample_weight, *read_guidance(y, must_link, cannot_link, self.unknown))
 
     @fitted
     def cluster_classes_(self) -> list[dict[Any, float]]:

@@ -12,7 +12,7 @@ from ._estimator import fitted
 from ._hierarchy import as_records
 from ._labels import Known, read_guidance
 from ._messages import warn_of_count
-from ._types import Classes, Codes, Floats, Indices, LabelsLike, MatrixLike, Size
+from ._types import Classes, Codes, Floats, Indices, LabelsLike, MatrixLike, Size, Smooth
 
 
 class HDBSCAN(Clusterer):
@@ -21,7 +21,8 @@ class HDBSCAN(Clusterer):
     Parameters
     ----------
     min_cluster_size : int or "auto", default=5
-        The fewest rows that make a cluster.
+        The fewest rows that make a cluster. With "auto" for either size, the clusters are the groups that
+        the neighbour graph sets apart, and rows without any are one cluster.
     min_samples : int or "auto", optional
         The number of rows, itself included, that a row's core distance reaches. Larger values call more
         rows noise. By default it follows ``min_cluster_size``.
@@ -46,11 +47,17 @@ class HDBSCAN(Clusterer):
         Whether all of the data may be one cluster. Rows far out in its tail are still noise.
     store_centers : {"centroid", "medoid", "both"}, optional
         Sets ``centroids_``, ``medoids_`` or both.
+    smooth : bool or "auto", default=False
+        Find topics in embeddings, where most rows would otherwise be noise. It takes the place of UMAP, and
+        is the same on every run. ``metric`` still describes the rows as given. "auto" smooths 200 or more
+        rows of 32 or more columns.
+    n_components : int, default=8
+        The dimensions of the layout that smoothing makes, from 1 to 32.
     core_distance : {"knn", "all_points"}, default="knn"
         The all-points core distance ignores ``min_samples``, and takes quadratic time.
     n_clusters : int, optional
-        Asks for the best selection with this many clusters. If none exists, the nearest count is taken,
-        with a warning.
+        Asks for this many groups of the neighbour graph, none of them a crumb. If there cannot be so many,
+        the nearest count is taken, with a warning.
     assign_noise : bool, default=False
         Give each noise row a cluster through the neighbour graph. Its strength stays 0.
     verbose : bool, default=False
@@ -88,6 +95,8 @@ class HDBSCAN(Clusterer):
         store_centers: str | None = None,
         copy: bool = False,
         *,
+        smooth: Smooth = False,
+        n_components: int = 8,
         core_distance: str = "knn",
         n_clusters: int | None = None,
         assign_noise: bool = False,
@@ -108,6 +117,8 @@ class HDBSCAN(Clusterer):
         self.allow_single_cluster = allow_single_cluster
         self.store_centers = store_centers
         self.copy = copy
+        self.smooth = smooth
+        self.n_components = n_components
         self.core_distance = core_distance
         self.n_clusters = n_clusters
         self.assign_noise = assign_noise
@@ -162,17 +173,17 @@ class HDBSCAN(Clusterer):
 
     @fitted
     def min_samples_(self) -> int:
-        """The value that was used, which for "auto" is the one chosen."""
+        """The value in ``hierarchy_``. If it was "auto", the number alone need not give the same clusters."""
         return self.hierarchy_.min_samples
 
     @fitted
     def min_cluster_size_(self) -> int:
-        """The value that was used, which for "auto" is the one chosen."""
+        """The value in ``hierarchy_``. If it was "auto", the number alone need not give the same clusters."""
         return self.hierarchy_.min_cluster_size
 
     @fitted
     def cluster_nodes_(self) -> Indices:
-        """Each cluster's number in ``hierarchy_.condensed_tree``."""
+        """Each cluster's number in ``hierarchy_.condensed_tree``, or that of the node most like it, or -1."""
         return self._fitted.nodes
 
     @fitted
@@ -189,7 +200,7 @@ class HDBSCAN(Clusterer):
         sizes = f"min_samples={self.min_samples_}, min_cluster_size={self.min_cluster_size_}"
         unsplit = not self.n_clusters_ and not self.allow_single_cluster
         hint = "; if the rows may be one group, set allow_single_cluster=True" if unsplit else ""
-        return [sizes, self._fitted._summary() + hint]
+        return [*["smoothed"] * self.hierarchy_.smoothed, sizes, self._fitted._summary() + hint]
 
     def _extra(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name in ("centroids_", "medoids_")}

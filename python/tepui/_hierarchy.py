@@ -12,7 +12,7 @@ from ._bubbles import Bubbles, approximation, bubbles_of
 from ._labels import read_guidance
 from ._messages import warn_of_count
 from ._result import Result
-from ._types import Codes, Floats, Indices, LabelsLike, Selection, check_options
+from ._types import Codes, Floats, Indices, LabelsLike, Selection, Unknown, check_options
 
 
 class Hierarchy(Result[_native.Hierarchy]):
@@ -32,6 +32,11 @@ class Hierarchy(Result[_native.Hierarchy]):
         return self._core.min_cluster_size
 
     @property
+    def smoothed(self) -> bool:
+        """Whether `clusters` selects topics through smoothing. All else is of the rows as they were given."""
+        return self._core.smoothed
+
+    @property
     def approximate(self) -> bool:
         """Whether it was made from data bubbles, and not from the rows themselves."""
         return self._core.graph.bubbles is not None
@@ -44,22 +49,22 @@ class Hierarchy(Result[_native.Hierarchy]):
     @cached_property
     def core_distances(self) -> Floats:
         """The core distance of each row; NaN for a row with a missing value."""
-        return self._core.core_distances(self._context.job)
+        return self._core.core_distances(self._context.runner)
 
     @cached_property
     def outlier_scores(self) -> Floats:
         """The GLOSH score of each row, from 0 to 1; NaN for a row with a missing value."""
-        return self._core.outlier_scores(self._context.job)
+        return self._core.outlier_scores(self._context.runner)
 
     @cached_property
     def spanning_tree(self) -> Floats:
         """The minimum spanning tree under mutual reachability, as rows of (i, j, weight), lightest first."""
-        return self._core.spanning_tree(self._context.job)
+        return self._core.spanning_tree(self._context.runner)
 
     @cached_property
     def linkage(self) -> Floats:
         """The dendrogram in SciPy's layout. Rows that take no part join last, at infinity."""
-        return self._core.linkage(self._context.job)
+        return self._core.linkage(self._context.runner)
 
     @cached_property
     def condensed_tree(self) -> NDArray[np.void]:
@@ -68,7 +73,7 @@ class Hierarchy(Result[_native.Hierarchy]):
         The fields are ``parent``, ``child``, ``lambda_val`` and ``child_size``. Clusters count up from the
         number of rows, which is the root. Sizes are floats only if weights make them fractional.
         """
-        return condensed_records(self._core.condensed_tree(self._context.job))
+        return condensed_records(self._core.condensed_tree(self._context.runner))
 
     @property
     def ordering(self) -> Indices:
@@ -87,7 +92,7 @@ class Hierarchy(Result[_native.Hierarchy]):
 
     @cached_property
     def _walk(self) -> tuple[Indices, Floats, Codes]:
-        return self._core.ordering(self._context.job)
+        return self._core.ordering(self._context.runner)
 
     def clusters(
         self,
@@ -95,6 +100,7 @@ class Hierarchy(Result[_native.Hierarchy]):
         *,
         must_link: ArrayLike | None = None,
         cannot_link: ArrayLike | None = None,
+        unknown: Unknown = "auto",
         **selection: Unpack[Selection],
     ) -> "_clustering.Clustering":
         """Select flat clusters, by stability or by agreement with what is known.
@@ -105,6 +111,8 @@ class Hierarchy(Result[_native.Hierarchy]):
             Classes, with -1, None, NaN or "" for unknown.
         must_link, cannot_link : array-like of shape (n_pairs, 2), optional
             Pairs of row numbers that should, or should not, share a cluster.
+        unknown : "auto", None, number or str, default="auto"
+            As in `GuidedHDBSCAN`.
         **selection
             ``cluster_selection_method``, ``cluster_selection_epsilon``, ``max_cluster_size``,
             ``allow_single_cluster``, ``n_clusters``, ``assign_noise``, ``criterion`` and
@@ -115,10 +123,10 @@ class Hierarchy(Result[_native.Hierarchy]):
         Clustering
         """
         check_options(selection, Selection)
-        known, classes = read_guidance(y, must_link, cannot_link)
-        core = self._core.clusters(self._context.job, selection, known)
+        known, classes = read_guidance(y, must_link, cannot_link, unknown)
+        core = self._core.clusters(self._context.runner, selection, known)
         warn_of_count(selection.get("n_clusters"), core.n_clusters)
-        return _clustering.Clustering(core, replace(self._context, classes=classes))
+        return _clustering.Clustering(core, replace(self._context, classes=classes, unknown=unknown))
 
     def cut(
         self, eps: float, *, min_cluster_size: int | None = None, assign_noise: bool = False
@@ -139,7 +147,7 @@ class Hierarchy(Result[_native.Hierarchy]):
         Clustering
         """
         params = {"eps": eps, "min_cluster_size": min_cluster_size, "assign_noise": assign_noise}
-        return _clustering.Clustering(self._core.cut(self._context.job, params), self._context)
+        return _clustering.Clustering(self._core.cut(self._context.runner, params), self._context)
 
     def __repr__(self) -> str:
         sizes = f"min_samples={self.min_samples}, min_cluster_size={self.min_cluster_size}"

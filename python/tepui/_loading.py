@@ -8,7 +8,7 @@ from ._bubble_hdbscan import BubbleHDBSCAN
 from ._classification import Classification
 from ._classifiers import HISSCLU, SSDBSCAN, DensityClassifier
 from ._clustering import Clustering
-from ._context import Context, Job
+from ._context import Context, Runner
 from ._dbscan import DBSCAN, OPTICS
 from ._estimator import Estimator
 from ._graph import DensityGraph
@@ -67,7 +67,7 @@ def load(path: Path) -> Any:
     ValueError
         If the file is not a model, is damaged, or is from a newer version.
     """
-    transformers, core, description = _native.load(Job(), path)
+    transformers, core, description = _native.load(Runner(), path)
     info = json.loads(description)
     result = _RESULTS[type(core)](core, Context.from_description(info, transformers))
     estimator = _estimator_of(core, info["estimator"])

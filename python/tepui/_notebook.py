@@ -107,7 +107,7 @@ def _known(counts: dict[Any, float]) -> str:
 
 
 def _of_classification(classification: Classification) -> _Summary:
-    codes, classes = encode(classification.labels)
+    codes, classes = encode(classification.labels, classification._context.unknown)
     sizes = np.bincount(codes + 1)
     shown = np.argsort(-sizes[1:], kind="stable")[:_LINES].tolist()
     columns = {

@@ -40,7 +40,7 @@ def outlier_scores(
     """
     params = {"min_samples": min_samples, "metric": metric, "metric_params": metric_params}
     scores = _native.outlier_scores(
-        Context(n_jobs, verbose, device=device).job, params, as_table(as_matrix(X), sample_weight)
+        Context(n_jobs, verbose, device=device).runner, params, as_table(as_matrix(X), sample_weight)
     )
     warn_of_missing(np.flatnonzero(np.isnan(scores)), metric)
     return scores

@@ -11,7 +11,7 @@ from ._estimator import Estimator, fitted
 from ._labels import Known, read_guidance, require_guidance
 from ._messages import warn, warn_of_missing
 from ._result import Result
-from ._types import CenterOptions, Codes, Floats, Indices, LabelsLike, MatrixLike, check_options
+from ._types import CenterOptions, Codes, Floats, Indices, LabelsLike, MatrixLike, Unknown, check_options
 
 
 class Peaks(Result[_native.Peaks]):
@@ -19,19 +19,19 @@ class Peaks(Result[_native.Peaks]):
 
     @cached_property
     def labels(self) -> Codes:
-        return self._core.labels(self._context.job)
+        return self._core.labels(self._context.runner)
 
     @cached_property
     def densities(self) -> Floats:
-        return self._core.densities(self._context.job)
+        return self._core.densities(self._context.runner)
 
     @cached_property
     def deltas(self) -> Floats:
-        return self._core.deltas(self._context.job)
+        return self._core.deltas(self._context.runner)
 
     @cached_property
     def centres(self) -> Indices:
-        return self._core.centres(self._context.job)
+        return self._core.centres(self._context.runner)
 
 
 class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
@@ -57,6 +57,8 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         The centres are the rows that reach both, and the densest row. They replace ``n_clusters``.
     halo : bool, default=False
         Whether rows less dense than the densest on their cluster's border are noise.
+    unknown : "auto", None, number or str, default="auto"
+        The label of an unlabelled row, beside None, NaN and "". "auto" is -1. With any other, -1 is a class.
     metric, metric_params, n_jobs, verbose, device
         As in `HDBSCAN`.
 
@@ -82,6 +84,7 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         min_density: float | None = None,
         min_delta: float | None = None,
         halo: bool = False,
+        unknown: Unknown = "auto",
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,
         n_jobs: int | None = None,
@@ -96,6 +99,7 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         self.min_density = min_density
         self.min_delta = min_delta
         self.halo = halo
+        self.unknown = unknown
         self.metric = metric
         self.metric_params = metric_params
         self.n_jobs = n_jobs
@@ -104,7 +108,7 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows. The arguments are those of `GuidedHDBSCAN.fit`; only cutoff="auto" uses ``y``."""
-        known, _ = read_guidance(y if self.cutoff == "auto" else None)
+        known, _ = read_guidance(y if self.cutoff == "auto" else None, unknown=self.unknown)
         return self._climb(X, sample_weight, "DensityPeaks", known)
 
     def _climb(self, X: MatrixLike, weights: ArrayLike | None, estimator: str, known: Known) -> Self:
@@ -132,7 +136,7 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         if options.keys() & {"min_density", "min_delta"}:
             cleared += ["n_clusters"]
         changes = {**dict.fromkeys(cleared), **options}
-        core = peaks._core.with_centres(peaks._context.job, vars(self) | changes)
+        core = peaks._core.with_centres(peaks._context.runner, vars(self) | changes)
         self._result = Peaks(core, peaks._context)
         self.set_params(**changes)
         self._warn_of_count()
@@ -142,9 +146,9 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         """Return the cluster of each new row: that of the nearest fitted row, or -1 in the halo."""
         peaks, matrix = self._ask(X)
         table = peaks._context.read(matrix)
-        labels = peaks._core.predict(peaks._context.job, table)
+        labels = peaks._core.predict(peaks._context.runner, table)
         if (labels < 0).any():
-            warn_of_missing(peaks._core.graph.unusable_rows(peaks._context.job, table), self.metric)
+            warn_of_missing(peaks._core.graph.unusable_rows(peaks._context.runner, table), self.metric)
         return labels
 
     @fitted
@@ -210,6 +214,7 @@ class SSDPC(DensityPeaks):
         min_density: float | None = None,
         min_delta: float | None = None,
         halo: bool = False,
+        unknown: Unknown = "auto",
         metric: str = "euclidean",
         n_components: int | None = None,
         n_jobs: int | None = None,
@@ -225,6 +230,7 @@ class SSDPC(DensityPeaks):
             min_density=min_density,
             min_delta=min_delta,
             halo=halo,
+            unknown=unknown,
             metric=metric,
             n_jobs=n_jobs,
             verbose=verbose,

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from . import _native
-from ._context import Context, Job
+from ._context import Context, Runner
 from ._types import Path
 
 Core = TypeVar("Core", bound="_native.Fitted")
@@ -28,7 +28,7 @@ class Result(Generic[Core]):
         self._save(path, self._context.describe(type(self).__name__, {}))
 
     def _save(self, path: Path, info: str) -> None:
-        _native.save(self._context.job, self._context.transformers, self._core, info, path)
+        _native.save(self._context.runner, self._context.transformers, self._core, info, path)
 
     def _repr_html_(self) -> str:
         # Not at the top, since it imports the kinds of result.
@@ -37,10 +37,10 @@ class Result(Generic[Core]):
         return summary(self, type(self).__name__)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        content = _native.to_bytes(Job(self._context.n_jobs), self._context.transformers, self._core, "{}")
+        content = _native.to_bytes(Runner(self._context.n_jobs), self._context.transformers, self._core, "{}")
         return _unpickle, (type(self), content, replace(self._context, transformers=[]))
 
 
 def _unpickle(kind: type[Result[Any]], content: bytes, context: Context) -> Result[Any]:
-    transformers, core, _ = _native.from_bytes(Job(context.n_jobs), content)
+    transformers, core, _ = _native.from_bytes(Runner(context.n_jobs), content)
     return kind(core, replace(context, transformers=transformers))

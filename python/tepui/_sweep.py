@@ -20,7 +20,7 @@ class Sweep(Result[_native.Sweep]):
     n_clusters, noise : ndarray of shape (n_settings,)
         The number of clusters, and the share of the rows that are noise.
     scores : ndarray of shape (n_settings,)
-        With guidance, the criterion's value. Without, how well the clusters fit the neighbour graph.
+        With guidance, the criterion's value. Without, the ARI with the clusters of automatic sizes.
     representatives : ndarray
         The positions of up to five settings that between them resemble all the others.
     best : int
@@ -51,7 +51,7 @@ class Sweep(Result[_native.Sweep]):
     @cached_property
     def rand_indices(self) -> Floats:
         """The adjusted Rand index of each pair of settings, with noise rows as singletons."""
-        return self._core.rand_indices(self._context.job)
+        return self._core.rand_indices(self._context.runner)
 
     def __repr__(self) -> str:
         return f"<Sweep of {len(self.scores)} settings, best at min_samples={self.min_samples[self.best]}>"

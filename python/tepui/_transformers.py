@@ -11,7 +11,7 @@ from ._estimator import Estimator, fitted
 from ._labels import require_guidance
 from ._messages import warn_of_missing
 from ._result import Result
-from ._types import Floats, LabelsLike, MatrixLike
+from ._types import Floats, LabelsLike, MatrixLike, Unknown
 
 
 class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator[Result[_native.Transformer]]):  # type: ignore[misc]
@@ -31,7 +31,7 @@ class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator[R
     def transform(self, X: MatrixLike) -> Floats:
         """Return the coordinates of the rows. Those of a row with a missing value are all NaN."""
         result, matrix = self._ask(X)
-        rows = result._core.transform(result._context.job, result._context.read(matrix))
+        rows = result._core.transform(result._context.runner, result._context.read(matrix))
         warn_of_missing(np.flatnonzero(np.isnan(rows[:, 0])), self.metric)
         return rows
 
@@ -43,6 +43,8 @@ class ConstraintProjection(Transformer):
     ----------
     n_components : int, optional
         Keeps only this many of the best directions.
+    unknown : "auto", None, number or str, default="auto"
+        The label of an unlabelled row, beside None, NaN and "". "auto" is -1. With any other, -1 is a class.
     metric : {"euclidean", "cosine"}, default="euclidean"
         Under cosine, rows get unit length first.
     n_jobs, verbose
@@ -59,11 +61,13 @@ class ConstraintProjection(Transformer):
         self,
         n_components: int | None = None,
         *,
+        unknown: Unknown = "auto",
         metric: str = "euclidean",
         n_jobs: int | None = None,
         verbose: bool | int = False,
     ) -> None:
         self.n_components = n_components
+        self.unknown = unknown
         self.metric = metric
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -131,4 +135,4 @@ class GraphSmoothing(Transformer):
     ) -> Floats:
         """Fit, and return what ``transform(X)`` would, without a second search for neighbours."""
         result = self.fit(X, y, sample_weight)._fitted
-        return cast(Floats, result._core.fitted(result._context.job))
+        return cast(Floats, result._core.fitted(result._context.runner))

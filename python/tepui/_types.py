@@ -11,7 +11,10 @@ MatrixLike: TypeAlias = Any
 #: A list, an array or a series with one class per row.
 LabelsLike: TypeAlias = Any
 Path: TypeAlias = str | PathLike[str]
+#: The label of an unlabelled row. "auto" is -1.
+Unknown: TypeAlias = str | float | None
 Size: TypeAlias = int | Literal["auto"]
+Smooth: TypeAlias = bool | Literal["auto"]
 
 Classes: TypeAlias = NDArray[Any]
 Codes: TypeAlias = NDArray[np.int32]

@@ -1,6 +1,7 @@
 """Scores for clusterings and classifications.
 
-Labels may be numbers or strings. Noise and unknown are -1, None, NaN or "".
+Labels may be numbers or strings. Noise and unknown are -1, None, NaN or "". Where -1 is a true class,
+``unknown`` names the label of an unlabelled row, as in `tepui.DensityClassifier`.
 """
 
 from typing import NamedTuple
@@ -9,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._context import Job
+from ._context import Runner
 from ._hierarchy import Hierarchy
-from ._labels import encode
+from ._labels import encode, read_labels
 from ._table import as_matrix, as_table
-from ._types import Codes, Floats, LabelsLike, MatrixLike
+from ._types import Codes, Floats, LabelsLike, MatrixLike, Unknown
 
 __all__ = [
     "BCubed",
@@ -35,28 +36,30 @@ class BCubed(NamedTuple):
     f: float
 
 
-def adjusted_rand_index(labels_true: LabelsLike, labels_pred: LabelsLike) -> float:
+def adjusted_rand_index(
+    labels_true: LabelsLike, labels_pred: LabelsLike, *, unknown: Unknown = "auto"
+) -> float:
     """Return the adjusted Rand index, with each noise row, on either side, as a cluster of its own."""
-    return _native.adjusted_rand_index(Job(), encode(labels_true)[0], encode(labels_pred)[0])
+    return _native.adjusted_rand_index(Runner(), encode(labels_true, unknown)[0], encode(labels_pred)[0])
 
 
-def bcubed(labels_true: LabelsLike, labels_pred: LabelsLike) -> BCubed:
+def bcubed(labels_true: LabelsLike, labels_pred: LabelsLike, *, unknown: Unknown = "auto") -> BCubed:
     """Return BCubed over the rows whose class is known, with each noise row as a cluster of its own."""
-    return BCubed(*_native.bcubed(Job(), encode(labels_true)[0], encode(labels_pred)[0]))
+    return BCubed(*_native.bcubed(Runner(), encode(labels_true, unknown)[0], encode(labels_pred)[0]))
 
 
-def macro_f(y_true: LabelsLike, y_pred: LabelsLike) -> float:
+def macro_f(y_true: LabelsLike, y_pred: LabelsLike, *, unknown: Unknown = "auto") -> float:
     """Return the mean over the true classes of their F-measures. A row predicted as unknown is a miss."""
-    return _native.macro_f(Job(), *_shared_codes(y_true, y_pred))
+    return _native.macro_f(Runner(), *_shared_codes(y_true, y_pred, unknown))
 
 
-def micro_precision(y_true: LabelsLike, y_pred: LabelsLike) -> float:
+def micro_precision(y_true: LabelsLike, y_pred: LabelsLike, *, unknown: Unknown = "auto") -> float:
     """Return the share of predictions that are right, leaving out rows predicted as unknown."""
-    return _native.micro_precision(Job(), *_shared_codes(y_true, y_pred))
+    return _native.micro_precision(Runner(), *_shared_codes(y_true, y_pred, unknown))
 
 
-def _shared_codes(y_true: LabelsLike, y_pred: LabelsLike) -> tuple[Codes, Codes]:
-    (truth, classes), (guesses, guessed) = encode(y_true), encode(y_pred)
+def _shared_codes(y_true: LabelsLike, y_pred: LabelsLike, unknown: Unknown) -> tuple[Codes, Codes]:
+    (truth, classes), (guesses, guessed) = read_labels(y_true, unknown), encode(y_pred, unknown)
     code_of = {name: code for code, name in enumerate(classes.tolist())}
     recoded = [code_of.get(name, len(classes)) for name in guessed.tolist()]
     return truth, np.array([*recoded, -1], np.int32)[guesses]
@@ -114,7 +117,7 @@ def _validate(
     n_jobs: int | None,
 ) -> tuple[float, Floats]:
     params = {"metric": metric, "metric_params": metric_params}
-    return _native.dbcv(Job(n_jobs), params, as_table(as_matrix(X), weights), encode(labels)[0])
+    return _native.dbcv(Runner(n_jobs), params, as_table(as_matrix(X), weights), encode(labels)[0])
 
 
 def hai(first: Hierarchy, second: Hierarchy) -> float:
@@ -123,4 +126,4 @@ def hai(first: Hierarchy, second: Hierarchy) -> float:
     It is exact up to about 1,400 distinct rows. Beyond, it comes from a fixed sample of pairs, with an
     error below 0.001.
     """
-    return first._core.agreement(first._context.job, second._core)
+    return first._core.agreement(first._context.runner, second._core)

@@ -293,3 +293,19 @@ def test_bubbles_survive_a_killed_worker(client, many, tmp_path):
 def test_bubbles_refuse_bad_input(client, params, X, message):
     with pytest.raises(ValueError, match=message):
         tepui.dask.BubbleHDBSCAN(**params).fit(X)
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_an_embedding_column_is_used_alone(client, wide, as_text):
+    wide[:300] = wide[407] = np.nan
+    lists = [None] * 300 + [[] if np.isnan(row[0]) else row.tolist() for row in wide[300:]]
+    tokens = [[1] * (1 + row % 3) for row in range(900)]
+    with dask.config.set({"dataframe.convert-string": as_text}):
+        frame = dd.from_pandas(pd.DataFrame({"title": "a", "words": 7.5, "tokens": tokens, "e": lists}), 3)
+        with pytest.warns(UserWarning, match="301"):
+            model = tepui.dask.HDBSCAN(**SIZES).fit(frame)
+        with pytest.warns(UserWarning, match="301"):
+            assert_same_fit(model, wide.astype(float))
+        with pytest.warns(UserWarning, match="301"):
+            bubbles = tepui.dask.BubbleHDBSCAN(**SIZES, n_bubbles=100).fit(frame["e"])
+        assert_array_equal(bubbles.predict(frame).compute(), bubbles.model_.predict(wide))

@@ -1,9 +1,6 @@
 //! `--bubbles`: a file of any size is summarised in two passes, and labelled in a third.
 
-use std::collections::{BTreeSet, HashMap};
-
 use clap::Args;
-use serde_json::Value;
 use tepui::job::{ColumnMoments, Job};
 use tepui::methods::bubbles::BubbleDistance;
 use tepui::{Metric, Survey};
@@ -16,7 +13,8 @@ use crate::summary::{Summary, counted};
 use crate::{Failure, Result};
 
 /// The options that need all the rows at once.
-const NEED_ALL_ROWS: [&str; 6] = ["constraints", "label_file", "project", "smooth", "report", "coordinates"];
+const NEED_ALL_ROWS: [&str; 7] =
+    ["constraints", "label_file", "project", "smooth", "report", "coordinates", "show"];
 /// More than this must be a column of identifiers, which would fill the memory.
 const MAX_CLASSES: usize = 100_000;
 pub const DISTANCE_HELP: &str =
@@ -131,18 +129,11 @@ pub fn describe_approximation(bubbles: &tepui::methods::bubbles::Summary, summar
 /// The class of each row of a batch, if a column of labels was named. New labels join `classes`.
 pub fn class_numbers(input: &Input, column: Option<&str>, classes: &mut Classes) -> Result<Option<Vec<i32>>> {
     let Some(column) = column else { return Ok(None) };
-    let labels = input.table.labels(column).map_err(Failure::of_file(input.path()))?;
-    let mut numbers: HashMap<String, i32> =
-        (0..classes.len() as i32).map(|class| (classes.text(class), class)).collect();
-    let new: BTreeSet<_> =
-        labels.iter().flatten().filter(|label| !numbers.contains_key(*label)).cloned().collect();
-    if numbers.len() + new.len() > MAX_CLASSES {
+    let numbers = classes.extend(&input.read_labels(column, classes)?);
+    if classes.len() > MAX_CLASSES {
         let problem =
             format!("column {column:?} has more than {MAX_CLASSES} different labels; is it an identifier?");
         return Err(Failure::in_file(input.path(), problem));
     }
-    let new = Classes::encode(&Vec::from_iter(new.into_iter().map(Some))).0;
-    numbers.extend((0..new.len() as i32).map(|class| new.text(class)).zip(classes.len() as i32..));
-    classes.0.get_or_insert_with(Vec::<Value>::new).extend(new.0.into_iter().flatten());
-    Ok(Some(labels.iter().map(|label| label.as_ref().map_or(-1, |text| numbers[text])).collect()))
+    Ok(Some(numbers))
 }

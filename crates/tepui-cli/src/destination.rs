@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use same_file::{Handle, is_same_file};
 use serde_json::Value;
@@ -17,6 +18,8 @@ use crate::{Failure, Result};
 
 pub struct Destination<'a> {
     output: Output,
+    /// The table's columns that were used as numbers.
+    features: OnceLock<Vec<String>>,
     /// `None` is standard output.
     path: Option<&'a Path>,
     save: Option<&'a Path>,
@@ -36,7 +39,7 @@ impl<'a> Destination<'a> {
         if save.is_some_and(is_standard) {
             return Err(Failure::usage("--save needs the name of a file"));
         }
-        let inputs: Vec<&Path> = other_inputs.into_iter().chain([&*common.file]).collect();
+        let inputs: Vec<&Path> = common.file.files()?.paths().chain(other_inputs).collect();
         if inputs.iter().filter(|input| is_standard(input)).count() > 1 {
             return Err(Failure::usage("only one file can come from standard input"));
         }
@@ -58,11 +61,13 @@ impl<'a> Destination<'a> {
                 return Err(Failure::in_file(save, "-o and --save need different files"));
             }
         }
-        Ok(Self { output, path, save, common, session })
+        let output = output.keeping(&common.keep).with_apostrophes(!common.no_apostrophes);
+        Ok(Self { output, features: OnceLock::new(), path, save, common, session })
     }
 
-    /// Fails if the output's format cannot hold the table.
-    pub fn check(&self, table: &Table) -> Result<()> {
+    /// Takes note of the features, and fails if the output cannot hold the table.
+    pub fn prepare(&self, table: &Table, features: &[String]) -> Result<()> {
+        self.features.get_or_init(|| features.to_vec());
         self.output.check(table).map_err(Failure::of_file(&self.common.file))
     }
 
@@ -86,7 +91,8 @@ impl<'a> Destination<'a> {
 
     /// Starts on the output.
     pub fn rows(&self) -> Result<Rows<'a>> {
-        let output = (self.path.is_some() || !self.common.json).then_some(&self.output);
+        let output = self.output.clone().with_features(self.features.get().map_or(&[], Vec::as_slice));
+        let output = (self.path.is_some() || !self.common.json).then_some(&output);
         Rows::begin(output, self.path, &self.common.file, self.session)
     }
 

@@ -2,7 +2,7 @@
 
 use tepui::Model;
 use tepui::clustering::{Cluster, Prediction};
-use tepui_io::results::{class_columns, cluster_columns, placed_columns};
+use tepui_io::results::{class_columns, cluster_columns, layer_columns, placed_columns};
 use tepui_io::{Classes, ModelFile, NewColumn};
 
 use crate::Result;
@@ -16,14 +16,15 @@ pub struct Labelling {
     missing: Missing,
     clusters: ClusterCounts,
     classes: ClassCounts,
+    /// Whether a clustering's layers are added too.
+    pub layers: bool,
 }
 
 impl Labelling {
     /// Labels and writes all the rows.
-    pub fn of_all(source: &mut Source, file: &ModelFile, rows: &mut Rows) -> Result<Self> {
-        let mut labelling = Self::default();
-        source.pass(rows.stage(), |input| rows.write(&input.table, &labelling.label(&input, file)?))?;
-        Ok(labelling)
+    pub fn of_all(mut self, source: &mut Source, file: &ModelFile, rows: &mut Rows) -> Result<Self> {
+        source.pass(rows.stage(), |input| rows.write(&input.table, &self.label(&input, file)?))?;
+        Ok(self)
     }
 
     /// The columns that the model adds to a batch.
@@ -39,6 +40,11 @@ impl Labelling {
             self.missing.add_unscored(input, &prediction.outlier_scores);
             self.clusters.add(&prediction.labels);
             added = cluster_columns(prediction);
+            if let Some(clustering) = file.clustering().filter(|_| self.layers) {
+                added.extend(layer_columns(
+                    input.apply(|data, monitor| clustering.predict_layers(data, monitor))?,
+                ));
+            }
         } else if let Some(graph) = file.graph() {
             let unusable = input.apply(|data, _| graph.unusable_rows(data))?;
             self.missing.add(input, unusable.into_iter().map(|row| row as usize));
@@ -61,10 +67,6 @@ impl Labelling {
             _ => {}
         }
         Ok(added)
-    }
-
-    pub fn has_rows(&self) -> bool {
-        self.clusters.rows() > 0
     }
 
     pub fn describe(&self, file: &ModelFile, summary: &mut Summary) {

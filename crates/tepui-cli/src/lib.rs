@@ -1,6 +1,7 @@
 //! The `tepui` command, as a function that the program and the Python package both call.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod allocator;
 mod bubbles;
 mod commands;
 mod constraints;
@@ -26,6 +27,7 @@ use std::panic::{self, AssertUnwindSafe};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches};
 
+pub use allocator::Allocator;
 use commands::Cli;
 use failure::{Failure, Result};
 use options::Given;
@@ -35,10 +37,11 @@ const INTERNAL_ERROR: u8 = 101;
 
 /// Runs the command and returns its exit status. `args` start with the program's name.
 ///
-/// Meant as the last thing that a process does: it takes over Ctrl-C, which ends the process, and the
-/// reporting of panics.
+/// Meant as the last thing that a process does: it takes over Ctrl-C, SIGTERM and SIGHUP, which end the
+/// process, and the reporting of panics.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     interrupt::install();
+    allocator::install();
     panic::set_hook(Box::new(|panic| {
         if !tepui_io::is_panic_contained() {
             complain(&format!("internal error, please report it: {panic}"));
@@ -46,7 +49,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     }));
     match panic::catch_unwind(AssertUnwindSafe(|| dispatch(args))) {
         Ok(Ok(()) | Err(Failure::ClosedPipe)) => 0,
-        Ok(Err(Failure::Cancelled)) => interrupt::STATUS,
+        Ok(Err(Failure::Cancelled)) => interrupt::exit(),
         Ok(Err(Failure::Usage(message))) => {
             complain(&message);
             2

@@ -8,20 +8,26 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
 use tepui::Metric;
 use tepui::job::{Columns, Estimator, Job, Step};
-use tepui_io::{DecimalMark, ReadOptions, Separator};
+use tepui_io::{DecimalMark, LabelFormat, ReadOptions, Separator, Unknown};
 
 use crate::failure::option;
+use crate::input::TablePaths;
 use crate::{Failure, Result};
 
 /// What every command takes.
 #[derive(Args)]
 pub struct Common {
-    /// The table: CSV, TSV, Parquet, Arrow, .npy, .xlsx or ARFF, plain or gzipped; - is standard input
-    #[arg(help_heading = None)]
-    pub file: PathBuf,
+    #[command(flatten)]
+    pub file: TablePaths,
     /// Write the rows to a .csv, .tsv, .parquet or .npy file, not to standard output
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
     pub output: Option<PathBuf>,
+    /// Write only these columns of the table beside the added ones; row is the row's number from 0 [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
+    pub keep: Vec<String>,
+    /// Write text such as @bob as it is, although a spreadsheet would evaluate it
+    #[arg(long, help_heading = "Output")]
+    pub no_apostrophes: bool,
     /// Print the summary as JSON on standard output; without -o it holds the added columns too
     #[arg(long, help_heading = "Output")]
     pub json: bool,
@@ -62,7 +68,16 @@ pub struct Reading {
     /// point or comma
     #[arg(long, value_name = "MARK")]
     decimal: Option<DecimalMark>,
-    /// A workbook's sheet, by name or number
+    /// A cell that starts with a quote goes on to the next quote, even over lines that look like rows
+    #[arg(long, conflicts_with = "no_quotes")]
+    quotes: bool,
+    /// Quotes are text like any other
+    #[arg(long)]
+    no_quotes: bool,
+    /// The last lines are rows, even if they look like totals or notes
+    #[arg(long)]
+    no_footer: bool,
+    /// A workbook's sheet, or an array of an .npz or safetensors file, by name or number
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
     /// The encoding of text that is not UTF-8, such as windows-1252
@@ -74,6 +89,9 @@ pub struct Reading {
     /// Another spelling of a missing value, such as -999; may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     missing: Vec<String>,
+    /// The label of an unlabelled row, where -1 or NA is a class; '' if there is none [default: -1 or NA]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub unknown: Option<String>,
 }
 
 impl Reading {
@@ -82,11 +100,18 @@ impl Reading {
             separator: self.separator,
             header: (self.header || self.no_header).then_some(self.header),
             decimal: self.decimal,
+            quotes: (self.quotes || self.no_quotes).then_some(self.quotes),
+            no_footer: self.no_footer,
             sheet: self.sheet.clone(),
             encoding: self.encoding.clone(),
             skip_lines: self.skip_lines.unwrap_or(0),
             missing: self.missing.clone(),
         }
+    }
+
+    pub fn label_format(&self) -> LabelFormat {
+        let ReadOptions { encoding, missing, .. } = self.options();
+        LabelFormat { unknown: Unknown::new(self.unknown.as_deref()), encoding, missing }
     }
 }
 

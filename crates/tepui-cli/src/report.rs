@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use tepui::{DensityGraph, GraphParams};
-use tepui_explore::{Explorer, Outcome, Start};
+use tepui_explore::{Explorer, Outcome, Shown, Start};
 use tepui_io::{NewColumn, check_writable};
 
 use crate::destination::{is_input, is_same_target};
 use crate::input::Input;
 use crate::options::Common;
-use crate::summary::Summary;
+use crate::summary::{Summary, listed};
 use crate::{Failure, Result, interrupt};
 
 #[derive(Args)]
@@ -22,13 +22,18 @@ pub struct Reporting {
     /// The two columns to draw the rows at [default: the features if there are two, or else a projection]
     #[arg(long, value_name = "X,Y", value_delimiter = ',')]
     coordinates: Vec<String>,
+    /// The columns that the page holds for each row [default: up to ten of those that were not left out]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    show: Vec<String>,
 }
 
 impl Reporting {
     /// Checks the options of a command that draws nothing but its report.
     pub fn check(&self, common: &Common, save: Option<&PathBuf>) -> Result<()> {
-        if self.report.is_none() && !self.coordinates.is_empty() {
-            return Err(Failure::usage("--coordinates needs --report"));
+        for (option, given) in [("--coordinates", &self.coordinates), ("--show", &self.show)] {
+            if self.report.is_none() && !given.is_empty() {
+                return Err(Failure::usage(format!("{option} needs --report")));
+            }
         }
         self.check_drawing(common, save)
     }
@@ -44,7 +49,9 @@ impl Reporting {
         {
             return Err(Failure::usage("--report needs a name that ends in .html"));
         }
-        if is_input(&common.file, path) || save.is_some_and(|save| is_same_target(save, path)) {
+        if common.file.files()?.paths().any(|input| is_input(input, path))
+            || save.is_some_and(|save| is_same_target(save, path))
+        {
             return Err(Failure::in_file(path, "--report would overwrite another file of this command"));
         }
         interrupt::deferred(|| check_writable(path)).map_err(Failure::of_file(path))
@@ -53,7 +60,18 @@ impl Reporting {
     /// Refuses a wrong name now, and not after the fit.
     pub fn check_columns(&self, input: &Input) -> Result<()> {
         let numbers = |name: &String| input.table.numbers(name).map(drop);
-        self.coordinates.iter().try_for_each(numbers).map_err(Failure::of_file(input.path()))
+        self.coordinates.iter().try_for_each(numbers).map_err(Failure::of_file(input.path()))?;
+        self.shown(input).map(drop)
+    }
+
+    /// A report is passed around, so it lacks what the user left out. The live page is the user's own.
+    fn shown(&self, input: &Input) -> Result<Shown> {
+        let shown = match (&self.show[..], &self.report) {
+            ([], None) => Ok(Shown::Any),
+            ([], Some(_)) => input.columns_left_in().map(Shown::Among),
+            (named, _) => input.table.find_columns(named).map(Shown::Exactly),
+        };
+        shown.map_err(Failure::of_file(input.path()))
     }
 
     /// Fits a graph for the views, unless the command has one that serves `start`.
@@ -64,7 +82,7 @@ impl Reporting {
         label_file: Option<PathBuf>,
         summary: &mut Summary,
     ) -> Result<Explorer> {
-        let rows = input.shown(&self.coordinates, summary)?;
+        let rows = input.shown(&self.coordinates, self.shown(input)?, summary)?;
         let params = GraphParams {
             metric: input.metric,
             max_min_samples: start.max_min_samples(),
@@ -112,7 +130,13 @@ impl Reporting {
         let Some(path) = &self.report else { return Ok(()) };
         let page = input.compute(|_, monitor| kept_apart(explorer.report(outcome, monitor)))??;
         interrupt::deferred(|| Explorer::save_report(&page, path)).map_err(Failure::of_file(path))?;
-        summary.line("Report", path.display());
+        let mut held = explorer.reported_columns();
+        let labels = Vec::from_iter(input.recipe.labels.map(str::to_owned));
+        for column in input.table.find_columns(&labels).map_err(Failure::of_file(input.path()))? {
+            held.extend(Some(input.table.names()[column].clone()).filter(|name| !held.contains(name)));
+        }
+        summary.line("Report", format!("{}, which holds {}", path.display(), listed(&held, usize::MAX)));
+        summary.fact("report_columns", held);
         Ok(())
     }
 }

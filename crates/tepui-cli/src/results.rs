@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use tepui::Peaks;
-use tepui::clustering::{Cluster, Prediction};
-use tepui_io::results::{class_columns, cluster_columns};
+use tepui::clustering::{Cluster, Layers, Prediction};
+use tepui_io::results::{Added, class_columns, cluster_columns};
 use tepui_io::{Classes, NewColumn};
 
 use crate::summary::{SHOWN, Summary, counted, listed, share_of_rows};
@@ -20,6 +20,21 @@ pub fn clusters(
     let missing = rows.outlier_scores.iter().filter(|score| score.is_nan()).count();
     ClusterCounts::of(&rows.labels).describe(clusters.iter().enumerate(), missing, classes, summary);
     cluster_columns(rows)
+}
+
+/// Says how many clusters each layer has. The JSON also has each cluster's parent.
+pub fn describe_layers(layers: &Layers, are_written: bool, summary: &mut Summary) {
+    let counts = Vec::from_iter(layers.parents.iter().map(|parents| parents.len().to_string()));
+    let hint = if are_written {
+        format!("layer_{} is cluster", layers.best + 1)
+    } else {
+        "--layers adds them".into()
+    };
+    if are_written || counts.len() > 1 {
+        summary.line("Layers", format!("{} clusters, from fine to coarse; {hint}", counts.join(", ")));
+    }
+    let fact = |(layer, parents): (usize, &Vec<i32>)| json!({"layer": layer + 1, "clusters": parents.len(), "parents": parents, "best": layer == layers.best});
+    summary.fact("layers", Value::from_iter(layers.parents.iter().enumerate().map(fact)));
 }
 
 /// Describes the clusters of density peaks.
@@ -92,7 +107,12 @@ impl ClusterCounts {
             });
             let known =
                 if guided && cluster.classes.is_empty() { "new".to_owned() } else { listed(known, 4) };
-            summary.line("", format!("{label:>digits$}: {:>width$}  {known}", size(label)).trim_end());
+            let separation = cluster.separation.filter(|_| clusters.len() > 1);
+            let separation = separation.map_or(String::new(), |share| format!(", separation {share:.2}"));
+            summary.line(
+                "",
+                format!("{label:>digits$}: {:>width$}{separation}  {known}", size(label)).trim_end(),
+            );
         }
         if !rest.is_empty() {
             let new = rest.iter().filter(|(_, cluster)| cluster.classes.is_empty()).count();
@@ -107,7 +127,7 @@ impl ClusterCounts {
                 .classes
                 .iter()
                 .map(|&(class, count)| json!({"class": classes.value(class), "count": count}));
-            json!({"cluster": label, "rows": count(label + 1), "classes": Value::from_iter(known)})
+            json!({"cluster": label, "rows": count(label + 1), "separation": cluster.separation, "classes": Value::from_iter(known)})
         };
         summary.fact("clusters", Value::from_iter(clusters.iter().map(fact)));
 
@@ -156,7 +176,7 @@ impl ClassCounts {
 }
 
 /// A column with each listed row's place in the list, from 1. It is empty for the other rows.
-pub fn ranks(name: &str, listed: impl IntoIterator<Item = usize>, n_rows: usize) -> NewColumn {
+pub fn ranks(name: Added, listed: impl IntoIterator<Item = usize>, n_rows: usize) -> NewColumn {
     let mut ranks = vec![None; n_rows];
     listed.into_iter().zip(1..).for_each(|(row, rank)| ranks[row] = Some(rank));
     NewColumn::optional_integers(name, ranks)

@@ -8,7 +8,7 @@ use tepui_io::{NewColumn, Output, Table, Writer};
 
 use crate::interrupt::{self, REQUESTED};
 use crate::session::Session;
-use crate::summary::Summary;
+use crate::summary::{Summary, counted};
 use crate::{Failure, Result};
 
 pub struct Rows<'a> {
@@ -53,7 +53,8 @@ impl<'a> Rows<'a> {
     pub fn write(&mut self, table: &Table, added: &[NewColumn]) -> Result<()> {
         if let Some(writer) = &mut self.writer {
             let (cancelled, failed) = (self.cancelled, Failure::of_file(self.input));
-            return self.session.unwatched(|| writer.write(table, added, cancelled).map_err(failed));
+            let write = || self.session.unwatched(|| writer.write(table, added, cancelled).map_err(failed));
+            return if self.path.is_some() { write() } else { interrupt::printing(write) };
         }
         for column in added {
             match (self.results.get_mut(column.name()), column.to_json()) {
@@ -69,6 +70,13 @@ impl<'a> Rows<'a> {
             summary.fact("results", self.results);
             return Ok(());
         };
+        summary.fact("apostrophes", writer.n_apostrophes());
+        if writer.n_apostrophes() > 0 {
+            let (cells, fix) =
+                (counted(writer.n_apostrophes(), "cell"), "--no-apostrophes writes them as they are");
+            summary
+                .note(format!("put an apostrophe before {cells} that a spreadsheet would evaluate; {fix}"));
+        }
         let finish = || writer.finish(self.cancelled).map_err(Failure::of_file(self.input));
         let Some(path) = self.path else { return finish() };
         interrupt::deferred(finish)?;

@@ -9,7 +9,7 @@ use tepui::select::{Criterion, SelectionMethod};
 use tepui::{Hdbscan, Metric, Selection};
 
 use crate::degrees::Distance;
-use crate::options::choice;
+use crate::options::{Common, choice};
 use crate::{Failure, Result, constraints};
 
 #[derive(Args)]
@@ -93,7 +93,10 @@ impl Selecting {
         self.constraints.iter().chain(&self.label_file).map(PathBuf::as_path)
     }
 
-    pub fn read_constraints(&self) -> Result<Option<constraints::Pairs>> {
-        self.constraints.as_deref().map(constraints::read).transpose()
+    pub fn read_constraints(&self, common: &Common) -> Result<Option<constraints::Pairs>> {
+        self.constraints
+            .as_deref()
+            .map(|path| constraints::read(path, &common.reading.label_format()))
+            .transpose()
     }
 }

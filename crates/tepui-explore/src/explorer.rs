@@ -5,9 +5,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
+use tepui::graph::CoreDistance;
+use tepui::methods::hdbscan::SmoothedGraph;
 use tepui::methods::peaks::DensityKernel;
 use tepui::select::SelectionMethod;
-use tepui::{Classification, Clustering, DensityGraph, Hierarchy, Metric, Monitor, Peaks, Selection, Size};
+use tepui::{
+    Classification, Clustering, DensityGraph, Hdbscan, Hierarchy, Metric, Monitor, Peaks, Selection, Size,
+    Smooth,
+};
 
 use crate::colours::Colours;
 use crate::labelling::{Known, Labelling};
@@ -29,18 +34,27 @@ pub struct Start {
     pub min_cluster_size: Size,
     /// How clusters are selected. The page can switch its method and `assign_noise`.
     pub selection: Selection,
+    /// The dimensions of the layout, if the clusters are to be those of a smoothed fit.
+    pub smoothing: Option<usize>,
 }
 
 impl Default for Start {
     fn default() -> Self {
-        Self { min_samples: Size::Auto, min_cluster_size: Size::Auto, selection: Selection::default() }
+        Self {
+            min_samples: Size::Auto,
+            min_cluster_size: Size::Auto,
+            selection: Selection::default(),
+            smoothing: None,
+        }
     }
 }
 
 impl Start {
-    /// Given sizes.
-    pub fn at(min_samples: usize, min_cluster_size: usize, selection: Selection) -> Self {
-        Self { min_samples: min_samples.into(), min_cluster_size: min_cluster_size.into(), selection }
+    /// The settings of an estimator that is [suited](Hdbscan::suited_to) to its rows.
+    pub fn of(hdbscan: &Hdbscan) -> Self {
+        let Hdbscan { min_samples, min_cluster_size, selection, smooth, n_components, .. } = *hdbscan;
+        let smoothing = (smooth == Smooth::Always).then_some(n_components);
+        Self { min_samples: min_samples.unwrap_or(min_cluster_size), min_cluster_size, selection, smoothing }
     }
 
     /// The `max_min_samples` to fit the graph with, unless the user chose one.
@@ -61,6 +75,8 @@ pub(crate) struct Settings {
 /// A graph with its rows, and the labels that are being made for them. Threads may share one.
 pub struct Explorer {
     pub(crate) graph: DensityGraph,
+    /// The layout that clusters are found through, and its dimensions.
+    pub(crate) smoothed: Option<(SmoothedGraph, usize)>,
     pub(crate) title: String,
     /// The number of features and the metric before any transformer.
     pub(crate) given_space: Option<(usize, Metric)>,
@@ -72,6 +88,8 @@ pub struct Explorer {
     pub(crate) labelling: Mutex<Labelling>,
     pub(crate) colours: Mutex<Colours>,
     pub(crate) class_colours: Mutex<HashMap<String, u8>>,
+    /// The hierarchy that the page opened with, and the sizes that asked for it.
+    first: (Hierarchy, [Size; 2]),
     /// The last one, which a new label leaves as it is.
     hierarchy: Mutex<Hierarchy>,
     /// The last classes, with the labels that gave them.
@@ -84,8 +102,8 @@ impl Explorer {
     /// Prepares the views. Labels are read from `label_file` if it exists, and saved there as they are made.
     pub fn new(
         graph: DensityGraph,
-        Rows { title, space, table, features, picture, classes, labels, pairs }: Rows,
-        Start { min_samples, min_cluster_size, selection }: Start,
+        Rows { title, space, table, features, shown, picture, classes, labels, pairs, label_format }: Rows,
+        Start { min_samples, min_cluster_size, selection, smoothing }: Start,
         label_file: Option<PathBuf>,
         monitor: &Monitor,
     ) -> Result<Self> {
@@ -98,9 +116,15 @@ impl Explorer {
         }
         let labels = labels.unwrap_or_else(|| vec![-1; n_rows]);
         tepui::Guidance::labels(&labels).check(n_rows)?;
-        let labelling = Labelling::new(Known { classes, labels, pairs, is_annotated: false }, label_file)?;
+        let given = Known { classes, labels, pairs, is_annotated: false };
+        let labelling = Labelling::new(given, label_format, label_file)?;
         let guidance = labelling.known.guidance();
-        let first = graph.best_hierarchy(min_samples, min_cluster_size, &selection, guidance, monitor)?;
+        let lay_out = |dimensions| SmoothedGraph::new(&graph, dimensions, CoreDistance::Knn, monitor);
+        let smoothed = smoothing.map(lay_out).transpose()?.zip(smoothing);
+        let first = match &smoothed {
+            Some((smoothed, _)) => smoothed.hierarchy(min_samples, min_cluster_size, &selection, monitor)?,
+            None => graph.best_hierarchy(min_samples, min_cluster_size, &selection, guidance, monitor)?,
+        };
         let settings = Settings {
             min_samples: first.min_samples(),
             min_cluster_size: first.min_cluster_size(),
@@ -109,8 +133,9 @@ impl Explorer {
         };
         Ok(Self {
             picture: picture.map_or_else(|| Picture::of_graph(&graph, monitor), Ok)?,
-            cards: Cards::new(table, &features)?,
+            cards: Cards::new(table, &features, shown)?,
             graph,
+            smoothed,
             title,
             given_space: space,
             selection,
@@ -118,7 +143,8 @@ impl Explorer {
             labelling: labelling.into(),
             colours: Mutex::default(),
             class_colours: Mutex::default(),
-            hierarchy: first.into(),
+            hierarchy: first.clone().into(),
+            first: (first, [min_samples, min_cluster_size]),
             classification: Mutex::default(),
             peaks: Mutex::default(),
         })
@@ -162,12 +188,29 @@ impl Explorer {
         )?)
     }
 
+    /// The sizes that the sliders stand for. Where automatic sizes put them, they still stand for those.
+    pub(crate) fn sizes(&self, Settings { min_samples, min_cluster_size, .. }: Settings) -> [Size; 2] {
+        let (first, asked) = &self.first;
+        let is_unmoved = (first.min_samples(), first.min_cluster_size()) == (min_samples, min_cluster_size);
+        if first.is_automatic() && is_unmoved {
+            *asked
+        } else {
+            [min_samples.into(), min_cluster_size.into()]
+        }
+    }
+
     pub(crate) fn hierarchy(&self, settings: Settings, monitor: &Monitor) -> Result<Hierarchy> {
         let Settings { min_samples, min_cluster_size, .. } = settings;
+        if self.sizes(settings).contains(&Size::Auto) {
+            return Ok(self.first.0.clone());
+        }
         let last = lock(&self.hierarchy).clone();
-        let hierarchy = match last.min_samples() == min_samples {
-            true => last.with_min_cluster_size(min_cluster_size)?,
-            false => self.graph.hierarchy(min_samples, min_cluster_size, monitor)?,
+        let hierarchy = match &self.smoothed {
+            _ if last.min_samples() == min_samples => last.with_min_cluster_size(min_cluster_size)?,
+            Some((smoothed, _)) => {
+                smoothed.hierarchy(min_samples.into(), min_cluster_size.into(), &self.selection, monitor)?
+            }
+            None => self.graph.hierarchy(min_samples, min_cluster_size, monitor)?,
         };
         *lock(&self.hierarchy) = hierarchy.clone();
         Ok(hierarchy)

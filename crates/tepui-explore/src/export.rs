@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use serde::Deserialize;
 use tepui::job::Estimator;
-use tepui::{Classifier, Hdbscan, Monitor};
+use tepui::{Classifier, Hdbscan, Monitor, Smooth};
 use tepui_io::{Output, results};
 
 use crate::explorer::Settings;
@@ -29,13 +29,17 @@ impl Explorer {
         let (metric, known) = (self.graph.metric(), self.known());
         Ok(match subject {
             &Subject::Clusters(settings) => {
-                let hdbscan = Hdbscan {
-                    min_samples: Some(settings.min_samples.into()),
-                    min_cluster_size: settings.min_cluster_size.into(),
+                let [min_samples, min_cluster_size] = self.sizes(settings);
+                let mut hdbscan = Hdbscan {
+                    min_samples: Some(min_samples),
+                    min_cluster_size,
                     selection: self.selection(settings),
                     metric,
                     ..Hdbscan::default()
                 };
+                if let Some((_, n_components)) = self.smoothed {
+                    hdbscan = Hdbscan { smooth: Smooth::Always, n_components, ..hdbscan };
+                }
                 let is_guided = !known.classes.is_empty() || !known.pairs.is_empty();
                 if is_guided { Estimator::GuidedHdbscan(hdbscan) } else { Estimator::Hdbscan(hdbscan) }
             }

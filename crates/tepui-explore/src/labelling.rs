@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use serde::Deserialize;
 use tepui::{Constraints, Guidance};
-use tepui_io::{Annotations, Classes};
+use tepui_io::{Annotations, Classes, LabelFormat};
 
 use crate::{Error, Result};
 
@@ -62,6 +62,7 @@ struct Change {
 
 pub struct Labelling {
     given: Known,
+    format: LabelFormat,
     added: Annotations,
     pub known: Arc<Known>,
     undo: Vec<Change>,
@@ -74,14 +75,14 @@ type Stamp = Option<(SystemTime, u64)>;
 
 impl Labelling {
     /// Goes on from the label file, if it exists.
-    pub fn new(given: Known, path: Option<PathBuf>) -> Result<Self> {
+    pub fn new(given: Known, format: LabelFormat, path: Option<PathBuf>) -> Result<Self> {
         let (added, known, undo, redo) = Default::default();
         let file = path.map(|path| (path.clone(), stamp(&path)));
-        let mut labelling = Self { given, added, known, undo, redo, file };
+        let mut labelling = Self { given, format, added, known, undo, redo, file };
         labelling.known = labelling.merged()?.into();
         if let Some((path, Some(_))) = &labelling.file {
             let blame = |problem: String| Error::LabelFile { path: path.clone(), problem };
-            let read = Annotations::read(path, labelling.given.labels.len());
+            let read = Annotations::read(path, labelling.given.labels.len(), &labelling.format);
             labelling.added = read.map_err(|error| blame(error.to_string()))?;
             labelling.known = labelling.merged().map_err(|error| blame(error.to_string()))?.into();
         }
@@ -129,7 +130,7 @@ impl Labelling {
             Edit::Undo => return Ok(self.undo.last().cloned()),
             Edit::Redo => return Ok(self.redo.last().cloned()),
             Edit::Label { rows, label } => {
-                let label = Some(checked(label)?);
+                let label = Some(checked(label, &self.format)?);
                 self.distinct(rows)?.into_iter().map(|row| (row, Some(label.clone()))).collect()
             }
             Edit::Clear { rows } => {
@@ -171,8 +172,7 @@ impl Labelling {
 
     fn merged(&self) -> Result<Known> {
         let (classes, labels) = self.added.labels_over(&self.given.classes, self.given.labels.clone());
-        let (pairs, is_annotated) =
-            (self.added.pairs_after(&self.given.pairs), self.added != Default::default());
+        let (pairs, is_annotated) = (self.added.pairs_after(&self.given.pairs), !self.added.is_empty());
         let known = Known { classes, labels, pairs, is_annotated };
         known.guidance().check(known.labels.len())?;
         Ok(known)
@@ -197,9 +197,9 @@ pub fn check_row(row: usize, n_rows: usize) -> Result<()> {
     Ok(())
 }
 
-fn checked(label: &str) -> Result<Arc<str>> {
-    let problem = match Annotations::label(label) {
-        None => "a label cannot be empty or -1, which mean unknown".to_owned(),
+fn checked(label: &str, format: &LabelFormat) -> Result<Arc<str>> {
+    let problem = match format.typed(label) {
+        None => format!("a label cannot be empty or mean unknown, as {label:?} does"),
         Some(label) if label.contains(char::is_control) => "a label must be one line of text".to_owned(),
         Some(label) if label.chars().count() > MAX_LABEL_LETTERS => {
             format!("a label has at most {MAX_LABEL_LETTERS} characters")

@@ -26,7 +26,7 @@ pub use export::Reproducer;
 pub use labelling::Known;
 pub use picture::Picture;
 pub use report::Outcome;
-pub use rows::Rows;
+pub use rows::{Rows, Shown};
 pub use server::{MAX_REQUEST_BYTES, Server};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -15,7 +15,7 @@ pub struct Picture {
     pub(crate) positions: Vec<[f32; 2]>,
     /// The values that -1 and 1 stand for.
     extents: [[f64; 2]; 2],
-    names: Option<[String; 2]>,
+    pub(crate) names: Option<[String; 2]>,
 }
 
 impl Picture {

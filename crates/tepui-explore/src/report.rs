@@ -9,7 +9,8 @@ use flate2::write::GzEncoder;
 use serde_json::json;
 use tepui::methods::hdbscan::Sweep;
 use tepui::{Monitor, Peaks};
-use tepui_io::{Classes, NewColumn, Table};
+use tepui_io::results::Added;
+use tepui_io::{Classes, NewColumn, Table, Unknown};
 
 use crate::explorer::Settings;
 use crate::packet::Packet;
@@ -77,23 +78,25 @@ impl Explorer {
         let (mut method, mut colour) = (if outcome.peaks.is_some() { "peaks" } else { "hdbscan" }, "cluster");
         let n_rows = self.graph.n_rows();
         let added = Table::of_columns(outcome.columns.map_or(&[], |own| own.1), n_rows)?;
-        let has = |name: &str| added.names().iter().any(|own| own == name).then_some(&added);
-        if let Some(columns) = has("predicted") {
-            let (classes, labels) = Classes::encode(&columns.labels("predicted")?);
+        let has = |column: Added| added.names().iter().any(|own| own == column.name()).then_some(&added);
+        if let Some(columns) = has(Added::Predicted) {
+            let unknown = Unknown::new(Some(if self.known().classes.has_minus_one() { "" } else { "-1" }));
+            let (classes, labels) = Classes::encode(&columns.labels_but(Added::Predicted.name(), &unknown)?);
             answers.add(
                 "classes",
-                self.class_view(&labels, &classes).shares("confidences", &columns.numbers("confidence")?),
+                self.class_view(&labels, &classes)
+                    .shares("confidences", &columns.numbers(Added::Confidence.name())?),
             );
             colour = "class";
         } else if !self.known().classes.is_empty() {
             answers.add("classes", self.classes_view(monitor)?);
         }
         let mut scores = None;
-        if let Some(columns) = has("cluster") {
+        if let Some(columns) = has(Added::Cluster) {
             answers.add("other", self.other_view(columns, start, monitor)?);
             (method, colour) = ("other", "cluster");
-        } else if let Some(columns) = has("outlier_score") {
-            (scores, colour) = (Some(columns.numbers("outlier_score")?), "outlier");
+        } else if let Some(columns) = has(Added::OutlierScore) {
+            (scores, colour) = (Some(columns.numbers(Added::OutlierScore.name())?), "outlier");
         }
 
         for (block, first) in (0..n_rows).step_by(BLOCK_ROWS).enumerate() {
@@ -108,6 +111,17 @@ impl Explorer {
         Ok(PAGE.replacen(SLOT, &answers.0, 1))
     }
 
+    /// The table's columns whose values a report holds: those that are shown, and those that are drawn.
+    pub fn reported_columns(&self) -> Vec<String> {
+        let mut names = Vec::from_iter(self.cards.names().cloned());
+        for axis in self.picture.names.iter().flatten() {
+            if !names.contains(axis) && self.cards.table.names().contains(axis) {
+                names.push(axis.clone());
+            }
+        }
+        names
+    }
+
     /// Writes a report, whole or not at all.
     pub fn save_report(page: &str, path: &Path) -> tepui_io::Result<()> {
         tepui_io::write_atomically(path, |file| {
@@ -118,7 +132,8 @@ impl Explorer {
 
     /// The clusters of another method, from the columns that it added.
     fn other_view(&self, columns: &Table, settings: Settings, monitor: &Monitor) -> Result<Packet> {
-        let labels = Vec::from_iter(columns.numbers("cluster")?.into_iter().map(|label| label as i32));
+        let labels =
+            Vec::from_iter(columns.numbers(Added::Cluster.name())?.into_iter().map(|label| label as i32));
         let partition = Partition {
             sparseness: &self.hierarchy(settings, monitor)?.core_distances(),
             anchors: vec![None; labels.iter().max().map_or(0, |&last| (last + 1) as usize)],
@@ -126,7 +141,9 @@ impl Explorer {
             stabilities: Vec::new(),
         };
         let mut view = self.partition_view(&partition, &self.known())?;
-        for (column, name) in [("probability", "strengths"), ("outlier_score", "outliers")] {
+        for (column, name) in
+            [(Added::Probability.name(), "strengths"), (Added::OutlierScore.name(), "outliers")]
+        {
             if columns.names().iter().any(|own| own == column) {
                 view = view.shares(name, &columns.numbers(column)?);
             }

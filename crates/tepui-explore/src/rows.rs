@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tepui::{Constraints, Metric};
-use tepui_io::{Classes, Table};
+use tepui_io::{Classes, LabelFormat, Table};
 
 use crate::{Picture, Result};
 
@@ -27,6 +27,8 @@ pub struct Rows {
     pub table: Arc<Table>,
     /// The columns that are features, which are shown last.
     pub features: Vec<String>,
+    /// The columns to show for a row, and to put in a report.
+    pub shown: Shown,
     /// Where to draw them. With `None` the neighbour graph is laid out.
     pub picture: Option<Picture>,
     /// The labels that `labels` stand for.
@@ -35,6 +37,20 @@ pub struct Rows {
     pub labels: Option<Vec<i32>>,
     /// The pairs that they came with.
     pub pairs: Constraints,
+    /// How to read the label file.
+    pub label_format: LabelFormat,
+}
+
+/// Columns of the table, counted from 0.
+#[derive(Clone, Debug, Default)]
+pub enum Shown {
+    /// As many as fit on a card.
+    #[default]
+    Any,
+    /// As many of these as fit.
+    Among(Vec<usize>),
+    /// All of these.
+    Exactly(Vec<usize>),
 }
 
 /// The columns that are shown when a row is pointed at.
@@ -48,12 +64,16 @@ pub(crate) struct Cards {
 }
 
 impl Cards {
-    pub fn new(table: Arc<Table>, features: &[String]) -> Result<Self> {
+    pub fn new(table: Arc<Table>, features: &[String], shown: Shown) -> Result<Self> {
         let features: HashSet<&String> = features.iter().collect();
         let is_feature = |column: usize| features.contains(&table.names()[column]);
-        let mut columns = Vec::from_iter(0..table.names().len());
+        let (mut columns, most) = match shown {
+            Shown::Any => (Vec::from_iter(0..table.names().len()), SHOWN_COLUMNS),
+            Shown::Among(columns) => (columns, SHOWN_COLUMNS),
+            Shown::Exactly(columns) => (columns, usize::MAX),
+        };
         columns.sort_by_key(|&column| is_feature(column));
-        columns.truncate(SHOWN_COLUMNS);
+        columns.truncate(most);
 
         let size = SAMPLE.min(table.row_count());
         let sample = table.cells((0..size).map(|at| at * table.row_count() / size), &columns)?;
@@ -69,9 +89,12 @@ impl Cards {
         Ok(Self { caption: named.max_by_key(|&place| variety(place)), table, columns, first_feature })
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.columns.iter().map(|&column| &self.table.names()[column])
+    }
+
     pub fn describe(&self) -> Value {
-        let names =
-            self.columns.iter().map(|&column| shortened(self.table.names()[column].clone(), SHOWN_LETTERS));
+        let names = self.names().map(|name| shortened(name.clone(), SHOWN_LETTERS));
         json!({"names": Vec::from_iter(names), "more": self.table.names().len() - self.columns.len()})
     }
 

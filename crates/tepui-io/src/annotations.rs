@@ -8,9 +8,55 @@ use std::sync::atomic::AtomicBool;
 use tepui::Constraints;
 
 use crate::error::listing;
-use crate::{Classes, Error, NewColumn, Output, ReadOptions, Result, Table};
+use crate::labels::is_minus_one;
+use crate::notation::Notation;
+use crate::{Classes, DecimalMark, Error, NewColumn, Output, ReadOptions, Result, Table, Unknown};
 
 const COLUMNS: [&str; 4] = ["row", "label", "must_link", "cannot_link"];
+
+/// What the user said about the table, as far as it holds for the files of labels and pairs beside it.
+#[derive(Clone, Debug, Default)]
+pub struct LabelFormat {
+    /// What marks an unlabelled row.
+    pub unknown: Unknown,
+    /// As [`ReadOptions::encoding`].
+    pub encoding: Option<String>,
+    /// As [`ReadOptions::missing`].
+    pub missing: Vec<String>,
+}
+
+impl LabelFormat {
+    /// Reads such a file. The explorer saves UTF-8 whatever the table's encoding is, so that is tried first.
+    pub fn read(&self, path: &Path, header: Option<bool>) -> Result<Table> {
+        let read = |encoding: Option<&str>| {
+            let (encoding, missing) = (encoding.map(str::to_owned), self.missing.clone());
+            Table::read(path, &ReadOptions { header, encoding, missing, ..ReadOptions::default() })
+        };
+        match self.encoding.as_deref() {
+            Some(given) if path.is_file() => read(Some("utf-8")).or_else(|_| read(Some(given))),
+            given => read(given),
+        }
+    }
+
+    /// A label that was typed in the explorer, as it is after writing and reading: trimmed, and without the
+    /// apostrophe that keeps a spreadsheet from evaluating it. Nobody types `NA` there but as a class.
+    pub fn typed(&self, text: &str) -> Option<Arc<str>> {
+        let text = unguarded(text);
+        let is_unknown = match self.unknown {
+            Unknown::Usual => text.is_empty() || is_minus_one(text, DecimalMark::Point),
+            _ => self.unknown.marks(text, &Notation::default()),
+        };
+        (!is_unknown).then(|| text.into())
+    }
+}
+
+fn unguarded(text: &str) -> &str {
+    let text = text.trim();
+    text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '@', '+', '-'])).unwrap_or(text)
+}
+
+/// A line's row, must-link and cannot-link.
+type Line = [Option<usize>; 3];
 
 /// What a label file says. Each of its lines gives a row a label, or links it to another row.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,12 +65,14 @@ pub struct Annotations {
     pub labels: BTreeMap<usize, Option<Arc<str>>>,
     /// Must-link and cannot-link pairs.
     pub pairs: Constraints,
+    /// The user's other columns, such as notes. They are only written back.
+    others: Vec<(String, HashMap<Line, String>)>,
 }
 
 impl Annotations {
     /// Reads the label file of a table with `n_rows` rows.
-    pub fn read(path: &Path, n_rows: usize) -> Result<Self> {
-        let table = match Table::read(path, &ReadOptions { header: Some(true), ..ReadOptions::default() }) {
+    pub fn read(path: &Path, n_rows: usize, format: &LabelFormat) -> Result<Self> {
+        let table = match format.read(path, Some(true)) {
             Err(Error::Empty) => return Ok(Self::default()),
             table => table?,
         };
@@ -32,14 +80,33 @@ impl Annotations {
         let names =
             Vec::from_iter(table.names().iter().map(|name| name.to_lowercase().replace([' ', '-'], "_")));
         let places = COLUMNS.map(|name| names.iter().position(|own| own == name));
-        // Any other column would be lost when the file is written again.
-        if places[0].is_none() || names.len() < 2 || places.iter().flatten().count() < names.len() {
-            let expected = "it needs the column row, any of label, must_link and cannot_link, and no other";
+        if places[0].is_none() || places.iter().flatten().count() < 2 {
+            let expected = "it needs the column row, and any of label, must_link and cannot_link";
             return Err(wrong(format!("{expected}; found {}", listing(table.names()))));
         }
+        let lines = table.cells(0..table.row_count(), &table.all_columns())?;
+        let own = Vec::from_iter(lines.iter().map(|cells| places.map(|at| at.map_or("", |at| &cells[at]))));
+        let is_blank = |cell: &str| table.notation.is_missing(cell);
+        format.unknown.check_signs(
+            &Vec::from_iter(own.iter().map(|line| unguarded(line[1]))),
+            n_rows,
+            &table.notation,
+        )?;
+        // The explorer writes all four columns, and no word for an empty cell, as R would.
+        let is_from_explorer = places == [0, 1, 2, 3].map(Some)
+            && own.iter().all(|line| line[2..].iter().all(|cell| cell.is_empty() || !is_blank(cell)));
+        let label_of = |text| match unguarded(text) {
+            text if is_from_explorer => format.typed(text),
+            text => (!format.unknown.marks(text, &table.notation)).then(|| text.into()),
+        };
+
         let mut read = Self::default();
-        for (line, cells) in table.cells(0..table.row_count(), &table.all_columns())?.iter().enumerate() {
-            let [row, label, must, cannot] = places.map(|place| place.map_or("", |place| &cells[place]));
+        let others = Vec::from_iter((0..names.len()).filter(|&column| !places.contains(&Some(column))));
+        read.others = others.iter().map(|&column| (table.names()[column].clone(), HashMap::new())).collect();
+        for (line, &[row, label, must, cannot]) in own.iter().enumerate() {
+            if lines[line].iter().all(|cell| is_blank(cell)) {
+                continue;
+            }
             let number = |cell: &str| match cell.parse::<f64>() {
                 Ok(row) if row.fract() == 0.0 && (0.0..n_rows as f64).contains(&row) => Ok(row as usize),
                 _ => {
@@ -49,26 +116,33 @@ impl Annotations {
                     )))
                 }
             };
-            let row = number(row)?;
-            let Constraints { must_link, cannot_link } = &mut read.pairs;
-            for (other, pairs) in [(must, must_link), (cannot, cannot_link)] {
-                pairs.extend(
-                    (!other.is_empty()).then(|| number(other)).transpose()?.map(|other| (row, other)),
-                );
+            let other_row = |cell| (!is_blank(cell)).then(|| number(cell)).transpose();
+            let (row, label) = (number(row)?, label_of(label));
+            let (must, cannot) = (other_row(must)?, other_row(cannot)?);
+            read.pairs.must_link.extend(must.map(|other| (row, other)));
+            read.pairs.cannot_link.extend(cannot.map(|other| (row, other)));
+            if label.is_some() || must.or(cannot).is_none() {
+                read.labels.insert(row, label);
             }
-            if !label.is_empty() || (must.is_empty() && cannot.is_empty()) {
-                read.labels.insert(row, Self::label(label));
+            let written_on = [Some(row), must, cannot.filter(|_| must.is_none())];
+            for ((_, kept), &column) in read.others.iter_mut().zip(&others) {
+                let cell = unguarded(&lines[line][column]);
+                kept.extend((!cell.is_empty()).then(|| (written_on, cell.to_owned())));
             }
         }
+        // A separator at the end of each line makes a column without a name or a cell.
+        read.others.retain(|(name, cells)| !cells.is_empty() || !name.starts_with("column_"));
         Ok(read)
     }
 
-    /// A label as it is after writing and reading: trimmed, and without the apostrophe that keeps a
-    /// spreadsheet from evaluating it. An empty one and -1 are unknown.
-    pub fn label(text: &str) -> Option<Arc<str>> {
-        let text = text.trim();
-        let guarded = text.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '@', '+', '-']));
-        Some(guarded.unwrap_or(text)).filter(|text| !["", "-1"].contains(text)).map(Arc::from)
+    /// The names of the file's columns that hold neither labels nor pairs.
+    pub fn other_columns(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.others.iter().map(|column| column.0.as_str())
+    }
+
+    /// Whether there are no labels and no pairs.
+    pub fn is_empty(&self) -> bool {
+        self.labels.is_empty() && self.pairs.is_empty()
     }
 
     /// Writes the file, whole or not at all, in the format of its extension.
@@ -85,22 +159,20 @@ impl Annotations {
         };
         let [row, label, must, cannot] = COLUMNS;
         let labels = NewColumn::texts(label, lines().map(|line| line.0));
-        let columns = [numbers(row, 0), labels, numbers(must, 1), numbers(cannot, 2)];
+        let mut columns = vec![numbers(row, 0), labels, numbers(must, 1), numbers(cannot, 2)];
+        for (name, cells) in &self.others {
+            columns.push(NewColumn::texts(name, lines().map(|line| cells.get(&line.1))));
+        }
         Output::file(path)?.write_columns(&columns, &AtomicBool::new(false))
     }
 
     /// The classes and each row's class, with these labels in place of the table's own.
     pub fn labels_over(&self, classes: &Classes, mut rows: Vec<i32>) -> (Classes, Vec<i32>) {
-        let mut texts: Vec<String> = (0..classes.len() as i32).map(|class| classes.text(class)).collect();
-        let mut places = HashMap::new();
-        for (&row, label) in &self.labels {
-            rows[row] = label.as_deref().map_or(-1, |label| {
-                *places.entry(label).or_insert_with(|| {
-                    texts.push(label.to_owned());
-                    texts.len() as i32 - 1
-                })
-            });
-        }
+        let mut all = classes.clone();
+        let own = all
+            .extend(&Vec::from_iter(self.labels.values().map(|label| label.as_deref().map(str::to_owned))));
+        self.labels.keys().zip(own).for_each(|(&row, class)| rows[row] = class);
+        let texts = Vec::from_iter((0..all.len() as i32).map(|class| all.text(class)));
         let mut used = vec![false; texts.len()];
         rows.iter().filter(|&&place| place >= 0).for_each(|&place| used[place as usize] = true);
         let texts: Vec<_> = texts.into_iter().zip(used).map(|(text, used)| used.then_some(text)).collect();

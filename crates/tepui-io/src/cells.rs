@@ -1,8 +1,13 @@
 //! Single rows of a table, as text.
 
-use crate::{Result, Table};
+use crate::{Result, Table, names};
 
 impl Table {
+    /// The places, from 0, of the columns meant by names, 1-based numbers and ranges such as `2-5`.
+    pub fn find_columns(&self, wanted: &[String]) -> Result<Vec<usize>> {
+        names::find_all(&self.names, wanted)
+    }
+
     /// The text of the given columns in each of the given rows. Both count from 0.
     ///
     /// # Panics

@@ -1,6 +1,7 @@
 //! Everything that can go wrong, each in one line that names the cause, the place and the fix.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
 use crate::limits::{MAX_COLUMNS, MAX_LINE_BYTES};
@@ -9,12 +10,23 @@ use crate::limits::{MAX_COLUMNS, MAX_LINE_BYTES};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Where a row is in its file, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Place {
     /// A line of a text file.
     Line(usize),
     /// A row of a sheet or of a binary table.
     Row(usize),
+    /// A place in one of several files, with that file's name.
+    InFile(Box<Place>, Arc<str>),
+}
+
+impl Place {
+    pub(crate) fn of(self, file: Option<&Arc<str>>) -> Self {
+        match file {
+            Some(file) => Self::InFile(Box::new(self), file.clone()),
+            None => self,
+        }
+    }
 }
 
 impl fmt::Display for Place {
@@ -22,6 +34,7 @@ impl fmt::Display for Place {
         match self {
             Self::Line(number) => write!(f, "line {number}"),
             Self::Row(number) => write!(f, "row {number}"),
+            Self::InFile(place, file) => write!(f, "{place} of {file}"),
         }
     }
 }
@@ -45,6 +58,10 @@ pub enum Error {
 
     #[error("the file has no rows of data")]
     Empty,
+    #[error("in {file}, {cause}")]
+    InPart { file: String, cause: Box<Error> },
+    #[error("the files' columns differ: {difference}; name only the files that belong together")]
+    PartsDiffer { difference: String },
     #[error("the file changed while it was being read; wait until it is complete, or use tepui stream")]
     Changed,
     #[error("{place} is longer than the limit of {} MiB; check its line ends and quotes", MAX_LINE_BYTES >> 20)]
@@ -66,7 +83,7 @@ pub enum Error {
     BadOption { option: &'static str, value: String, expected: &'static str },
     #[error("{place} is not {encoding} text; name the encoding, such as --encoding windows-1252")]
     Encoding { place: Place, encoding: &'static str },
-    #[error("{place} opens a quote that is never closed; close it or remove it")]
+    #[error("{place} opens a quote that is never closed; close it, or read quotes as text with --no-quotes")]
     UnclosedQuote { place: Place },
     #[error(
         "{place} has {found} field{} where the table has {expected}; correct it, or set --separator or --skip-lines",
@@ -76,19 +93,27 @@ pub enum Error {
     #[error("{place} ({text:?}) could be a header or data; say which with --header or --no-header")]
     AmbiguousHeader { place: Place, text: String },
     #[error(
-        "{place}, column {column:?}: the comma in {value:?} could mark decimals or thousands; \
-         say which with --decimal comma or --decimal point"
+        "{place}, column {column:?}: the {} in {value:?} could mark decimals or thousands; \
+         say which with --decimal comma or --decimal point",
+        if value.contains(',') { "comma" } else { "point" }
     )]
     AmbiguousDecimal { place: Place, column: String, value: String },
     #[error("several sheets hold numbers ({sheets}); choose one with --sheet")]
     AmbiguousSheet { sheets: String },
-    #[error("there is no sheet {name:?}; --sheet takes one of {sheets}")]
+    #[error("several arrays are matrices ({arrays}); choose one with --sheet")]
+    AmbiguousArray { arrays: String },
+    #[error("there is no sheet or array {name:?}; --sheet takes one of {sheets}")]
     UnknownSheet { name: String, sheets: String },
 
     #[error("there is no column {name:?}; the columns are {columns}")]
     UnknownColumn { name: String, columns: String },
     #[error("{name:?} could be any of the columns {columns}; give the exact name or the column's number")]
     AmbiguousColumn { name: String, columns: String },
+    #[error(
+        "the labels are only -1 and 1, and -1 means unknown; if both are classes, use --unknown '' or name \
+         the label of an unlabelled row; if 1 is the only class, use --unknown -1"
+    )]
+    SignedLabels,
     #[error("column {column:?} holds labels or weights, so it cannot be a feature; take it out of --columns")]
     ReservedColumn { column: String },
     #[error(
@@ -102,7 +127,7 @@ pub enum Error {
     )]
     NotANumber { place: Place, column: String, value: String },
     #[error(
-        "{place}, column {column:?}: the list has {found} values where the first has {expected}; \
+        "{place}, column {column:?}: the list has {found} values where others have {expected}; \
          correct it, or leave the column out with --ignore"
     )]
     RaggedList { place: Place, column: String, found: usize, expected: usize },
@@ -151,6 +176,14 @@ impl Error {
         }
     }
 
+    /// Names the file, among several, whose content is at fault.
+    pub(crate) fn in_part(self, file: &str) -> Self {
+        match self {
+            Self::Read { .. } | Self::Write { .. } | Self::BadOption { .. } => self,
+            _ => Self::InPart { file: file.to_owned(), cause: Box::new(self) },
+        }
+    }
+
     /// Wraps the complaint of a format's library, for `map_err`.
     pub(crate) fn malformed<E: fmt::Display>(format: &'static str) -> impl Fn(E) -> Self {
         move |cause| Self::Malformed { format, cause: cause.to_string().replace(['\r', '\n'], " ") }
@@ -160,10 +193,10 @@ impl Error {
 /// As much of a cell or line as fits in a message.
 pub(crate) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 60;
-    let text = text.trim();
+    let text = crate::undecoded::readable(text.trim());
     match text.char_indices().nth(LONGEST) {
         Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
+        None => text,
     }
 }
 

@@ -22,30 +22,39 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod added;
 mod annotations;
 mod cells;
 mod classes;
+mod declared;
 mod error;
 mod features;
+mod labels;
 mod limits;
 
 mod names;
 mod notation;
 mod options;
+mod part;
 mod read;
+mod remarks;
 pub mod results;
 mod table;
 mod text;
 mod typed;
+mod undecoded;
+mod vectors;
 mod write;
 
-pub use annotations::Annotations;
+pub use annotations::{Annotations, LabelFormat};
 pub use classes::Classes;
 pub use error::{Error, Place, Result};
 pub use features::{Choice, Features, Matrix, Selection, SkipReason, Skipped, Survey};
+pub use labels::Unknown;
 pub use limits::{MAX_COLUMNS, MAX_LINE_BYTES};
 pub use options::{BatchSize, DecimalMark, ReadOptions, Separator};
-pub use read::{Batches, is_panic_contained};
+pub use read::{Batches, Files, is_panic_contained};
+pub use remarks::{PassedLine, Reason, Remarks};
 pub use table::Table;
 pub use tepui_model::{ModelFile, ModelInfo};
 pub use write::{NewColumn, Output, Writer, check_writable, write_atomically};

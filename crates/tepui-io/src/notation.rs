@@ -1,6 +1,7 @@
 //! How numbers, missing values and yes/no answers are spelled in a cell.
 
 use crate::DecimalMark;
+use crate::vectors::Vector;
 
 /// Missing in any column.
 const MISSING: [&str; 12] =
@@ -44,9 +45,22 @@ impl Notation {
     }
 
     #[inline]
-    fn is_declared_missing(&self, cell: &str) -> bool {
+    pub fn is_declared_missing(&self, cell: &str) -> bool {
         self.missing.iter().any(|word| word == cell.trim())
     }
+}
+
+/// Whether a cell is a number with either decimal mark, or a list of numbers.
+pub(crate) fn looks_numeric(cell: &str) -> bool {
+    let number = parse_number(cell, DecimalMark::Point).or_else(|| parse_number(cell, DecimalMark::Comma));
+    number.is_some_and(|number| !number.is_nan()) || Vector::of_text(cell).is_some()
+}
+
+/// Whether a word stands for a measurement that was out of range or failed, as `<LOD` and `#DIV/0!` do.
+pub(crate) fn is_censored(word: &str) -> bool {
+    word.starts_with(['<', '>', '≤', '≥'])
+        || (word.starts_with('#') && word.ends_with(['!', '?']))
+        || is_any_of(word, &["nd", "n.d.", "bdl", "lod", "loq"])
 }
 
 /// 1 for a yes and 0 for a no.

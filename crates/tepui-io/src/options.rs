@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::text::{Dialect, Origin, Source};
 use crate::{Error, Result};
 
 /// How to read a table. Whatever is left as `None` is worked out from the file.
@@ -13,14 +14,28 @@ pub struct ReadOptions {
     pub header: Option<bool>,
     /// What stands before the decimals (`--decimal`).
     pub decimal: Option<DecimalMark>,
-    /// The name or 1-based number of a workbook's sheet (`--sheet`).
+    /// Whether a cell that starts with a quote goes on to the next quote (`--quotes`, `--no-quotes`).
+    pub quotes: Option<bool>,
+    /// Whether every line below the table is a row, even one that looks like totals or a note (`--no-footer`).
+    pub no_footer: bool,
+    /// The name or 1-based number of a workbook's sheet, or of an array in a file of several (`--sheet`).
     pub sheet: Option<String>,
-    /// The encoding of text that has no byte-order mark; UTF-8 unless given (`--encoding`).
+    /// The encoding of text that has no byte-order mark (`--encoding`). Without it, text is UTF-8, and
+    /// other bytes pass through as they are.
     pub encoding: Option<String>,
     /// How many lines to pass over at the top of a delimited file or a sheet (`--skip-lines`).
     pub skip_lines: usize,
     /// Further spellings of a missing value, such as `-999` (`--missing`).
     pub missing: Vec<String>,
+}
+
+impl ReadOptions {
+    /// The top of a file, with commas for separators unless others are given.
+    pub(crate) fn source(&self, text: String, origin: Origin) -> Source {
+        let separator = self.separator.unwrap_or(Separator::Byte(b','));
+        let dialect = Dialect { separator, quote: '"', quotes: self.quotes, is_arff: origin == Origin::Arff };
+        Source { text, dialect, origin, first_line: 1 }
+    }
 }
 
 /// How much of a file a batch holds, roughly. The limit that is reached first counts.
@@ -59,6 +74,16 @@ pub enum Separator {
     Byte(u8),
     /// Any run of spaces and tabs.
     Whitespace,
+}
+
+impl Separator {
+    pub(crate) fn byte(self) -> u8 {
+        if let Self::Byte(byte) = self { byte } else { b' ' }
+    }
+
+    pub(crate) fn is_blank(self) -> bool {
+        self.byte().is_ascii_whitespace()
+    }
 }
 
 impl FromStr for Separator {

@@ -1,9 +1,10 @@
 //! The columns that each kind of result adds to a table, the same from a command and from the explorer.
 
-use tepui::clustering::Prediction;
+use tepui::clustering::{Layers, Prediction};
 use tepui::methods::peaks::PeakPrediction;
 use tepui::{Clustering, Metric, Peaks};
 
+pub use crate::added::Added;
 use crate::{Classes, NewColumn};
 
 /// The fitted rows' results, in the form that new rows get theirs.
@@ -18,17 +19,25 @@ pub fn fitted(clustering: &Clustering) -> Prediction {
 /// `cluster`, `probability` and `outlier_score`.
 pub fn cluster_columns(rows: Prediction) -> Vec<NewColumn> {
     vec![
-        NewColumn::integers("cluster", rows.labels),
-        NewColumn::floats("probability", rows.probabilities),
-        NewColumn::floats("outlier_score", rows.outlier_scores),
+        NewColumn::integers(Added::Cluster, rows.labels),
+        NewColumn::floats(Added::Probability, rows.probabilities),
+        NewColumn::floats(Added::OutlierScore, rows.outlier_scores),
     ]
+}
+
+/// `layer_1`, `layer_2` and so on, from fine to coarse.
+pub fn layer_columns(layers: Layers) -> Vec<NewColumn> {
+    (1..)
+        .zip(layers.labels)
+        .map(|(layer, labels)| NewColumn::integers(Added::Layer.numbered(layer), labels))
+        .collect()
 }
 
 /// `predicted` and `confidence`.
 pub fn class_columns(labels: &[i32], confidences: &[f32], classes: &Classes) -> Vec<NewColumn> {
     // Single precision has no more digits than these, though widening it would print some.
     let confidences = confidences.iter().map(|&share| (f64::from(share) * 1e7).round() / 1e7);
-    vec![classes.column("predicted", labels), NewColumn::floats("confidence", confidences)]
+    vec![classes.column(Added::Predicted.name(), labels), NewColumn::floats(Added::Confidence, confidences)]
 }
 
 /// The [`placed_columns`] of the fitted rows.
@@ -42,9 +51,9 @@ pub fn peak_columns(peaks: &Peaks) -> Vec<NewColumn> {
 pub fn placed_columns(peaks: &Peaks, rows: PeakPrediction) -> Vec<NewColumn> {
     let metric = peaks.graph().metric();
     vec![
-        NewColumn::integers("cluster", rows.labels),
-        NewColumn::floats("density", rows.densities),
-        NewColumn::floats("delta", rows.deltas.into_iter().map(|delta| shown(delta, metric))),
+        NewColumn::integers(Added::Cluster, rows.labels),
+        NewColumn::floats(Added::Density, rows.densities),
+        NewColumn::floats(Added::Delta, rows.deltas.into_iter().map(|delta| shown(delta, metric))),
     ]
 }
 

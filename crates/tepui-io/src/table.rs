@@ -1,18 +1,30 @@
 //! A file's rows, kept as they came.
 
-use crate::notation::{Notation, parse_number};
-use crate::text::TextRows;
-use crate::typed::{self, TypedColumn};
-use crate::{Place, Result, names};
+use std::iter;
+use std::sync::Arc;
 
-/// Rows under named columns. A whole file comes from [`Table::read`], and its parts from
+use arrow_schema::DataType;
+
+use crate::declared::Declared;
+use crate::notation::Notation;
+use crate::part::{Part, Storage};
+use crate::typed::TypedColumn;
+use crate::{Place, Remarks, Result, names};
+
+/// Rows under named columns. A whole file comes from [`Table::read`], and its batches from
 /// [`Batches`](crate::Batches).
 #[derive(Debug)]
 pub struct Table {
     pub(crate) names: Vec<String>,
-    pub(crate) storage: Storage,
+    pub(crate) declared: Arc<Declared>,
+    /// At least one.
+    pub(crate) parts: Vec<Part>,
     pub(crate) notation: Notation,
-    pub(crate) notes: Vec<String>,
+    /// Whether the decimal mark is more than a default.
+    pub(crate) knows_decimal: bool,
+    /// The columns whose numbers depend on a decimal mark that is not known, each with a row that shows it.
+    pub(crate) unsure: Vec<(usize, usize)>,
+    pub(crate) remarks: Remarks,
     pub(crate) first_row: usize,
     /// Whether the file is known to end with these rows.
     pub(crate) is_last: bool,
@@ -20,32 +32,66 @@ pub struct Table {
     pub(crate) most_rows: Option<usize>,
 }
 
-#[derive(Debug)]
-pub(crate) enum Storage {
-    Text(TextRows),
-    Typed { columns: Vec<TypedColumn>, rows: usize },
-}
-
 impl Table {
-    pub(crate) fn new(names: Vec<String>, storage: Storage, notation: Notation) -> Self {
-        Self { names, storage, notation, notes: Vec::new(), first_row: 0, is_last: true, most_rows: None }
+    pub(crate) fn new(declared: Arc<Declared>, storage: Storage, notation: Notation) -> Self {
+        Self::of_parts(declared, [Part::new(storage)], notation)
+    }
+
+    pub(crate) fn of_parts(
+        declared: Arc<Declared>,
+        parts: impl IntoIterator<Item = Part>,
+        notation: Notation,
+    ) -> Self {
+        let mut table = Self {
+            names: declared.readable_names(),
+            declared,
+            parts: Vec::new(),
+            notation,
+            knows_decimal: false,
+            unsure: Vec::new(),
+            remarks: Remarks::default(),
+            first_row: 0,
+            is_last: true,
+            most_rows: None,
+        };
+        parts.into_iter().for_each(|part| table.push(part));
+        table
     }
 
     pub(crate) fn typed(
-        names: Vec<String>,
+        names: impl IntoIterator<Item: AsRef<str>>,
         columns: Vec<TypedColumn>,
         rows: usize,
         missing: &[String],
     ) -> Self {
-        Self::new(names, Storage::Typed { columns, rows }, Notation::new(Default::default(), missing))
+        let notation = Notation::new(Default::default(), missing);
+        Self::new(Arc::new(Declared::by_names(names)), Storage::Typed { columns, rows }, notation)
     }
 
-    /// The number of rows of data, which is never 0.
+    fn push(&mut self, part: Part) {
+        let first = self.row_count();
+        self.parts.push(Part { rows: first..first + part.rows.len(), ..part });
+    }
+
+    /// Adds the next batch.
+    pub(crate) fn append(&mut self, next: Self) {
+        let first = self.row_count();
+        self.unsure.extend(next.unsure.iter().map(|&(column, row)| (column, first + row)));
+        self.unsure.retain(|_| !next.knows_decimal);
+        next.parts.into_iter().for_each(|part| self.push(part));
+        self.notation = next.notation;
+    }
+
+    /// Keeps only the first `rows` rows.
+    pub fn truncate(&mut self, rows: usize) {
+        self.parts.truncate(self.parts.partition_point(|part| part.rows.start < rows).max(1));
+        self.parts.iter_mut().for_each(|part| part.rows.end = part.rows.end.min(rows));
+        self.unsure.retain(|&(_, row)| row < rows);
+    }
+
+    /// The number of rows of data. No table that is read has none.
     pub fn row_count(&self) -> usize {
-        match &self.storage {
-            Storage::Text(text) => text.records.len(),
-            Storage::Typed { rows, .. } => *rows,
-        }
+        self.parts.last().map_or(0, |part| part.rows.end)
     }
 
     /// How many of the file's rows come before these.
@@ -63,9 +109,9 @@ impl Table {
         self.names != names::distinct(self.names.iter().map(|_| ""))
     }
 
-    /// What the reader passed over or assumed, such as a title line, for the user to see.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
+    /// What the reader assumed or passed over, such as a title line, for the user to see.
+    pub fn remarks(&self) -> &Remarks {
+        &self.remarks
     }
 
     /// Where the 0-based `row` is in the file. This scans the text, so keep it for messages.
@@ -73,10 +119,7 @@ impl Table {
     /// # Panics
     /// If there is no such row.
     pub fn place(&self, row: usize) -> Place {
-        match &self.storage {
-            Storage::Text(text) => text.source.place(text.records[row].start),
-            Storage::Typed { .. } => Place::Row(self.first_row + row + 1),
-        }
+        self.part_of(row).places()(row)
     }
 
     /// The places of many rows, from one scan of the text.
@@ -84,26 +127,12 @@ impl Table {
     /// # Panics
     /// If there is no such row.
     pub fn places(&self, rows: &[usize]) -> Vec<Place> {
-        let Storage::Text(text) = &self.storage else {
-            return rows.iter().map(|&row| self.place(row)).collect();
-        };
         let mut sorted = rows.to_vec();
         sorted.sort_unstable();
-        let places: Vec<_> = text.source.places(sorted.iter().map(|&row| text.records[row].start)).collect();
-        rows.iter().map(|row| places[sorted.partition_point(|other| other < row)]).collect()
-    }
-
-    /// A column's trimmed text, by name or 1-based number, with `None` where it is missing or -1.
-    pub fn labels(&self, column: &str) -> Result<Vec<Option<String>>> {
-        let column = names::find(&self.names, column)?;
-        let mut labels = Vec::with_capacity(self.row_count());
-        self.visit(0..self.row_count(), &[column], |_, _, cell| {
-            let unknown =
-                self.notation.is_missing(cell) || parse_number(cell, self.notation.decimal) == Some(-1.0);
-            labels.push((!unknown).then(|| cell.trim().to_owned()));
-            Ok(())
-        })?;
-        Ok(labels)
+        let runs = sorted.chunk_by(|&a, b| self.part_of(a).rows.contains(b));
+        let places =
+            Vec::from_iter(runs.flat_map(|run| run.iter().copied().map(self.part_of(run[0]).places())));
+        rows.iter().map(|row| places[sorted.partition_point(|other| other < row)].clone()).collect()
     }
 
     /// A column's numbers, by name or 1-based number, with NaN where one is missing.
@@ -116,27 +145,22 @@ impl Table {
         if self.is_last { self.first_row + self.row_count() } else { self.most_rows.unwrap_or(usize::MAX) }
     }
 
-    /// The text that the rows were cut from, as it was given.
-    pub(crate) fn text(&self) -> &str {
-        match &self.storage {
-            Storage::Text(rows) => &rows.source.text[..rows.source.given],
-            Storage::Typed { .. } => "",
-        }
-    }
-
     pub(crate) fn all_columns(&self) -> Vec<usize> {
         (0..self.names.len()).collect()
     }
 
-    pub(crate) fn typed_column(&self, column: usize) -> Option<&TypedColumn> {
-        match &self.storage {
-            Storage::Text(_) => None,
-            Storage::Typed { columns, .. } => Some(&columns[column]),
-        }
+    pub(crate) fn part_of(&self, row: usize) -> &Part {
+        &self.parts[self.parts.partition_point(|part| part.rows.end <= row)]
+    }
+
+    /// `None` for text.
+    pub(crate) fn data_type(&self, column: usize) -> Option<&DataType> {
+        let declared = self.declared.schema.as_ref().map(|schema| schema.field(column).data_type());
+        declared.or_else(|| Some(self.parts[0].typed(column)?.values.data_type()))
     }
 
     /// A few hundred rows spread over the whole table: enough to tell what a column holds.
-    pub(crate) fn sample_rows(&self) -> impl Iterator<Item = usize> + use<> {
+    pub(crate) fn sample_rows(&self) -> impl Iterator<Item = usize> + Clone + use<> {
         let (rows, size) = (self.row_count(), self.row_count().min(256));
         (0..size).map(move |index| index * rows / size)
     }
@@ -146,14 +170,12 @@ impl Table {
         &self,
         rows: impl IntoIterator<Item = usize>,
         columns: &[usize],
-        visitor: impl FnMut(usize, usize, &str) -> Result<()>,
+        mut visitor: impl FnMut(usize, usize, &str) -> Result<()>,
     ) -> Result<()> {
-        match &self.storage {
-            _ if columns.is_empty() => Ok(()),
-            Storage::Text(text) => text.visit(rows, columns, visitor),
-            Storage::Typed { columns: all, .. } => {
-                typed::visit(rows, columns.iter().map(|&column| &all[column]), visitor)
-            }
+        let mut rows = rows.into_iter().peekable();
+        while let Some(part) = rows.peek().filter(|_| !columns.is_empty()).map(|&row| self.part_of(row)) {
+            part.visit(iter::from_fn(|| rows.next_if(|row| part.rows.contains(row))), columns, &mut visitor)?;
         }
+        Ok(())
     }
 }

@@ -22,6 +22,8 @@ pub struct ModelInfo {
     pub table_columns: Option<Vec<String>>,
     /// The user's label for each class number.
     pub classes: Option<Vec<Value>>,
+    /// The user's label for an unlabelled row, in place of -1. It is `""` if only blanks are unknown.
+    pub unknown: Option<Value>,
     /// What was done to the rows before the fit, and must be done to new ones.
     pub scaling: Option<Scaling>,
     /// Anything else that the writer wants back.

@@ -9,8 +9,8 @@ use tepui::blocks::{self, Packet, Plan, Workers};
 use crate::arrays::Vector;
 use crate::clustering::Clustering;
 use crate::input::Table;
-use crate::job::{Job, exception};
 use crate::params::Params;
+use crate::runner::{Runner, exception};
 
 type Given<'py> = PyReadonlyArray1<'py, u64>;
 type Made<'py> = Vector<'py, u64>;
@@ -45,9 +45,9 @@ impl BlockPlan {
     }
 
     #[staticmethod]
-    fn partition_shape<'py>(job: Job<'py>, params: Params, table: Table) -> PyResult<Made<'py>> {
+    fn partition_shape<'py>(runner: Runner<'py>, params: Params, table: Table) -> PyResult<Made<'py>> {
         let (metric, data) = (params.read()?, table.data()?);
-        job.vector(|| blocks::partition_shape(&data, metric))
+        runner.vector(|| blocks::partition_shape(&data, metric))
     }
 
     #[staticmethod]
@@ -58,9 +58,9 @@ impl BlockPlan {
 
     /// The clusters that are selected from the tree of such a fit.
     #[staticmethod]
-    fn clusters(job: Job, params: Params, tree: Given) -> PyResult<Clustering> {
+    fn clusters(runner: Runner, params: Params, tree: Given) -> PyResult<Clustering> {
         let (hdbscan, tree) = (params.read()?, tree.as_slice()?);
-        job.run(|monitor| blocks::clusters(tree, &hdbscan, monitor)).map(Clustering)
+        runner.run(|monitor| blocks::clusters(tree, &hdbscan, monitor)).map(Clustering)
     }
 
     #[getter]
@@ -73,28 +73,33 @@ impl BlockPlan {
         self.0.keeps_lists()
     }
 
-    fn split<'py>(&self, job: Job<'py>, partition: usize, table: Table) -> PyResult<Vec<Made<'py>>> {
+    fn split<'py>(&self, runner: Runner<'py>, partition: usize, table: Table) -> PyResult<Vec<Made<'py>>> {
         let data = table.data()?;
-        Ok(arrays(job.py(), job.run(|_| self.0.split(partition, &data))?))
+        Ok(arrays(runner.py(), runner.run(|_| self.0.split(partition, &data))?))
     }
 
-    fn whole<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Made<'py>> {
+    fn whole<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Made<'py>> {
         let data = table.data()?;
-        Ok(job.run(|monitor| self.0.whole(&data, monitor))?.into_pyarray(job.py()))
+        Ok(runner.run(|monitor| self.0.whole(&data, monitor))?.into_pyarray(runner.py()))
     }
 
-    fn assemble<'py>(&self, job: Job<'py>, index: usize, pieces: Vec<Given>) -> PyResult<Vec<Made<'py>>> {
+    fn assemble<'py>(
+        &self,
+        runner: Runner<'py>,
+        index: usize,
+        pieces: Vec<Given>,
+    ) -> PyResult<Vec<Made<'py>>> {
         let pieces = slices(&pieces)?;
-        Ok(arrays(job.py(), job.run(|monitor| self.0.assemble(index, &pieces, monitor))?.into()))
+        Ok(arrays(runner.py(), runner.run(|monitor| self.0.assemble(index, &pieces, monitor))?.into()))
     }
 
     /// Runs a task that takes only packets: a list of them for each of its arguments.
-    fn run<'py>(&self, job: Job<'py>, task: &str, inputs: Vec<Vec<Given>>) -> PyResult<Vec<Made<'py>>> {
+    fn run<'py>(&self, runner: Runner<'py>, task: &str, inputs: Vec<Vec<Given>>) -> PyResult<Vec<Made<'py>>> {
         let inputs = inputs.iter().map(|packets| slices(packets)).collect::<PyResult<Vec<_>>>()?;
         let inputs: Vec<&[&[u64]]> = inputs.iter().map(Vec::as_slice).collect();
-        let made = job.run(|monitor| dispatch(&self.0, task, &inputs, monitor).transpose())?;
+        let made = runner.run(|monitor| dispatch(&self.0, task, &inputs, monitor).transpose())?;
         let made = made.ok_or_else(|| PyValueError::new_err(format!("no task {task:?} takes these packets")));
-        Ok(arrays(job.py(), made?))
+        Ok(arrays(runner.py(), made?))
     }
 }
 

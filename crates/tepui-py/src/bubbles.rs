@@ -9,8 +9,8 @@ use tepui::{BubbleHdbscan, DensityGraph};
 use crate::arrays::{Matrix, Vector, matrix};
 use crate::clustering::{Clustering, Prediction, prediction};
 use crate::input::{Known, Table};
-use crate::job::{Job, exception};
 use crate::params::Params;
+use crate::runner::{Runner, exception};
 
 /// Each change gives a new one, so that a failed change leaves the estimator as it was.
 #[pyclass(frozen, module = "tepui._native")]
@@ -29,9 +29,9 @@ fn arrays<'py>(py: Python<'py>, summary: &Summary) -> PyResult<Arrays<'py>> {
 }
 
 #[pyfunction]
-pub fn summarise<'py>(job: Job<'py>, params: Params, table: Table) -> PyResult<Arrays<'py>> {
+pub fn summarise<'py>(runner: Runner<'py>, params: Params, table: Table) -> PyResult<Arrays<'py>> {
     let (BubbleHdbscan { n_bubbles, hdbscan, .. }, data) = (params.read::<BubbleHdbscan>()?, table.data()?);
-    arrays(job.py(), &job.run(|monitor| Summary::of(&data, None, n_bubbles, hdbscan.metric, monitor))?)
+    arrays(runner.py(), &runner.run(|monitor| Summary::of(&data, None, n_bubbles, hdbscan.metric, monitor))?)
 }
 
 #[pyfunction]
@@ -42,7 +42,7 @@ pub fn stream_of(params: Params, clustering: PyRef<Clustering>) -> PyResult<Stre
 /// The stream after one more batch, clustered anew.
 #[pyfunction]
 pub fn push_batch(
-    job: Job,
+    runner: Runner,
     params: Params,
     stream: Option<PyRef<Stream>>,
     table: Table,
@@ -50,7 +50,7 @@ pub fn push_batch(
 ) -> PyResult<Stream> {
     let (params, data, labels) = (params.read::<BubbleHdbscan>()?, table.data()?, known.guidance()?.labels);
     let earlier = stream.as_ref().map(|stream| &stream.0);
-    job.run(|monitor| {
+    runner.run(|monitor| {
         let mut stream = earlier.cloned().map_or_else(|| tepui::Stream::new(&params), Ok)?;
         stream.set_params(&params)?;
         stream.push(&data, labels, monitor)?;
@@ -69,9 +69,9 @@ impl Stream {
             .ok_or_else(|| PyValueError::new_err("the stream was saved before its first clustering"))
     }
 
-    fn predict<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Prediction<'py>> {
+    fn predict<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Prediction<'py>> {
         let data = table.data()?;
-        Ok(prediction(job.py(), job.run(|monitor| self.0.predict(&data, monitor))?))
+        Ok(prediction(runner.py(), runner.run(|monitor| self.0.predict(&data, monitor))?))
     }
 
     #[getter]
@@ -83,9 +83,9 @@ impl Stream {
         self.0.numbers().to_vec().into_pyarray(py)
     }
 
-    fn merged(&self, job: Job, params: Params, other: PyRef<Self>) -> PyResult<Self> {
+    fn merged(&self, runner: Runner, params: Params, other: PyRef<Self>) -> PyResult<Self> {
         let (mut stream, params, other) = (self.0.clone(), params.read::<BubbleHdbscan>()?, &other.0);
-        job.run(move |monitor| {
+        runner.run(move |monitor| {
             stream.set_params(&params)?;
             stream.merge(other, monitor)?;
             stream.update(monitor).map(|()| Self(stream))

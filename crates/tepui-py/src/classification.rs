@@ -7,7 +7,7 @@ use crate::arrays::{Matrix, Vector, matrix};
 use crate::clustering::Clustering;
 use crate::graph::Graph;
 use crate::input::Table;
-use crate::job::Job;
+use crate::runner::Runner;
 
 #[pyclass(frozen, module = "tepui._native")]
 pub struct Classification(pub tepui::Classification);
@@ -30,25 +30,25 @@ impl Classification {
         self.0.groups().cloned().map(Clustering)
     }
 
-    fn labels<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, i32>> {
-        job.vector(|| self.0.labels())
+    fn labels<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, i32>> {
+        runner.vector(|| self.0.labels())
     }
 
-    fn confidences<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f32>> {
-        job.vector(|| self.0.confidences())
+    fn confidences<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, f32>> {
+        runner.vector(|| self.0.confidences())
     }
 
-    fn distributions<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f32>> {
+    fn distributions<'py>(&self, runner: Runner<'py>) -> PyResult<Matrix<'py, f32>> {
         matrix(
-            job.py(),
-            job.run(|_| self.0.distributions())?,
+            runner.py(),
+            runner.run(|_| self.0.distributions())?,
             [self.0.graph().n_rows(), self.0.classes().len()],
         )
     }
 
-    fn predict<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Prediction<'py>> {
-        let (py, data) = (job.py(), table.data()?);
-        let new = job.run(|monitor| self.0.predict(&data, monitor))?;
+    fn predict<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Prediction<'py>> {
+        let (py, data) = (runner.py(), table.data()?);
+        let new = runner.run(|monitor| self.0.predict(&data, monitor))?;
         let distributions = matrix(py, new.distributions, [data.n_rows(), self.0.classes().len()])?;
         Ok((new.labels.into_pyarray(py), new.confidences.into_pyarray(py), distributions))
     }

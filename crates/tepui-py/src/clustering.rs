@@ -8,13 +8,15 @@ use crate::arrays::{Matrix, Vector, indices, matrix};
 use crate::graph::Graph;
 use crate::hierarchy::Hierarchy;
 use crate::input::Table;
-use crate::job::Job;
 use crate::params::Params;
+use crate::runner::Runner;
 
 #[pyclass(frozen, module = "tepui._native")]
 pub struct Clustering(pub tepui::Clustering);
 
 type Pairs = Vec<(usize, usize)>;
+/// Each layer's labels and parents, and the best layer.
+type Layers<'py> = (Vec<Vector<'py, i32>>, Vec<Vector<'py, i32>>, usize);
 /// Labels, strengths and outlier scores.
 pub type Prediction<'py> = (Vector<'py, i32>, Vector<'py, f64>, Vector<'py, f64>);
 
@@ -56,66 +58,90 @@ impl Clustering {
         self.0.clusters().iter().map(|cluster| cluster.size).collect::<Vec<_>>().into_pyarray(py)
     }
 
-    fn nodes<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, isize>> {
+    fn nodes<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, isize>> {
         let number = |node| self.0.hierarchy().node_number(node) as isize;
-        job.vector(|| self.0.clusters().iter().map(|cluster| cluster.node.map_or(-1, number)).collect())
+        runner.vector(|| self.0.clusters().iter().map(|cluster| cluster.node.map_or(-1, number)).collect())
     }
 
-    fn stabilities<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f64>> {
+    fn stabilities<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, f64>> {
         let stability = |node: usize| self.0.hierarchy().condensed().nodes()[node].stability;
-        job.vector(|| {
+        runner.vector(|| {
             self.0.clusters().iter().map(|cluster| cluster.node.map_or(f64::NAN, stability)).collect()
         })
     }
 
-    fn labels<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, i32>> {
-        job.vector(|| self.0.labels())
+    fn separations<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, f64>> {
+        runner.vector(|| {
+            self.0.clusters().iter().map(|cluster| cluster.separation.unwrap_or(f64::NAN)).collect()
+        })
     }
 
-    fn probabilities<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f64>> {
-        job.vector(|| self.0.probabilities())
+    fn labels<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, i32>> {
+        runner.vector(|| self.0.labels())
     }
 
-    fn exemplars<'py>(&self, job: Job<'py>) -> PyResult<Vec<Vector<'py, isize>>> {
-        Ok(job.run(|_| Ok(self.0.exemplars()))?.into_iter().map(|rows| indices(job.py(), rows)).collect())
+    fn probabilities<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, f64>> {
+        runner.vector(|| self.0.probabilities())
     }
 
-    fn centroids<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
+    fn exemplars<'py>(&self, runner: Runner<'py>) -> PyResult<Vec<Vector<'py, isize>>> {
+        let exemplars =
+            runner.run(|monitor| self.0.hierarchy().build(monitor).map(|_| self.0.exemplars()))?;
+        Ok(exemplars.into_iter().map(|rows| indices(runner.py(), rows)).collect())
+    }
+
+    fn centroids<'py>(&self, runner: Runner<'py>) -> PyResult<Matrix<'py, f64>> {
         let shape = [self.n_clusters(), self.0.hierarchy().graph().n_columns()];
-        matrix(job.py(), job.run(|_| self.0.centroids())?, shape)
+        matrix(runner.py(), runner.run(|_| self.0.centroids())?, shape)
     }
 
-    fn medoids<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, isize>> {
-        Ok(indices(job.py(), job.run(|monitor| self.0.medoids(monitor))?))
+    fn medoids<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, isize>> {
+        Ok(indices(runner.py(), runner.run(|monitor| self.0.medoids(monitor))?))
     }
 
-    fn predict<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Prediction<'py>> {
+    fn predict<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Prediction<'py>> {
         let data = table.data()?;
-        Ok(prediction(job.py(), job.run(|monitor| self.0.predict(&data, monitor))?))
+        Ok(prediction(runner.py(), runner.run(|monitor| self.0.predict(&data, monitor))?))
     }
 
-    fn refine(&self, job: Job, params: Params, table: Table, clusters: Vec<i32>) -> PyResult<Hierarchy> {
-        let (data, n_bubbles) = (table.data()?, params.get::<Option<usize>>("n_bubbles")?.flatten());
-        job.run(|monitor| self.0.refine(&data, &clusters, n_bubbles, monitor)).map(Hierarchy)
-    }
-
-    fn membership<'py>(&self, job: Job<'py>, table: Option<Table>) -> PyResult<Matrix<'py, f64>> {
+    fn layers<'py>(&self, runner: Runner<'py>, table: Option<Table>) -> PyResult<Layers<'py>> {
         let data = table.as_ref().map(Table::data).transpose()?;
-        let shares = job.run(|monitor| self.0.membership(data.as_ref(), monitor))?;
-        matrix(job.py(), shares, [self.n_rows(&data), self.n_clusters()])
+        let layers = runner.run(|monitor| match &data {
+            Some(data) => self.0.predict_layers(data, monitor),
+            None => self.0.layers(monitor),
+        })?;
+        let arrays = |all: Vec<Vec<i32>>| all.into_iter().map(|one| one.into_pyarray(runner.py())).collect();
+        Ok((arrays(layers.labels), arrays(layers.parents), layers.best))
+    }
+
+    fn refine(
+        &self,
+        runner: Runner,
+        params: Params,
+        table: Table,
+        clusters: Vec<i32>,
+    ) -> PyResult<Hierarchy> {
+        let (data, n_bubbles) = (table.data()?, params.get::<Option<usize>>("n_bubbles")?.flatten());
+        runner.run(|monitor| self.0.refine(&data, &clusters, n_bubbles, monitor)).map(Hierarchy)
+    }
+
+    fn membership<'py>(&self, runner: Runner<'py>, table: Option<Table>) -> PyResult<Matrix<'py, f64>> {
+        let data = table.as_ref().map(Table::data).transpose()?;
+        let shares = runner.run(|monitor| self.0.membership(data.as_ref(), monitor))?;
+        matrix(runner.py(), shares, [self.n_rows(&data), self.n_clusters()])
     }
 
     fn top_memberships<'py>(
         &self,
-        job: Job<'py>,
+        runner: Runner<'py>,
         params: Params,
         table: Option<Table>,
     ) -> PyResult<(Matrix<'py, i32>, Matrix<'py, f64>)> {
         let (k, data) =
             (params.get("top_k")?.unwrap_or_default(), table.as_ref().map(Table::data).transpose()?);
-        let top = job.run(|monitor| self.0.top_memberships(data.as_ref(), k, monitor))?;
+        let top = runner.run(|monitor| self.0.top_memberships(data.as_ref(), k, monitor))?;
         let shape = [self.n_rows(&data), top.k];
-        Ok((matrix(job.py(), top.clusters, shape)?, matrix(job.py(), top.shares, shape)?))
+        Ok((matrix(runner.py(), top.clusters, shape)?, matrix(runner.py(), top.shares, shape)?))
     }
 }
 

@@ -6,8 +6,8 @@ use tepui::hierarchy::{Icicle, IcicleParams};
 use crate::arrays::{Matrix, matrix};
 use crate::clustering::Clustering;
 use crate::hierarchy::Hierarchy;
-use crate::job::Job;
 use crate::params::Params;
+use crate::runner::Runner;
 
 #[derive(FromPyObject)]
 pub enum Tree<'py> {
@@ -19,22 +19,22 @@ pub enum Tree<'py> {
 type Drawn<'py> = (isize, isize, f64, Matrix<'py, f64>);
 
 #[pyfunction]
-pub fn icicles<'py>(job: Job<'py>, params: Params, tree: Tree) -> PyResult<Vec<Drawn<'py>>> {
-    let params = read!(params, IcicleParams { max_leaves, steps, gap, log_size });
+pub fn icicles<'py>(runner: Runner<'py>, params: Params, tree: Tree) -> PyResult<Vec<Drawn<'py>>> {
+    let params: IcicleParams = params.read()?;
     let icicles = match &tree {
         Tree::Plain(hierarchy) => {
             let hierarchy = &hierarchy.get().0;
-            job.run(|_| hierarchy.icicles(&params))
+            runner.run(|_| hierarchy.icicles(&params))
         }
         Tree::Marked(clustering) => {
             let clustering = &clustering.get().0;
-            job.run(|_| clustering.icicles(&params))
+            runner.run(|_| clustering.icicles(&params))
         }
     };
     let number = |at: Option<usize>| at.map_or(-1, |at| at as isize);
     let drawn = |Icicle { parent, cluster, centre, outline, .. }| {
         let cells = outline.iter().flat_map(|step| [step.lambda, step.mass, step.width]).collect();
-        Ok((number(parent), number(cluster), centre, matrix(job.py(), cells, [outline.len(), 3])?))
+        Ok((number(parent), number(cluster), centre, matrix(runner.py(), cells, [outline.len(), 3])?))
     };
     icicles?.into_iter().map(drawn).collect()
 }

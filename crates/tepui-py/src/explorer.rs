@@ -7,16 +7,16 @@ use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use tepui::job::Estimator;
-use tepui::{DensityGraph, GraphParams, Metric, Monitor, Size};
+use tepui::{DensityGraph, GraphParams, Hdbscan, Metric, Monitor, Size};
 use tepui_explore::{Error, Outcome, Picture, Rows, Server, Start};
-use tepui_io::{Classes, NewColumn};
+use tepui_io::{Classes, LabelFormat, NewColumn, Unknown};
 
 use crate::arrays::Vector;
 use crate::clustering::Clustering;
 use crate::graph::Graph;
 use crate::input::{Known, Table};
-use crate::job::Job;
 use crate::params::Params;
+use crate::runner::Runner;
 
 type Numbers<'py> = PyReadonlyArray1<'py, f64>;
 type Pairs = Vec<(usize, usize)>;
@@ -29,6 +29,7 @@ pub struct Shown<'py> {
     features: Vec<String>,
     coordinates: Option<[(String, Numbers<'py>); 2]>,
     classes: Vec<String>,
+    unknown: Option<String>,
 }
 
 #[derive(FromPyObject)]
@@ -38,11 +39,18 @@ enum Column<'py> {
     Texts(Vec<Option<String>>),
 }
 
+/// What the exported code must repeat of the call that opened the explorer.
+#[derive(Clone, Copy)]
+struct Call {
+    is_weighted: bool,
+    marks_unknown: bool,
+}
+
 #[pyclass(frozen, module = "tepui._native")]
 pub struct Explorer {
     explorer: Arc<tepui_explore::Explorer>,
     graph: DensityGraph,
-    is_weighted: bool,
+    call: Call,
     server: Mutex<Option<Server>>,
 }
 
@@ -50,7 +58,7 @@ pub struct Explorer {
 impl Explorer {
     #[new]
     fn new(
-        job: Job,
+        runner: Runner,
         params: Params,
         table: Table,
         known: Known,
@@ -58,17 +66,14 @@ impl Explorer {
         label_file: Option<PathBuf>,
     ) -> PyResult<Self> {
         let size = |name| params.get(name).map(|size| size.unwrap_or(Size::Auto));
-        let start = Start {
-            min_samples: size("min_samples")?,
-            min_cluster_size: size("min_cluster_size")?,
-            ..Start::default()
-        };
-        let metric = params.read()?;
+        let data = table.data()?;
+        let hdbscan = Hdbscan { min_samples: Some(size("min_samples")?), ..params.read()? };
+        let (start, metric) = (Start::of(&hdbscan.suited_to(&data, false)), hdbscan.metric);
         let max_min_samples =
             params.get::<Option<usize>>("max_min_samples")?.flatten().unwrap_or(start.max_min_samples());
-        let data = table.data()?;
+        let marks_unknown = shown.unknown.is_some();
         let rows = shown.rows(data.n_rows(), metric, known.guidance()?)?;
-        let (graph, explorer) = run(&job, |monitor| {
+        let (graph, explorer) = run(&runner, |monitor| {
             let graph = DensityGraph::fit(
                 &data,
                 &GraphParams { metric, max_min_samples, ..Default::default() },
@@ -77,7 +82,8 @@ impl Explorer {
             Ok((graph.clone(), tepui_explore::Explorer::new(graph, rows, start, label_file, monitor)?))
         })?;
         let is_weighted = params.get("is_weighted")? == Some(true);
-        Ok(Self { explorer: explorer.into(), graph, is_weighted, server: Mutex::default() })
+        let call = Call { is_weighted, marks_unknown };
+        Ok(Self { explorer: explorer.into(), graph, call, server: Mutex::default() })
     }
 
     #[getter]
@@ -86,12 +92,12 @@ impl Explorer {
     }
 
     /// Returns the page's address, and whether a browser was started.
-    fn serve(&self, job: Job, port: u16, browse: bool) -> PyResult<(String, bool)> {
-        job.run(|monitor| self.explorer.prepare_slider(monitor))?;
-        let is_weighted = self.is_weighted;
-        let reproducer = Box::new(move |estimator: &_, known: &_| code(estimator, known, is_weighted));
+    fn serve(&self, runner: Runner, port: u16, browse: bool) -> PyResult<(String, bool)> {
+        runner.run(|monitor| self.explorer.prepare_slider(monitor))?;
+        let call = self.call;
+        let reproducer = Box::new(move |estimator: &_, known: &_| code(estimator, known, call));
         let server =
-            Server::start(self.explorer.clone(), reproducer, port, job.threads()?).map_err(exception)?;
+            Server::start(self.explorer.clone(), reproducer, port, runner.threads()?).map_err(exception)?;
         let served = (server.url().to_owned(), browse && server.open_browser().is_ok());
         *self.server.lock().unwrap_or_else(PoisonError::into_inner) = Some(server);
         Ok(served)
@@ -101,23 +107,23 @@ impl Explorer {
         py.detach(|| drop(self.server.lock().unwrap_or_else(PoisonError::into_inner).take()));
     }
 
-    fn report(&self, job: Job, path: PathBuf) -> PyResult<()> {
-        run(&job, |monitor| {
+    fn report(&self, runner: Runner, path: PathBuf) -> PyResult<()> {
+        run(&runner, |monitor| {
             let page = self.explorer.report(&Outcome::default(), monitor)?;
             Ok(tepui_explore::Explorer::save_report(&page, &path)?)
         })
     }
 
     /// The clusters, and the labels of their classes as JSON.
-    fn clusters(&self, job: Job) -> PyResult<(Clustering, String)> {
-        let (clustering, known) = run(&job, |monitor| self.explorer.current(monitor))?;
+    fn clusters(&self, runner: Runner) -> PyResult<(Clustering, String)> {
+        let (clustering, known) = run(&runner, |monitor| self.explorer.current(monitor))?;
         Ok((Clustering(clustering), json(&known.classes)))
     }
 
     /// Each row's class, and the labels of the classes as JSON.
-    fn labels<'py>(&self, job: Job<'py>) -> PyResult<(Vector<'py, i32>, String)> {
+    fn labels<'py>(&self, runner: Runner<'py>) -> PyResult<(Vector<'py, i32>, String)> {
         let known = self.explorer.known();
-        Ok((job.vector(|| known.labels.clone())?, json(&known.classes)))
+        Ok((runner.vector(|| known.labels.clone())?, json(&known.classes)))
     }
 
     fn pairs(&self) -> (Pairs, Pairs) {
@@ -147,20 +153,28 @@ impl Shown<'_> {
             space: None,
             table: table.into(),
             features: self.features,
+            shown: Default::default(),
             picture,
             classes: Classes(Some(self.classes.into_iter().map(Into::into).collect())),
             labels: guidance.labels.map(<[i32]>::to_vec),
             pairs: guidance.constraints.cloned().unwrap_or_default(),
+            label_format: LabelFormat {
+                unknown: Unknown::new(self.unknown.as_deref()),
+                ..Default::default()
+            },
         })
     }
 }
 
 /// The call that gives the results that the page exports.
-fn code(estimator: &Estimator, known: &tepui_explore::Known, is_weighted: bool) -> String {
+fn code(estimator: &Estimator, known: &tepui_explore::Known, call: Call) -> String {
     let changed = estimator.params().changed_from(&estimator.with_defaults().params());
-    let params = Vec::from_iter(changed.iter().map(|(name, value)| format!("{name}={value}")));
+    let mut params = Vec::from_iter(changed.iter().map(|(name, value)| format!("{name}={value}")));
     let takes_pairs = matches!(estimator, Estimator::GuidedHdbscan(_));
     let takes_labels = takes_pairs || matches!(estimator, Estimator::Classifier(_));
+    if takes_labels && call.marks_unknown {
+        params.push("unknown=explorer.unknown".to_owned());
+    }
     let arguments = [
         (true, "X"),
         (takes_labels && !known.classes.is_empty(), "explorer.y"),
@@ -168,7 +182,7 @@ fn code(estimator: &Estimator, known: &tepui_explore::Known, is_weighted: bool) 
             takes_pairs && !known.pairs.is_empty(),
             "must_link=explorer.must_link, cannot_link=explorer.cannot_link",
         ),
-        (is_weighted, "sample_weight=sample_weight"),
+        (call.is_weighted, "sample_weight=sample_weight"),
     ];
     let arguments =
         Vec::from_iter(arguments.into_iter().filter_map(|(applies, text)| applies.then_some(text)));
@@ -179,8 +193,11 @@ fn json(classes: &Classes) -> String {
     serde_json::Value::from(classes.0.clone().unwrap_or_default()).to_string()
 }
 
-fn run<T: Send>(job: &Job, work: impl FnOnce(&Monitor) -> tepui_explore::Result<T> + Send) -> PyResult<T> {
-    job.run(|monitor| Error::apart(work(monitor)))?.map_err(exception)
+fn run<T: Send>(
+    runner: &Runner,
+    work: impl FnOnce(&Monitor) -> tepui_explore::Result<T> + Send,
+) -> PyResult<T> {
+    runner.run(|monitor| Error::apart(work(monitor)))?.map_err(exception)
 }
 
 fn exception(error: Error) -> PyErr {

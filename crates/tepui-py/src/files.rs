@@ -14,8 +14,8 @@ use crate::classification::Classification;
 use crate::clustering::Clustering;
 use crate::graph::Graph;
 use crate::hierarchy::Hierarchy;
-use crate::job::Job;
 use crate::peaks::Peaks;
+use crate::runner::{Runner, exception};
 use crate::sweep::Sweep;
 use crate::transformer::Transformer;
 
@@ -53,30 +53,30 @@ impl Fitted<'_> {
 }
 
 #[pyfunction]
-pub fn save(job: Job, chain: Chain, fitted: Fitted, info: &str, path: PathBuf) -> PyResult<()> {
+pub fn save(runner: Runner, chain: Chain, fitted: Fitted, info: &str, path: PathBuf) -> PyResult<()> {
     let file = fitted.file(chain, info)?;
-    run(&job, |_| file.save(&path))
+    run(&runner, |_| file.save(&path))
 }
 
 #[pyfunction]
 pub fn to_bytes<'py>(
-    job: Job<'py>,
+    runner: Runner<'py>,
     chain: Chain,
     fitted: Fitted,
     info: &str,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let file = fitted.file(chain, info)?;
-    Ok(PyBytes::new(job.py(), &run(&job, |_| file.to_bytes())?))
+    Ok(PyBytes::new(runner.py(), &run(&runner, |_| file.to_bytes())?))
 }
 
 #[pyfunction]
-pub fn load(job: Job, path: PathBuf) -> PyResult<Unpacked> {
-    unpack(job.py(), run(&job, |monitor| ModelFile::load(&path, monitor))?)
+pub fn load(runner: Runner, path: PathBuf) -> PyResult<Unpacked> {
+    unpack(runner.py(), run(&runner, |monitor| ModelFile::load(&path, monitor))?)
 }
 
 #[pyfunction]
-pub fn from_bytes(job: Job, bytes: &[u8]) -> PyResult<Unpacked> {
-    unpack(job.py(), run(&job, |monitor| ModelFile::from_bytes(bytes, monitor))?)
+pub fn from_bytes(runner: Runner, bytes: &[u8]) -> PyResult<Unpacked> {
+    unpack(runner.py(), run(&runner, |monitor| ModelFile::from_bytes(bytes, monitor))?)
 }
 
 fn unpack(py: Python, file: ModelFile) -> PyResult<Unpacked> {
@@ -98,10 +98,14 @@ pub fn to_python(py: Python, model: Model) -> PyResult<Py<PyAny>> {
     }
 }
 
-fn run<T: Send>(job: &Job, work: impl FnOnce(&Monitor) -> tepui_model::Result<T> + Send) -> PyResult<T> {
-    job.run(|monitor| Ok(work(monitor)))?.map_err(|error| match &error {
+fn run<T: Send>(
+    runner: &Runner,
+    work: impl FnOnce(&Monitor) -> tepui_model::Result<T> + Send,
+) -> PyResult<T> {
+    runner.run(|monitor| Ok(work(monitor)))?.map_err(|error| match error {
+        Error::Model(cause) => exception(cause),
         // The kind picks the subclass, such as FileNotFoundError.
-        Error::Read { cause, .. } | Error::Write { cause, .. } => {
+        Error::Read { ref cause, .. } | Error::Write { ref cause, .. } => {
             std::io::Error::new(cause.kind(), error.to_string()).into()
         }
         _ => value_error(error),

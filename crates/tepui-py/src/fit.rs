@@ -3,19 +3,19 @@
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use tepui::OutlierScores;
-use tepui::job::{Estimator, Fitted};
+use tepui::job::{Estimator, Fitted, Job};
 
 use crate::arrays::Vector;
 use crate::files::to_python;
 use crate::input::{Known, Table};
-use crate::job::{Job, exception};
 use crate::params::Params;
+use crate::runner::{Runner, exception};
 use crate::transformer::Transformer;
 
 /// Fits the estimator of that name. Returns the transformers that are part of it, and the model.
 #[pyfunction]
 pub fn fit(
-    job: Job,
+    runner: Runner,
     estimator: &str,
     params: Params,
     table: Table,
@@ -24,8 +24,8 @@ pub fn fit(
     let estimator = Estimator::named(estimator, &params.0).map_err(exception)?;
     let (data, guidance) = (table.data()?, known.guidance()?);
     let Fitted { transformers, model, .. } =
-        job.run(|monitor| tepui::job::Job::new(estimator).fit(&data, guidance, monitor))?;
-    Ok((transformers.into_iter().map(Transformer).collect(), to_python(job.py(), model)?))
+        runner.run(|monitor| Job::new(estimator).fit(&data, guidance, monitor))?;
+    Ok((transformers.into_iter().map(Transformer).collect(), to_python(runner.py(), model)?))
 }
 
 /// Each estimator's default parameters, as JSON.
@@ -36,7 +36,7 @@ pub fn default_params() -> String {
 }
 
 #[pyfunction]
-pub fn outlier_scores<'py>(job: Job<'py>, params: Params, table: Table) -> PyResult<Vector<'py, f64>> {
+pub fn outlier_scores<'py>(runner: Runner<'py>, params: Params, table: Table) -> PyResult<Vector<'py, f64>> {
     let (scores, data) = (params.read::<OutlierScores>()?, table.data()?);
-    Ok(job.run(|monitor| scores.fit(&data, monitor))?.into_pyarray(job.py()))
+    Ok(runner.run(|monitor| scores.fit(&data, monitor))?.into_pyarray(runner.py()))
 }

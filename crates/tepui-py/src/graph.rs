@@ -3,12 +3,12 @@
 use pyo3::prelude::*;
 use tepui::{DensityGraph, Guidance, Hdbscan, Selection, SweepParams};
 
-use crate::arrays::{Vector, indices};
+use crate::arrays::{Matrix, Vector, indices, matrix};
 use crate::classification::Classification;
 use crate::hierarchy::Hierarchy;
 use crate::input::{Codes, Known, Table};
-use crate::job::Job;
 use crate::params::Params;
+use crate::runner::Runner;
 use crate::sweep::Sweep;
 
 #[pyclass(frozen, module = "tepui._native")]
@@ -47,40 +47,53 @@ impl Graph {
         self.0.summary().is_some().then(|| crate::bubbles::Bubbles(self.0.clone()))
     }
 
-    fn refine(&self, job: Job, params: Params, table: Table, bubbles: Vec<usize>) -> PyResult<Self> {
+    fn refine(&self, runner: Runner, params: Params, table: Table, bubbles: Vec<usize>) -> PyResult<Self> {
         let (data, n_bubbles) = (table.data()?, params.get::<Option<usize>>("n_bubbles")?.flatten());
-        job.run(|monitor| self.0.refine(&data, &bubbles, n_bubbles, monitor)).map(Self)
+        runner.run(|monitor| self.0.refine(&data, &bubbles, n_bubbles, monitor)).map(Self)
     }
 
     fn missing_rows<'py>(&self, py: Python<'py>) -> Vector<'py, isize> {
         indices(py, self.0.missing_rows().iter().map(|&row| row as usize))
     }
 
-    fn unusable_rows<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Vector<'py, isize>> {
+    fn unusable_rows<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Vector<'py, isize>> {
         let data = table.data()?;
-        Ok(indices(job.py(), job.run(|_| self.0.unusable_rows(&data))?.into_iter().map(|row| row as usize)))
+        Ok(indices(
+            runner.py(),
+            runner.run(|_| self.0.unusable_rows(&data))?.into_iter().map(|row| row as usize),
+        ))
     }
 
-    fn hierarchy(&self, job: Job, params: Params) -> PyResult<Hierarchy> {
+    fn picture<'py>(&self, runner: Runner<'py>) -> PyResult<Matrix<'py, f64>> {
+        matrix(runner.py(), runner.run(|monitor| self.0.picture(monitor))?.values, [self.0.n_rows(), 2])
+    }
+
+    fn hierarchy(&self, runner: Runner, params: Params) -> PyResult<Hierarchy> {
         let Hdbscan { min_samples, min_cluster_size: size, .. } = params.read()?;
         let (min_samples, selection) = (min_samples.unwrap_or(size), &Selection::default());
-        job.run(|monitor| self.0.best_hierarchy(min_samples, size, selection, Guidance::default(), monitor))
+        runner
+            .run(|monitor| self.0.best_hierarchy(min_samples, size, selection, Guidance::default(), monitor))
             .map(Hierarchy)
     }
 
-    fn sweep(&self, job: Job, params: Params, known: Known) -> PyResult<Sweep> {
+    fn sweep(&self, runner: Runner, params: Params, known: Known) -> PyResult<Sweep> {
         let params: SweepParams = params.read()?;
         let guidance = known.guidance()?;
-        job.run(|monitor| self.0.sweep(&params, guidance, monitor)).map(Sweep)
+        runner.run(|monitor| self.0.sweep(&params, guidance, monitor)).map(Sweep)
     }
 
-    fn classify(&self, job: Job, params: Params, codes: Codes) -> PyResult<Classification> {
+    fn classify(&self, runner: Runner, params: Params, codes: Codes) -> PyResult<Classification> {
         let (classifier, labels) = (params.read()?, codes.as_slice()?);
-        job.run(|monitor| self.0.classify(&classifier, labels, monitor)).map(Classification)
+        runner.run(|monitor| self.0.classify(&classifier, labels, monitor)).map(Classification)
     }
 
-    fn suggest<'py>(&self, job: Job<'py>, params: Params, codes: Codes) -> PyResult<Vector<'py, isize>> {
+    fn suggest<'py>(
+        &self,
+        runner: Runner<'py>,
+        params: Params,
+        codes: Codes,
+    ) -> PyResult<Vector<'py, isize>> {
         let (count, labels) = (params.get("n")?.unwrap_or_default(), codes.as_slice()?);
-        Ok(indices(job.py(), job.run(|monitor| self.0.suggest(labels, count, monitor))?))
+        Ok(indices(runner.py(), runner.run(|monitor| self.0.suggest(labels, count, monitor))?))
     }
 }

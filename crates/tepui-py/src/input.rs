@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use tepui::data::{SharedValues, Values};
 use tepui::{Constraints, Data, Guidance};
 
-use crate::job::exception;
+use crate::runner::exception;
 
 /// A `tepui._table.Table`.
 #[derive(FromPyObject)]

@@ -13,10 +13,10 @@ mod fit;
 mod graph;
 mod hierarchy;
 mod input;
-mod job;
 mod metrics;
 mod params;
 mod peaks;
+mod runner;
 mod summaries;
 mod sweep;
 mod transformer;
@@ -42,7 +42,7 @@ mod _native {
             check_bubbles, cluster_tally, merge_surveys, merge_tallies, start_tally, survey_rows, tally_rows,
         },
         sweep::Sweep,
-        transformer::Transformer,
+        transformer::{Transformer, natural_metric},
     };
 
     #[pymodule_export]

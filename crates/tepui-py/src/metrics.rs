@@ -6,47 +6,47 @@ use tepui::metrics;
 
 use crate::arrays::Vector;
 use crate::input::{Codes, Table};
-use crate::job::Job;
 use crate::params::Params;
+use crate::runner::Runner;
 
 fn compare<T: Send>(
-    job: Job,
+    runner: Runner,
     a: Codes,
     b: Codes,
     score: fn(&[i32], &[i32]) -> tepui::Result<T>,
 ) -> PyResult<T> {
     let (a, b) = (a.as_slice()?, b.as_slice()?);
-    job.run(|_| score(a, b))
+    runner.run(|_| score(a, b))
 }
 
 #[pyfunction]
-pub fn adjusted_rand_index(job: Job, truth: Codes, clusters: Codes) -> PyResult<f64> {
-    compare(job, truth, clusters, metrics::adjusted_rand_index)
+pub fn adjusted_rand_index(runner: Runner, truth: Codes, clusters: Codes) -> PyResult<f64> {
+    compare(runner, truth, clusters, metrics::adjusted_rand_index)
 }
 
 #[pyfunction]
-pub fn bcubed(job: Job, classes: Codes, clusters: Codes) -> PyResult<(f64, f64, f64)> {
-    compare(job, classes, clusters, metrics::bcubed).map(|score| (score.precision, score.recall, score.f))
+pub fn bcubed(runner: Runner, classes: Codes, clusters: Codes) -> PyResult<(f64, f64, f64)> {
+    compare(runner, classes, clusters, metrics::bcubed).map(|score| (score.precision, score.recall, score.f))
 }
 
 #[pyfunction]
-pub fn macro_f(job: Job, classes: Codes, predicted: Codes) -> PyResult<f64> {
-    compare(job, classes, predicted, metrics::macro_f)
+pub fn macro_f(runner: Runner, classes: Codes, predicted: Codes) -> PyResult<f64> {
+    compare(runner, classes, predicted, metrics::macro_f)
 }
 
 #[pyfunction]
-pub fn micro_precision(job: Job, classes: Codes, predicted: Codes) -> PyResult<f64> {
-    compare(job, classes, predicted, metrics::micro_precision)
+pub fn micro_precision(runner: Runner, classes: Codes, predicted: Codes) -> PyResult<f64> {
+    compare(runner, classes, predicted, metrics::micro_precision)
 }
 
 #[pyfunction]
 pub fn dbcv<'py>(
-    job: Job<'py>,
+    runner: Runner<'py>,
     params: Params,
     table: Table,
     clusters: Codes,
 ) -> PyResult<(f64, Vector<'py, f64>)> {
     let (metric, data, clusters) = (params.read()?, table.data()?, clusters.as_slice()?);
-    let validity = job.run(|monitor| metrics::dbcv(&data, clusters, metric, monitor))?;
-    Ok((validity.score, validity.per_cluster.into_pyarray(job.py())))
+    let validity = runner.run(|monitor| metrics::dbcv(&data, clusters, metric, monitor))?;
+    Ok((validity.score, validity.per_cluster.into_pyarray(runner.py())))
 }

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString};
 use tepui::params::{Parameters, Scalar, Value};
 
-use crate::job::exception;
+use crate::runner::exception;
 
 /// Parameters hold at most a list, or a dict, of plain values.
 const DEEPEST: usize = 2;

@@ -6,8 +6,8 @@ use pyo3::prelude::*;
 use crate::arrays::{Vector, indices};
 use crate::graph::Graph;
 use crate::input::Table;
-use crate::job::Job;
 use crate::params::Params;
+use crate::runner::Runner;
 
 #[pyclass(frozen, module = "tepui._native")]
 pub struct Peaks(pub tepui::Peaks);
@@ -24,29 +24,29 @@ impl Peaks {
         self.0.cutoff()
     }
 
-    fn labels<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, i32>> {
-        job.vector(|| self.0.labels())
+    fn labels<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, i32>> {
+        runner.vector(|| self.0.labels())
     }
 
-    fn densities<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f64>> {
-        job.vector(|| self.0.densities())
+    fn densities<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, f64>> {
+        runner.vector(|| self.0.densities())
     }
 
-    fn deltas<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, f64>> {
-        job.vector(|| self.0.deltas())
+    fn deltas<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, f64>> {
+        runner.vector(|| self.0.deltas())
     }
 
-    fn centres<'py>(&self, job: Job<'py>) -> PyResult<Vector<'py, isize>> {
-        Ok(indices(job.py(), job.run(|_| Ok(self.0.centres()))?))
+    fn centres<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, isize>> {
+        Ok(indices(runner.py(), runner.run(|_| Ok(self.0.centres()))?))
     }
 
-    fn with_centres(&self, job: Job, params: Params) -> PyResult<Self> {
+    fn with_centres(&self, runner: Runner, params: Params) -> PyResult<Self> {
         let (centres, halo) = (params.read()?, params.get("halo")?.unwrap_or_default());
-        job.run(|monitor| self.0.with_centres(centres, halo, monitor)).map(Self)
+        runner.run(|monitor| self.0.with_centres(centres, halo, monitor)).map(Self)
     }
 
-    fn predict<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Vector<'py, i32>> {
+    fn predict<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Vector<'py, i32>> {
         let data = table.data()?;
-        Ok(job.run(|monitor| self.0.predict(&data, monitor))?.into_pyarray(job.py()))
+        Ok(runner.run(|monitor| self.0.predict(&data, monitor))?.into_pyarray(runner.py()))
     }
 }

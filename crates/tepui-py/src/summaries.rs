@@ -6,8 +6,8 @@ use tepui::{BubbleHdbscan, Survey, Tally};
 
 use crate::clustering::Clustering;
 use crate::input::Table;
-use crate::job::{Job, exception};
 use crate::params::Params;
+use crate::runner::{Runner, exception};
 
 #[pyfunction]
 pub fn check_bubbles(params: Params) -> PyResult<()> {
@@ -16,9 +16,9 @@ pub fn check_bubbles(params: Params) -> PyResult<()> {
 
 /// The first pass over a partition, which has no table if it has no rows.
 #[pyfunction]
-pub fn survey_rows(job: Job, params: Params, table: Option<Table>) -> PyResult<Vec<u8>> {
+pub fn survey_rows(runner: Runner, params: Params, table: Option<Table>) -> PyResult<Vec<u8>> {
     let (params, data) = (params.read::<BubbleHdbscan>()?, table.as_ref().map(Table::data).transpose()?);
-    job.run(|monitor| {
+    runner.run(|monitor| {
         let mut survey = Survey::new(params.n_bubbles, params.hdbscan.metric)?;
         data.iter().try_for_each(|data| survey.add(data, monitor))?;
         Ok(survey.to_bytes())
@@ -26,8 +26,8 @@ pub fn survey_rows(job: Job, params: Params, table: Option<Table>) -> PyResult<V
 }
 
 #[pyfunction]
-pub fn merge_surveys(job: Job, first: &[u8], others: Vec<PyBackedBytes>) -> PyResult<Vec<u8>> {
-    job.run(|_| {
+pub fn merge_surveys(runner: Runner, first: &[u8], others: Vec<PyBackedBytes>) -> PyResult<Vec<u8>> {
+    runner.run(|_| {
         let mut survey = Survey::from_bytes(first)?;
         others.iter().try_for_each(|other| survey.merge(&Survey::from_bytes(other)?))?;
         Ok(survey.to_bytes())
@@ -36,14 +36,14 @@ pub fn merge_surveys(job: Job, first: &[u8], others: Vec<PyBackedBytes>) -> PyRe
 
 /// The empty tally that each partition starts from.
 #[pyfunction]
-pub fn start_tally(job: Job, survey: &[u8]) -> PyResult<Vec<u8>> {
-    job.run(|monitor| Ok(Survey::from_bytes(survey)?.tally(monitor)?.to_bytes()))
+pub fn start_tally(runner: Runner, survey: &[u8]) -> PyResult<Vec<u8>> {
+    runner.run(|monitor| Ok(Survey::from_bytes(survey)?.tally(monitor)?.to_bytes()))
 }
 
 #[pyfunction]
-pub fn tally_rows(job: Job, tally: &[u8], table: Option<Table>) -> PyResult<Vec<u8>> {
+pub fn tally_rows(runner: Runner, tally: &[u8], table: Option<Table>) -> PyResult<Vec<u8>> {
     let data = table.as_ref().map(Table::data).transpose()?;
-    job.run(|monitor| {
+    runner.run(|monitor| {
         let mut tally = Tally::from_bytes(tally)?;
         data.iter().try_for_each(|data| tally.add(data, None, monitor))?;
         Ok(tally.to_bytes())
@@ -51,8 +51,8 @@ pub fn tally_rows(job: Job, tally: &[u8], table: Option<Table>) -> PyResult<Vec<
 }
 
 #[pyfunction]
-pub fn merge_tallies(job: Job, first: &[u8], others: Vec<PyBackedBytes>) -> PyResult<Vec<u8>> {
-    job.run(|_| {
+pub fn merge_tallies(runner: Runner, first: &[u8], others: Vec<PyBackedBytes>) -> PyResult<Vec<u8>> {
+    runner.run(|_| {
         let mut tally = Tally::from_bytes(first)?;
         others.iter().try_for_each(|other| tally.merge(&Tally::from_bytes(other)?))?;
         Ok(tally.to_bytes())
@@ -61,9 +61,9 @@ pub fn merge_tallies(job: Job, first: &[u8], others: Vec<PyBackedBytes>) -> PyRe
 
 /// The clusters of the bubbles, and the number of rows that took no part.
 #[pyfunction]
-pub fn cluster_tally(job: Job, params: Params, tally: &[u8]) -> PyResult<(Clustering, u64)> {
+pub fn cluster_tally(runner: Runner, params: Params, tally: &[u8]) -> PyResult<(Clustering, u64)> {
     let params = params.read::<BubbleHdbscan>()?;
-    job.run(|monitor| {
+    runner.run(|monitor| {
         let summary = Tally::from_bytes(tally)?.summary(monitor)?;
         Ok((Clustering(params.cluster(&summary, monitor)?), summary.n_missing()))
     })

@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 
 use crate::arrays::{Matrix, matrix};
-use crate::job::Job;
+use crate::runner::Runner;
 
 #[pyclass(frozen, module = "tepui._native")]
 pub struct Sweep(pub tepui::methods::hdbscan::Sweep);
@@ -36,7 +36,7 @@ impl Sweep {
         matrix(py, self.0.agreement.clone(), [self.0.settings.len(); 2])
     }
 
-    fn rand_indices<'py>(&self, job: Job<'py>) -> PyResult<Matrix<'py, f64>> {
-        matrix(job.py(), job.run(|monitor| self.0.rand_indices(monitor))?, [self.0.settings.len(); 2])
+    fn rand_indices<'py>(&self, runner: Runner<'py>) -> PyResult<Matrix<'py, f64>> {
+        matrix(runner.py(), runner.run(|monitor| self.0.rand_indices(monitor))?, [self.0.settings.len(); 2])
     }
 }

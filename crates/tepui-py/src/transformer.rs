@@ -7,10 +7,16 @@ use tepui::job::Transformer::Smoothing;
 use crate::arrays::{Matrix, matrix};
 use crate::graph::Graph;
 use crate::input::Table;
-use crate::job::Job;
+use crate::runner::Runner;
 
 #[pyclass(frozen, module = "tepui._native")]
 pub struct Transformer(pub tepui::job::Transformer);
+
+#[pyfunction]
+pub fn natural_metric(runner: Runner, table: Table) -> PyResult<&'static str> {
+    let data = table.data()?;
+    runner.run(|_| Ok(tepui::methods::smoothing::natural_metric(&data).name()))
+}
 
 #[pymethods]
 impl Transformer {
@@ -30,14 +36,14 @@ impl Transformer {
         self.0.n_components()
     }
 
-    fn fitted<'py>(&self, job: Job<'py>) -> PyResult<Option<Matrix<'py, f64>>> {
+    fn fitted<'py>(&self, runner: Runner<'py>) -> PyResult<Option<Matrix<'py, f64>>> {
         let Smoothing(own) = &self.0 else { return Ok(None) };
-        rows(job.py(), job.run(|monitor| own.fitted(monitor))?).map(Some)
+        rows(runner.py(), runner.run(|monitor| own.fitted(monitor))?).map(Some)
     }
 
-    fn transform<'py>(&self, job: Job<'py>, table: Table) -> PyResult<Matrix<'py, f64>> {
+    fn transform<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Matrix<'py, f64>> {
         let data = table.data()?;
-        rows(job.py(), job.run(|monitor| self.0.transform(&data, monitor))?)
+        rows(runner.py(), runner.run(|monitor| self.0.transform(&data, monitor))?)
     }
 }
 

@@ -18,9 +18,9 @@ pub enum Error {
     /// The pairs, given or implied by labels, are out of range, contradict each other or are too few.
     #[error("{0}")]
     Constraints(String),
-    /// The job would not fit in memory. Nothing was started.
+    /// The job would not fit in memory.
     #[error(
-        "this needs about {:.1} GB of memory and {:.1} GB is available; {advice}",
+        "this needs about {:.2} GB of memory and {:.2} GB is available; {advice}",
         *needed as f64 / 1e9, *available as f64 / 1e9
     )]
     Memory {

@@ -75,7 +75,7 @@ pub use methods::blocks;
 pub use methods::bubbles::{BubbleHdbscan, Stream, Survey, Tally};
 pub use methods::classify::{Classification, Classifier, Hissclu, Ssdbscan};
 pub use methods::dbscan::Dbscan;
-pub use methods::hdbscan::{Hdbscan, Size, SweepParams};
+pub use methods::hdbscan::{Hdbscan, Size, Smooth, SweepParams};
 pub use methods::optics::Optics;
 pub use methods::outliers::OutlierScores;
 pub use methods::peaks::{DensityPeaks, Peaks};

@@ -96,6 +96,7 @@ class BubbleHDBSCAN(Estimator):
         ----------
         X : Dask array or data frame of shape (n_samples, n_features)
             It is computed once for each pass. A row with a missing or infinite value is labelled -1.
+            If a frame or series has a column of embeddings, that is used alone.
         y : ignored
 
         Returns
@@ -103,12 +104,12 @@ class BubbleHDBSCAN(Estimator):
         self
         """
         forget_fit(self)
-        params, rows = self.get_params(), read(X)
+        params, rows = self.get_params(), read(X, self.address)
         _native.check_bubbles(params)
         with connect(self.address) as client:
             total = tally(client, rows, params, self.verbose)
         context = Context(verbose=self.verbose, columns=rows.columns)
-        core, n_missing = _native.cluster_tally(context.job, params, total)
+        core, n_missing = _native.cluster_tally(context.runner, params, total)
         self.model_ = _bubble_hdbscan.BubbleHDBSCAN._restore(Clustering(core, context), params, {})
         self.labels_, self.probabilities_, self.outlier_scores_ = place(self.model_, rows)
         self.n_clusters_ = self.model_.n_clusters_
@@ -124,7 +125,7 @@ class BubbleHDBSCAN(Estimator):
     def place(self, X: MatrixLike) -> LazyPrediction:
         """Return the labels, strengths and outlier scores of rows, lazily."""
         check_is_fitted(self, "model_")
-        rows = read(X)
+        rows = read(X, self.address)
         self.model_.clustering_._context.check_columns(X)
         if rows.n_columns != self.n_features_in_:
             raise ValueError(

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from distributed import Client, Future, LocalCluster, Reschedule, Status, get_worker, progress
 
-from .._context import Job
+from .._context import Runner
 from .._messages import Reporter
 
 T = TypeVar("T")
@@ -76,13 +76,13 @@ def gather(client: Client, futures: list[Future[Any]], verbose: bool | int = Fal
     return results
 
 
-def task_job() -> Job:
+def task_job() -> Runner:
     """Return how the current task calls the core. The tasks of a worker share a pool of its threads."""
     try:
         worker = get_worker()
     except ValueError:  # A lazy result may be computed without a cluster.
-        return Job()
-    return Job(worker.state.nthreads, _Watch(worker))
+        return Runner()
+    return Runner(worker.state.nthreads, _Watch(worker))
 
 
 class _Watch(Reporter):

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from .._context import Job
+from .._context import Runner
 from .._estimator import forget_fit
 from .._hierarchy import condensed_records
 from .._messages import warn_of_count, warn_of_missing
 from .._native import BlockPlan, Clustering
-from .._types import Codes, Floats, LabelsLike, MatrixLike, Packet
+from .._types import Codes, Floats, LabelsLike, MatrixLike, Packet, Size
 from ._cluster import connect
 from ._estimator import Estimator
 from ._exact import find_tree
@@ -28,14 +28,14 @@ class HDBSCAN(Estimator):
 
     Parameters
     ----------
-    min_cluster_size : int, default=5
+    min_cluster_size : int or "auto", default=5
         The fewest rows that make a cluster.
-    min_samples : int, optional
+    min_samples : int or "auto", optional
         As in `tepui.HDBSCAN`. Memory and traffic grow with it, so set it if ``min_cluster_size`` is large.
     metric, metric_params
         As in `tepui.HDBSCAN`, except for "precomputed".
     cluster_selection_method, cluster_selection_epsilon, max_cluster_size, allow_single_cluster, n_clusters
-        As in `tepui.HDBSCAN`.
+        As in `tepui.HDBSCAN`. For ``n_clusters`` or "auto", the client holds 15 neighbours for each row.
     assign_noise : bool, default=False
         Give each noise row a cluster. The client then also holds ten neighbours for each row.
     address : str, optional
@@ -60,8 +60,8 @@ class HDBSCAN(Estimator):
 
     def __init__(
         self,
-        min_cluster_size: int = 5,
-        min_samples: int | None = None,
+        min_cluster_size: Size = 5,
+        min_samples: Size | None = None,
         *,
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,
@@ -96,6 +96,7 @@ class HDBSCAN(Estimator):
         ----------
         X : Dask array or data frame of shape (n_samples, n_features)
             It is computed once, on the workers. A row with a missing or infinite value is labelled -1.
+            If a frame or series has a column of embeddings, that is used alone.
         y : ignored
 
         Returns
@@ -103,7 +104,7 @@ class HDBSCAN(Estimator):
         self
         """
         forget_fit(self)
-        params, rows = self.get_params(), read(X)
+        params, rows = self.get_params(), read(X, self.address)
         BlockPlan.check(params)
         with connect(self.address) as client:
             tree = find_tree(client, rows, params, self.verbose)
@@ -133,10 +134,10 @@ class HDBSCAN(Estimator):
         return other
 
     def _select(self, tree: Packet) -> None:
-        result, job = _Result(tree, self.get_params()), Job()
+        result, runner = _Result(tree, self.get_params()), Runner()
         core = result.core
-        self.labels_, self.probabilities_ = core.labels(job), core.probabilities(job)
-        self.outlier_scores_, self.n_clusters_ = core.hierarchy.outlier_scores(job), core.n_clusters
+        self.labels_, self.probabilities_ = core.labels(runner), core.probabilities(runner)
+        self.outlier_scores_, self.n_clusters_ = core.hierarchy.outlier_scores(runner), core.n_clusters
         self._result = result
         warn_of_count(self.n_clusters, self.n_clusters_)
 
@@ -149,22 +150,22 @@ class HDBSCAN(Estimator):
     @property
     def core_distances_(self) -> Floats:
         """See `tepui.Hierarchy.core_distances`."""
-        return self._fitted.core.hierarchy.core_distances(Job())
+        return self._fitted.core.hierarchy.core_distances(Runner())
 
     @property
     def spanning_tree_(self) -> Floats:
         """See `tepui.Hierarchy.spanning_tree`."""
-        return self._fitted.core.hierarchy.spanning_tree(Job())
+        return self._fitted.core.hierarchy.spanning_tree(Runner())
 
     @property
     def linkage_(self) -> Floats:
         """See `tepui.Hierarchy.linkage`."""
-        return self._fitted.core.hierarchy.linkage(Job())
+        return self._fitted.core.hierarchy.linkage(Runner())
 
     @property
     def condensed_tree_(self) -> NDArray[np.void]:
         """See `tepui.Hierarchy.condensed_tree`."""
-        return condensed_records(self._fitted.core.hierarchy.condensed_tree(Job()))
+        return condensed_records(self._fitted.core.hierarchy.condensed_tree(Runner()))
 
 
 class _Result:
@@ -175,7 +176,7 @@ class _Result:
 
     @cached_property
     def core(self) -> Clustering:
-        return BlockPlan.clusters(Job(), self.params, np.require(self.tree, requirements="A"))
+        return BlockPlan.clusters(Runner(), self.params, np.require(self.tree, requirements="A"))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Result, (self.tree, self.params)

@@ -9,36 +9,51 @@ from matplotlib.colors import Normalize
 from numpy.typing import NDArray
 from scipy import sparse
 
+from .. import _native
 from .._classification import Classification
 from .._clusterer import Clusterer
 from .._clustering import Clustering
+from .._context import Runner
+from .._graph import DensityGraph
 from .._labels import as_labels, encode
 from .._palette import NOISE, colour_of, colours_of
 from .._peaks import Peaks
 from .._result import Result
-from .._table import as_matrix, column_names
-from .._transformers import GraphSmoothing
+from .._table import as_matrix, as_table, column_names
 from .._types import Floats, LabelsLike, MatrixLike
 from . import _style
 from ._models import Model, result_of
 
 _SHADES = 32
+#: The layout reads this many of each row's neighbours, so that one search serves it.
+_NEIGHBOURS = 30
 #: Names are tried for this many of the largest groups.
 _NAMED = 100
 
 
 def scatter(
-    X: MatrixLike, color: Model | LabelsLike = None, *, ax: Axes | None = None, max_rows: int = 20_000
+    X: MatrixLike,
+    color: Model | LabelsLike = None,
+    *,
+    metric: str | None = None,
+    layer: int | None = None,
+    ax: Axes | None = None,
+    max_rows: int = 20_000,
 ) -> Axes:
     """Draw the rows, coloured by cluster, class or score.
 
     Parameters
     ----------
     X : array, frame or sparse matrix of shape (n_samples, n_features)
-        Two columns are drawn as they are. More are laid out by `GraphSmoothing`, which keeps clusters apart.
+        Two columns are drawn as they are. More are laid out from their neighbours, so that clusters lie
+        apart and have room in proportion to their rows.
     color : fitted model, or array-like of shape (n_samples,), optional
         A model gives its clusters or classes. Floats, such as ``outlier_scores_``, go on a colour scale.
         Anything else is taken as labels, with -1, None or "" in grey.
+    metric : str, optional
+        How rows are compared. By default that of the model, or else cosine for embeddings.
+    layer : int, optional
+        Colours by this one of a clusterer's ``layers_``, and not by its ``labels_``.
     ax : matplotlib.axes.Axes, optional
         By default, those of a new figure.
     max_rows : int, default=20000
@@ -50,26 +65,26 @@ def scatter(
     """
     matrix, result = as_matrix(X), result_of(color)
     n_rows, n_columns = matrix.shape
-    values, metric = _values(color, n_rows)
+    values, fitted_metric = _values(color, layer, n_rows)
     if max_rows < 1:
         raise ValueError(f"max_rows must be at least 1, got {max_rows}")
+    is_map = (metric or fitted_metric) == "haversine"
     if n_columns <= 2:
         places = np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix, float)
         places, names = np.pad(places, [(0, 0), (0, 2 - n_columns)]), [*(column_names(X) or []), "", ""]
-        if metric == "haversine":
+        if is_map:
             places, names = np.degrees(places[:, ::-1]), ["longitude", "latitude"]
-    elif metric == "precomputed" and n_rows == n_columns:
+    elif (metric or fitted_metric) == "precomputed" and n_rows == n_columns:
         raise ValueError(
             "distances have no coordinates to draw; pass the rows, or two columns to draw them at"
         )
     else:
         rows = np.sort(np.random.default_rng(0).permutation(n_rows)[:max_rows])
-        layout = GraphSmoothing(n_components=2, metric="cosine" if metric == "cosine" else "euclidean")
-        places, values, names = layout.fit_transform(matrix[rows]), values[rows], ["", ""]
+        places, values, names = _picture(matrix[rows], metric, fitted_metric), values[rows], ["", ""]
 
     ax, finite = _style.axes(ax), np.isfinite(places).all(axis=1)
     _style.name_axes(ax, *names[:2])
-    if metric == "haversine":
+    if is_map:
         ax.set_aspect("equal")
     if n_columns > 2:
         ax.set(xticks=[], yticks=[], xlabel=f"{len(places):,} of {n_rows:,} rows" * (len(places) < n_rows))
@@ -79,14 +94,31 @@ def scatter(
         _by_score(ax, places[finite], values[finite])
     else:
         grey = "unknown" if isinstance(result, Classification) or values.dtype.kind != "i" else "noise"
-        _by_group(ax, places[finite], *encode(values[finite]), grey)
+        unknown = result._context.unknown if isinstance(result, Classification) else "auto"
+        _by_group(ax, places[finite], *encode(values[finite], unknown), grey)
     return ax
 
 
-def _values(color: object, n_rows: int) -> tuple[NDArray[Any], str | None]:
+def _picture(matrix: MatrixLike, metric: str | None, fitted_metric: str | None) -> Floats:
+    # These two need more than the rows: a power, or the distances themselves.
+    if metric is None and fitted_metric not in ("minkowski", "precomputed"):
+        metric = fitted_metric
+    runner = Runner()
+    graph = DensityGraph(_NEIGHBOURS + 1, metric=metric or _native.natural_metric(runner, as_table(matrix)))
+    return graph.fit(matrix)._fitted._core.picture(runner)
+
+
+def _values(color: object, layer: int | None, n_rows: int) -> tuple[NDArray[Any], str | None]:
     """Return what colours each row, and the metric of the model that it comes from."""
     result, metric = result_of(color), None
-    if isinstance(result, Clustering | Classification | Peaks):
+    if layer is not None:
+        if not isinstance(result, Clustering):
+            raise TypeError("layer needs color to be a fitted clusterer, such as HDBSCAN")
+        layers = result.layers.labels
+        if not -len(layers) <= layer < len(layers):
+            raise ValueError(f"layer must be from 0 to {len(layers) - 1}, got {layer}")
+        values, metric = layers[layer], result._core.graph.metric
+    elif isinstance(result, Clustering | Classification | Peaks):
         # A stream's labels are those of its last batch, under its own numbers.
         values = color.labels_ if isinstance(color, Clusterer) else result.labels
         metric = result._core.graph.metric

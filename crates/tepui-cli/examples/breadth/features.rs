@@ -199,12 +199,18 @@ fn report(graph: DensityGraph, inputs: &Inputs, monitor: &Monitor) -> Result<()>
         space: None,
         table: inputs.table.clone(),
         features: inputs.columns.clone(),
+        shown: Default::default(),
+        label_format: Default::default(),
         picture: None,
         classes: Classes(None),
         labels: None,
         pairs: Default::default(),
     };
-    let start = Start::at(MIN_SAMPLES, MIN_CLUSTER_SIZE, Default::default());
+    let start = Start {
+        min_samples: MIN_SAMPLES.into(),
+        min_cluster_size: MIN_CLUSTER_SIZE.into(),
+        ..Start::default()
+    };
     let page = Explorer::new(graph, rows, start, None, monitor)?.report(&Outcome::default(), monitor)?;
     Ok(Explorer::save_report(&page, &inputs.folder.join("report.html"))?)
 }

@@ -9,6 +9,7 @@ use tepui::methods::classify::{Method, Weighting};
 use tepui::{Classifier, DensityGraph, GraphParams, Model};
 use tepui_explore::{Outcome, Start};
 use tepui_io::NewColumn;
+use tepui_io::results::Added;
 
 use crate::destination::Destination;
 use crate::input::Input;
@@ -131,5 +132,5 @@ fn suggest(
         summary.warn(format!("only {} could be suggested", counted(rows.len(), "row")));
     }
     summary.fact("suggested", rows.clone());
-    Ok(results::ranks("suggested_rank", rows, labels.len()))
+    Ok(results::ranks(Added::SuggestedRank, rows, labels.len()))
 }

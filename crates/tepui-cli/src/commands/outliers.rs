@@ -4,6 +4,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use tepui::job::Job;
 use tepui::{GraphParams, OutlierScores, Size};
+use tepui_io::results::Added;
 use tepui_io::{NewColumn, Place};
 
 use crate::bubbles::{Bubbling, Summarised};
@@ -57,9 +58,9 @@ impl Options {
         self.reporting.check_columns(&input)?;
         let scores = input.compute(|data, monitor| detector.fit(data, monitor))?;
         let mut findings = Findings::default();
-        let ranks = results::ranks("outlier_rank", findings.add(&input, &scores, self.top), scores.len());
+        let ranks = results::ranks(Added::OutlierRank, findings.add(&input, &scores, self.top), scores.len());
         findings.describe(&mut summary);
-        let added = [NewColumn::floats("outlier_score", scores), ranks];
+        let added = [NewColumn::floats(Added::OutlierScore, scores), ranks];
         self.reporting.write_columns(&input, ("outliers", &added), &mut summary)?;
         destination.finish(&input.table, &added, summary)
     }
@@ -79,7 +80,7 @@ impl Options {
         file.source.pass(rows.stage(), |input| {
             let scores = input.apply(|data, monitor| fitted.scores(data, monitor))?;
             findings.add(&input, &scores, self.top);
-            rows.write(&input.table, &[NewColumn::floats("outlier_score", scores)])
+            rows.write(&input.table, &[NewColumn::floats(Added::OutlierScore, scores)])
         })?;
         let mut summary = file.summary();
         findings.describe(&mut summary);

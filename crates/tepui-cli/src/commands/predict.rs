@@ -21,6 +21,9 @@ use crate::{Failure, Result};
 pub struct Options {
     /// A file from --save, or from save() in Python
     model: PathBuf,
+    /// Add the nested clusterings of a model of clusters, as layer_1, layer_2 and so on
+    #[arg(long)]
+    layers: bool,
     #[command(flatten)]
     common: Common,
 }
@@ -42,10 +45,18 @@ impl Options {
                 ));
             }
         };
+        if self.layers && (file.clustering().is_none() || matches!(file.model, Model::Stream(_))) {
+            return Err(Failure::usage(format!(
+                "--layers needs a model of clusters, not a {}",
+                file.model.kind()
+            )));
+        }
         let purpose = Purpose::predict(&self.common, &file, graph);
         let mut source = Source::open(purpose, BatchSize::default(), Passes::One, &destination)?;
         let mut rows = destination.rows()?;
-        let labelling = Labelling::of_all(&mut source, &file, &mut rows)?;
+        let mut labelling = Labelling::default();
+        labelling.layers = self.layers;
+        let labelling = labelling.of_all(&mut source, &file, &mut rows)?;
 
         let mut summary = source.summary();
         let fitted = graph.summary().map_or(graph.n_rows(), |bubbles| bubbles.n_rows() as usize);

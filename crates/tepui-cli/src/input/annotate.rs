@@ -6,7 +6,7 @@ use tepui_io::Annotations;
 
 use super::{Input, describe};
 use crate::constraints::Pairs;
-use crate::summary::Summary;
+use crate::summary::{Summary, listed};
 use crate::{Failure, Result};
 
 impl Input<'_> {
@@ -14,7 +14,15 @@ impl Input<'_> {
     pub fn annotate(&mut self, path: Option<&Path>, summary: &mut Summary) -> Result<()> {
         let Some(path) = path else { return Ok(()) };
         let n_rows = self.table.row_count();
-        let added = Annotations::read(path, n_rows).map_err(Failure::of_file(path))?;
+        let added =
+            Annotations::read(path, n_rows, &self.recipe.label_format).map_err(Failure::of_file(path))?;
+        if added.other_columns().len() > 0 {
+            summary.note(format!(
+                "in {}, passed over {}",
+                path.display(),
+                listed(added.other_columns(), usize::MAX)
+            ));
+        }
         if !added.labels.is_empty() {
             let given = self.labels.take().unwrap_or_else(|| vec![-1; n_rows]);
             let (classes, labels) = added.labels_over(&self.classes, given);

@@ -22,16 +22,18 @@ pub(super) struct Chooser<'a> {
 impl Chooser<'_> {
     /// The columns that the options ask for. A matrix of distances has `n_fitted` of them.
     pub fn by_options(&mut self, n_fitted: usize) -> tepui_io::Result<Choice> {
-        let mut selection = self.selection.clone();
-        if self.metric == Metric::Haversine && selection.columns.is_empty() {
-            selection.columns.extend(degrees::coordinates(self.first.names()).into_iter().flatten());
+        let mut survey = Survey::new(self.first, &self.selection)?;
+        if self.metric == Metric::Haversine {
+            survey.take_places(self.first, degrees::coordinates);
         }
-        let choice = self.settled(Survey::new(self.first, &selection)?)?;
+        let choice = self.settled(survey)?;
         match self.metric {
             Metric::Haversine if degrees::are_swapped(&choice.columns) => {
                 let [longitude, latitude] = [0, 1].map(|at| choice.columns[at].clone());
                 self.note = Some(format!("took {latitude} as the latitude and {longitude} as the longitude"));
-                self.named(&[latitude, longitude])
+                let mut swapped = self.named(&[latitude, longitude])?;
+                swapped.skipped = choice.skipped;
+                Ok(swapped)
             }
             Metric::Precomputed if choice.columns.len() < n_fitted => self.whole_matrix(choice, n_fitted),
             _ => Ok(choice),

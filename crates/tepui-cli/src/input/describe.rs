@@ -1,9 +1,11 @@
 //! What the summary says about the recipe.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
-use tepui::job::ColumnMoments;
-use tepui::job::Transformer;
-use tepui_io::Classes;
+use tepui::job::{ColumnMoments, Transformer};
+use tepui::{Hdbscan, Smooth};
+use tepui_io::{Classes, PassedLine, Place, Remarks};
 
 use super::Recipe;
 use crate::degrees;
@@ -12,7 +14,7 @@ use crate::summary::{SHOWN, Summary, counted, listed};
 /// With this share of the variance in one column, the others hardly count.
 const DOMINANT: f64 = 0.9;
 
-pub(super) fn table(recipe: &Recipe, rows: usize, notes: &[String]) -> Summary {
+pub(super) fn table(recipe: &Recipe, rows: usize, remarks: &Remarks) -> Summary {
     let (Recipe { choice: features, metric, .. }, mut summary) = (recipe, Summary::default());
     let (width, scaled) = (features.names.len(), recipe.scaling.is_some());
     let scaling = if scaled { ", standardised" } else { "" };
@@ -31,9 +33,31 @@ pub(super) fn table(recipe: &Recipe, rows: usize, notes: &[String]) -> Summary {
     summary.fact("skipped", Value::from_iter(skipped));
     summary.fact("metric", metric.name());
     summary.fact("scaled", scaled);
-    recipe.note.iter().chain(notes).for_each(|note| summary.note(note));
+    recipe.note.iter().chain(&remarks.notes).for_each(|note| summary.note(note));
+    passed_over(remarks, &mut summary);
     recipe.transformers.iter().for_each(|step| transformer(step, &mut summary));
     summary
+}
+
+fn passed_over(Remarks { passed_over: lines, n_passed_over, .. }: &Remarks, summary: &mut Summary) {
+    for (index, PassedLine { place, reason, text }) in lines.iter().take(SHOWN).enumerate() {
+        summary.line(if index == 0 { "Passed" } else { "" }, format!("{place} ({reason}): {text}"));
+    }
+    if *n_passed_over > SHOWN {
+        summary.line("", format!("and {}, which --json lists", counted(n_passed_over - SHOWN, "more line")));
+    }
+    let remedies = BTreeSet::from_iter(lines.iter().filter_map(|line| line.reason.remedy()));
+    remedies.into_iter().for_each(|remedy| summary.note(remedy));
+    let fact = |line: &PassedLine| {
+        let (place, file) = match &line.place {
+            Place::InFile(place, file) => (&**place, Some(&**file)),
+            place => (place, None),
+        };
+        let number = if let Place::Line(number) | Place::Row(number) = place { Some(number) } else { None };
+        json!({"file": file, "line": number, "reason": line.reason.to_string(), "text": line.text})
+    };
+    summary.fact("passed_over", Value::from_iter(lines.iter().map(fact)));
+    summary.fact("lines_passed_over", *n_passed_over);
 }
 
 pub(super) fn labels(classes: &Classes, rows: &[i32], summary: &mut Summary) {
@@ -78,4 +102,17 @@ pub(super) fn units(recipe: &Recipe, moments: impl FnOnce() -> ColumnMoments, su
             100.0 * share
         ));
     }
+}
+
+/// Gives the choices that were made for wide rows as the options that would make them again.
+pub fn smoothing(asked: &Hdbscan, suited: &Hdbscan, summary: &mut Summary) {
+    if suited.smooth != Smooth::Always {
+        return;
+    }
+    let metric = suited.metric.name();
+    let is_chosen = asked.smooth == Smooth::Auto;
+    let why = if is_chosen { " (chosen for rows this wide; --no-smooth takes them as they are)" } else { "" };
+    summary.line("Smoothed", format!("--metric {metric} --smooth{why}"));
+    summary.fact("metric", metric);
+    summary.fact("smooth", true);
 }

@@ -29,7 +29,7 @@ impl Missing {
 
     pub fn describe(&self, summary: &mut Summary) {
         summary.fact("missing", self.count);
-        let Some((place, metric)) = self.first else { return };
+        let Some((place, metric)) = &self.first else { return };
         let also = match metric {
             Metric::Cosine => ", or only zeros",
             Metric::Correlation => ", or only equal values",

@@ -8,6 +8,7 @@ mod missing;
 mod recipe;
 mod shown;
 mod source;
+mod tables;
 
 use std::ops::Range;
 use std::path::Path;
@@ -15,15 +16,16 @@ use std::sync::Arc;
 
 use tepui::data::{SharedValues, Transformed, Values};
 use tepui::job::{ColumnMoments, Job};
-use tepui::{Guidance, Metric};
+use tepui::{Guidance, Hdbscan, Metric};
 use tepui_io::{Classes, Matrix, ModelFile, Table};
 
 pub use self::missing::Missing;
 pub use self::recipe::{Purpose, Recipe};
 pub use self::source::{Passes, Source};
+pub use self::tables::TablePaths;
 use crate::constraints::Pairs;
 use crate::destination::Destination;
-use crate::options::Common;
+use crate::options::{Common, Given};
 use crate::summary::Summary;
 use crate::{Failure, Result, degrees};
 
@@ -48,13 +50,14 @@ impl<'a> Input<'a> {
     pub fn to_fit(common: &'a Common, job: &'a Job, destination: &Destination) -> Result<(Self, Summary)> {
         let (purpose, failed) = (Purpose::fit(common, job), Failure::of_file(&common.file));
         destination.session.unwatched(|| {
-            let table = Table::read(&common.file, &common.reading.options()).map_err(&failed)?;
-            destination.check(&table)?;
+            let table =
+                Table::read_files(common.file.files()?, &common.reading.options()).map_err(&failed)?;
             let recipe = Recipe::new(purpose, &table, &mut |_| Ok(()), destination.session)?;
+            destination.prepare(&table, &recipe.choice.columns)?;
             let mut input = Self::new(Arc::new(recipe), table, job.scale)?;
-            let mut summary = describe::table(&input.recipe, input.table.row_count(), input.table.notes());
+            let mut summary = describe::table(&input.recipe, input.table.row_count(), input.table.remarks());
             if let Some(column) = &job.columns.labels {
-                let (classes, rows) = Classes::encode(&input.table.labels(column).map_err(&failed)?);
+                let (classes, rows) = Classes::encode(&input.read_labels(column, &Classes::default())?);
                 describe::labels(&classes, &rows, &mut summary);
                 (input.classes, input.labels) = (classes, Some(rows));
             }
@@ -115,6 +118,16 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// The labels in a column, which follow those of the `earlier` batches.
+    pub fn read_labels(&self, column: &str, earlier: &Classes) -> Result<Vec<Option<String>>> {
+        let (unknown, failed) = (&self.recipe.label_format.unknown, Failure::of_file(self.path()));
+        let labels = self.table.labels_but(column, unknown).map_err(&failed)?;
+        if earlier.is_empty() {
+            self.table.check_signs(column, unknown).map_err(&failed)?;
+        }
+        Ok(labels)
+    }
+
     pub fn path(&self) -> &'a Path {
         self.recipe.path
     }
@@ -131,6 +144,19 @@ impl<'a> Input<'a> {
             Arc::make_mut(&mut self.recipe).transformers.push(transformer);
         }
         Ok(())
+    }
+
+    /// Decides from the rows whether to smooth them, and then under which metric, unless the user has said.
+    pub fn suit(&mut self, hdbscan: Hdbscan, given: Given, summary: &mut Summary) -> Result<Hdbscan> {
+        let is_prepared = self.recipe.scaling.is_some() || !self.recipe.transformers.is_empty();
+        let chooses_metric = !given.has("metric") && !is_prepared;
+        let suited = self.apply(|data, _| Ok(hdbscan.suited_to(data, chooses_metric)))?;
+        if suited.metric != self.metric {
+            self.metric = suited.metric;
+            Arc::make_mut(&mut self.recipe).metric = suited.metric;
+        }
+        describe::smoothing(&hdbscan, &suited, summary);
+        Ok(suited)
     }
 
     /// Fits the job's estimator to the rows as they now are.

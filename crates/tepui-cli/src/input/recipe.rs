@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tepui::job::{Columns, Estimator, Job, Scaling, Transformer};
 use tepui::{DensityGraph, Metric, Model};
-use tepui_io::{Choice, Classes, ModelFile, ModelInfo, Selection, Survey, Table};
+use tepui_io::{Choice, Classes, LabelFormat, ModelFile, ModelInfo, Selection, Survey, Table, Unknown};
 
 use super::columns::Chooser;
 use crate::Result;
@@ -20,10 +20,14 @@ pub struct Recipe<'a> {
     pub transformers: Vec<Transformer>,
     /// The column of weights.
     pub weights: Option<&'a str>,
+    /// The column of labels.
+    pub labels: Option<&'a str>,
+    pub label_format: LabelFormat,
     /// What was assumed in choosing the columns.
     pub(super) note: Option<String>,
     has_header: bool,
     pub(super) path: &'a Path,
+    pub(super) common: &'a Common,
     pub(super) session: Session,
 }
 
@@ -82,8 +86,16 @@ impl<'a> Recipe<'a> {
             Some((file, n_columns)) => chooser.of_model(&file.info, n_columns)?,
             None => chooser.by_options(first.row_count()).map_err(crate::Failure::of_file(&common.file))?,
         };
+        let mut label_format = common.reading.label_format();
+        if let (Unknown::Usual, Some(saved)) =
+            (&label_format.unknown, model.and_then(|own| own.0.info.unknown.as_ref()))
+        {
+            label_format.unknown = Unknown::Only(Classes::spelled(saved));
+        }
         Ok(Self {
             choice,
+            labels,
+            label_format,
             metric,
             scaling: model.and_then(|(file, _)| file.info.scaling.clone()),
             transformers: model.map_or_else(Vec::new, |(file, _)| file.transformers.clone()),
@@ -91,6 +103,7 @@ impl<'a> Recipe<'a> {
             note: chooser.note,
             has_header: first.has_header(),
             path: &common.file,
+            common,
             session,
         })
     }
@@ -103,6 +116,7 @@ impl<'a> Recipe<'a> {
             columns: are_named.then(|| names.clone()),
             table_columns: (!are_named).then(|| columns.clone()),
             classes: classes.0.clone(),
+            unknown: classes.marker(&self.label_format.unknown),
             scaling: self.scaling.clone(),
             ..ModelInfo::of(estimator)
         };

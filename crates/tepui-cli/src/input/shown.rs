@@ -1,15 +1,31 @@
 //! The table, made ready for the explorer.
 
-use tepui_explore::{Picture, Rows};
+use std::collections::HashSet;
+
+use tepui_explore::{Picture, Rows, Shown};
 
 use super::Input;
 use crate::failure::is_standard;
+use crate::options::Common;
 use crate::summary::Summary;
 use crate::{Failure, Result};
 
 impl Input<'_> {
+    /// The columns that the user did not leave out, whether by `--ignore` or by naming others in `--columns`.
+    pub fn columns_left_in(&self) -> tepui_io::Result<Vec<usize>> {
+        let Common { columns, ignore, .. } = self.recipe.common;
+        let reserved = self.recipe.labels.into_iter().chain(self.recipe.weights).map(str::to_owned);
+        let mut kept = match columns.is_empty() {
+            true => Vec::from_iter(0..self.table.names().len()),
+            false => self.table.find_columns(&Vec::from_iter(reserved.chain(columns.iter().cloned())))?,
+        };
+        let ignored = HashSet::<_>::from_iter(self.table.find_columns(ignore)?);
+        kept.retain(|column| !ignored.contains(column));
+        Ok(kept)
+    }
+
     /// `coordinates` are the names of two columns, or none.
-    pub fn shown(&self, coordinates: &[String], summary: &mut Summary) -> Result<Rows> {
+    pub fn shown(&self, coordinates: &[String], shown: Shown, summary: &mut Summary) -> Result<Rows> {
         let failed = Failure::of_file(self.path());
         let (names, columns) = (&self.recipe.choice.names, &self.recipe.choice.columns);
         let picture = match coordinates {
@@ -35,10 +51,12 @@ impl Input<'_> {
             space: (!self.recipe.transformers.is_empty()).then_some((names.len(), self.recipe.metric)),
             table: self.table.clone(),
             features: columns.clone(),
+            shown,
             picture,
             classes: self.classes.clone(),
             labels: self.labels.clone(),
             pairs: self.guidance().constraints.cloned().unwrap_or_default(),
+            label_format: self.recipe.label_format.clone(),
         })
     }
 }

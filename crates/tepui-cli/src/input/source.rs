@@ -5,7 +5,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use tepui::job::ColumnMoments;
-use tepui_io::{BatchSize, Batches, Survey, Table};
+use tepui_io::{BatchSize, Batches, Files, Survey, Table};
 
 use super::{Input, Purpose, Recipe, describe};
 use crate::destination::Destination;
@@ -36,6 +36,7 @@ pub enum Passes {
 struct Reading<'a> {
     batches: Batches,
     common: &'a Common,
+    files: &'a Files,
     size: BatchSize,
     passes: Passes,
 }
@@ -44,7 +45,8 @@ impl Reading<'_> {
     fn restart(&mut self) -> tepui_io::Result<()> {
         match self.passes {
             Passes::One => {
-                self.batches = Batches::open(&self.common.file, &self.common.reading.options(), self.size)?
+                self.batches =
+                    Batches::open_files(self.files, &self.common.reading.options(), self.size, false)?
             }
             Passes::Several => self.batches.rewind()?,
         }
@@ -77,15 +79,13 @@ impl<'a> Source<'a> {
     ) -> Result<Self> {
         let (common, session) = (purpose.common, destination.session.quiet());
         let (failed, options) = (Failure::of_file(&common.file), common.reading.options());
-        let batches = match passes {
-            Passes::One => Batches::open(&common.file, &options, size),
-            Passes::Several => Batches::open_rewindable(&common.file, &options, size),
-        };
-        let mut reading = Reading { batches: batches.map_err(&failed)?, common, size, passes };
+        let files = common.file.files()?;
+        let batches = Batches::open_files(files, &options, size, passes == Passes::Several);
+        let mut reading = Reading { batches: batches.map_err(&failed)?, common, files, size, passes };
         let first = reading.batches.next().unwrap_or(Err(tepui_io::Error::Empty)).map_err(&failed)?;
         let recipe = session.unwatched(|| {
-            destination.check(&first)?;
-            Recipe::new(purpose, &first, &mut |survey| reading.settle(survey), session)
+            let recipe = Recipe::new(purpose, &first, &mut |survey| reading.settle(survey), session)?;
+            destination.prepare(&first, &recipe.choice.columns).map(|()| recipe)
         })?;
         Ok(Self { recipe: Arc::new(recipe), reading, first: Some(first), rows: 0, moments: None })
     }
@@ -161,7 +161,7 @@ impl<'a> Source<'a> {
 
     /// Starts the summary with what the rows were, once they have been read.
     pub fn summary(&self) -> Summary {
-        describe::table(&self.recipe, self.rows, self.reading.batches.notes())
+        describe::table(&self.recipe, self.rows, self.reading.batches.remarks())
     }
 
     pub fn describe_units(&self, summary: &mut Summary) {

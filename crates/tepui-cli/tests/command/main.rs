@@ -4,7 +4,9 @@ mod bubbles;
 mod classify;
 mod cluster;
 mod explore;
+mod files;
 mod geometry;
+mod labels;
 mod models;
 mod peaks;
 #[cfg(unix)]

@@ -12,17 +12,16 @@ fn disc(rows: usize) -> String {
     (0..rows).map(|row| in_disc(row, rows)).map(|(x, y)| format!("{x:.6},{y:.6}\n")).collect()
 }
 
-pub fn send_ctrl_c(child: &Child) {
-    assert!(
-        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success()
-    );
+pub fn send(signal: &str, child: &Child) {
+    let kill = format!("kill -{signal} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
 #[track_caller]
 fn assert_stops_on_ctrl_c(mut child: Child) {
     // Waiting would close standard input, and so end a read by itself.
     let _open = child.stdin.take();
-    send_ctrl_c(&child);
+    send("INT", &child);
     let sent = Instant::now();
     let output = child.wait_with_output().unwrap();
     assert!(sent.elapsed() < Duration::from_secs(1), "{:?}", sent.elapsed());

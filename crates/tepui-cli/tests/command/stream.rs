@@ -1,7 +1,7 @@
 //! `tepui stream`.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -134,19 +134,77 @@ fn a_slow_pipe_is_answered_at_once_and_a_killed_stream_resumes() {
     }
 }
 
-#[cfg(unix)]
-#[test]
-fn ctrl_c_keeps_the_rows_and_the_checkpoint() {
-    let folder = Folder::with("");
-    let mut child =
-        folder.command(&format!("{STREAM} -o out.csv --save model")).stdin(Stdio::piped()).spawn().unwrap();
+/// Starts a stream on a pipe that stays open, and waits until it has learned 600 rows.
+fn waiting(folder: &Folder, mut command: Command) -> (Child, ChildStdin) {
+    let mut child = command.stdin(Stdio::piped()).spawn().unwrap();
     let mut open = child.stdin.take().unwrap();
     open.write_all((HEADER.to_owned() + &discs(&[0.0, 20.0], 600)).as_bytes()).unwrap();
     while !folder.path("model").exists() {
         assert!(child.try_wait().unwrap().is_none());
         sleep(Duration::from_millis(10));
     }
-    crate::process::send_ctrl_c(&child);
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    (child, open)
+}
+
+#[cfg(unix)]
+#[test]
+fn every_signal_keeps_the_rows_and_the_checkpoint() {
+    use std::os::unix::process::ExitStatusExt;
+    for (signal, ending) in [("INT", (Some(130), None)), ("TERM", (None, Some(15))), ("HUP", (None, Some(1)))]
+    {
+        let folder = Folder::with("");
+        let (mut child, _open) =
+            waiting(&folder, folder.command(&format!("{STREAM} -o out.csv --save model")));
+        crate::process::send(signal, &child);
+        let status = child.wait().unwrap();
+        assert_eq!((status.code(), status.signal()), ending);
+        assert_eq!((folder.read("out.csv").lines().count(), folder.file_count()), (601, 3));
+
+        // The second checkpoint is not due, so only the signal can have it written.
+        let mut child =
+            folder.command("stream --save model --save-every 999").stdin(Stdio::piped()).spawn().unwrap();
+        converse(&mut child, &[&(HEADER.to_owned() + &"0,0,\n".repeat(10)), "20,0,\n"]);
+        let _open = child.stdin.take();
+        crate::process::send(signal, &child);
+        child.wait().unwrap();
+        folder.write("in.csv", "x,y\n0,0\n");
+        folder.run("stream in.csv --save model").says(&["after 611 rows"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn under_nohup_a_stream_outlives_its_terminal() {
+    let (folder, mut command) = (Folder::with(""), Command::new("nohup"));
+    command
+        .arg(env!("CARGO_BIN_EXE_tepui"))
+        .args(STREAM.split(' '))
+        .args(["-o", "out.csv", "--save", "model"]);
+    command.current_dir(folder.path("")).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let (child, mut open) = waiting(&folder, command);
+    crate::process::send("HUP", &child);
+    open.write_all(b"0,0,\n").unwrap();
+    drop(open);
+    Success::of(child.wait_with_output().unwrap()).says(&["for 601 rows"]);
+}
+
+#[test]
+fn a_bad_line_in_a_pipe_keeps_the_rows_before_it() {
+    let folder = Folder::with("");
+    let (child, mut open) = waiting(&folder, folder.command(&format!("{STREAM} -o out.csv --save model")));
+    open.write_all(b"1,oops,\n").unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("line 602"));
     assert_eq!((folder.read("out.csv").lines().count(), folder.file_count()), (601, 3));
+}
+
+#[test]
+fn a_second_stream_on_one_checkpoint_is_refused() {
+    let folder = Folder::with(HEADER.to_owned() + &discs(&[0.0, 20.0], 400));
+    let (child, open) = waiting(&folder, folder.command(&format!("{STREAM} -o out.csv --save model")));
+    folder.refuses("stream in.csv --save ./model", &["another stream is using this checkpoint"]);
+    drop(open);
+    Success::of(child.wait_with_output().unwrap());
+    folder.run("stream in.csv --save model").says(&["for 1,000 rows"]);
+    assert_eq!(folder.file_count(), 3);
 }

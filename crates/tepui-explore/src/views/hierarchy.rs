@@ -19,8 +19,10 @@ impl Explorer {
         let clustering = self.clustering(settings, &known, monitor)?;
         let (hierarchy, labels) = (clustering.hierarchy(), clustering.labels());
         let (sparseness, nodes) = (hierarchy.core_distances(), hierarchy.condensed().nodes());
-        let stabilities =
-            clustering.clusters().iter().filter_map(|cluster| Some(nodes[cluster.node?].stability));
+        let stabilities = clustering
+            .clusters()
+            .iter()
+            .map(|cluster| cluster.node.map_or(0.0, |node| nodes[node].stability));
         let partition = Partition {
             anchors: anchors(&clustering, &sparseness),
             stabilities: stabilities.collect(),

@@ -18,7 +18,11 @@ impl Explorer {
             min_cluster_size: Some(settings.min_cluster_size),
             selection: self.selection(settings),
         };
-        Ok(self.graph.sweep(&params, self.known().guidance(), monitor)?)
+        let known = self.known();
+        Ok(match &self.smoothed {
+            Some((smoothed, _)) => smoothed.sweep(&params, known.guidance(), monitor)?,
+            None => self.graph.sweep(&params, known.guidance(), monitor)?,
+        })
     }
 }
 

@@ -11,94 +11,145 @@ use rayon::prelude::*;
 use super::Pick;
 use crate::error::excerpt;
 use crate::notation::parse_yes_no;
+use crate::part::Part;
 use crate::typed::TypedColumn;
+use crate::vectors::{self, Vector};
 use crate::{Error, Result, Table, limits};
 
 /// Few enough for a block to stay in cache while its columns are filled one by one.
 const BLOCK_VALUES: usize = 1 << 15;
 
-/// Where each column of the matrix, its slot, comes from.
-pub(super) struct Plan<'a> {
-    table: &'a Table,
-    /// Binary numbers with their slots.
-    copied: Vec<(usize, TypedColumn)>,
-    parsed: Vec<Parsed>,
+/// Whether the file stores all these columns as floats of 32 bits or fewer.
+pub(super) fn is_f32(table: &Table, picks: &[Pick]) -> bool {
+    let is_narrow = |kind: &DataType| {
+        let item = match kind {
+            DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _) => {
+                item.data_type()
+            }
+            kind => kind,
+        };
+        matches!(item, DataType::Float16 | DataType::Float32 | DataType::Null)
+    };
+    let is_typed_so = |part: &Part, pick: &Pick| {
+        part.typed(pick.column).is_some_and(|typed| is_narrow(typed.values.data_type()))
+    };
+    table.parts.iter().all(|part| picks.iter().all(|pick| is_typed_so(part, pick)))
 }
 
-struct Parsed {
-    column: usize,
-    slot: usize,
-    yes_no: bool,
+pub(super) fn gather<T: Copy + Default + Send + 'static>(table: &Table, picks: &[Pick]) -> Result<Vec<T>>
+where
+    f64: AsPrimitive<T>,
+{
+    if let Some(&(column, row)) =
+        table.unsure.iter().find(|unsure| picks.iter().any(|pick| pick.column == unsure.0))
+    {
+        let value = table.cells([row], &[column])?.concat().concat();
+        return Err(Error::AmbiguousDecimal {
+            place: table.place(row),
+            column: table.names[column].clone(),
+            value,
+        });
+    }
+    let width: usize = picks.iter().map(|pick| pick.length.unwrap_or(1)).sum();
+    limits::check_memory(table.row_count().saturating_mul(width * size_of::<T>()))?;
+    let block_rows = BLOCK_VALUES.div_ceil(width);
+    let mut matrix = vec![T::default(); table.row_count() * width];
+    for part in &table.parts {
+        let plan = Plan::new(table, part, picks, width);
+        let blocks =
+            matrix[part.rows.start * width..part.rows.end * width].par_chunks_mut(block_rows * width);
+        let first_error =
+            blocks.enumerate().find_map_first(|(index, block)| plan.fill(index * block_rows, block).err());
+        first_error.map_or(Ok(()), Err)?;
+    }
+    Ok(matrix)
+}
+
+/// Where the matrix's columns, its slots, come from in one part of a table.
+struct Plan<'a> {
+    table: &'a Table,
+    part: &'a Part,
+    width: usize,
+    /// Binary numbers and typed lists, each with its first slot.
+    copied: Vec<(usize, Pick, &'a TypedColumn)>,
+    parsed: Vec<(usize, Pick)>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(table: &'a Table) -> Self {
-        Self { table, copied: Vec::new(), parsed: Vec::new() }
-    }
-
-    fn width(&self) -> usize {
-        self.copied.len() + self.parsed.len()
-    }
-
-    pub fn add(&mut self, Pick { column, list_width, yes_no }: Pick) -> Result<()> {
-        let slot = self.width();
-        let is_binary = |kind: &DataType| kind.is_integer() || kind.is_floating();
-        match (self.table.typed_column(column), list_width) {
-            (Some(embedding), Some(expected)) => {
-                if let Some((row, found)) = embedding.first_other_length(expected) {
-                    let (place, column) = (self.table.place(row), self.table.names[column].clone());
-                    return Err(Error::RaggedList { place, column, found, expected });
-                }
-                self.copied.extend((slot..).zip(embedding.components(expected)?));
+    fn new(table: &'a Table, part: &'a Part, picks: &[Pick], width: usize) -> Self {
+        let (mut plan, mut slot) = (Self { table, part, width, copied: Vec::new(), parsed: Vec::new() }, 0);
+        for &pick in picks {
+            let is_binary = |kind: &DataType| match pick.length {
+                Some(_) => Vector::of_type(kind).is_some(),
+                None => kind.is_integer() || kind.is_floating(),
+            };
+            match part.typed(pick.column).filter(|typed| is_binary(typed.values.data_type())) {
+                Some(typed) => plan.copied.push((slot, pick, typed)),
+                None => plan.parsed.push((slot, pick)),
             }
-            (Some(typed), None) if is_binary(typed.values.data_type()) => {
-                self.copied.push((slot, typed.clone()))
-            }
-            _ => self.parsed.push(Parsed { column, slot, yes_no }),
+            slot += pick.length.unwrap_or(1);
         }
-        Ok(())
+        plan
     }
 
-    pub fn is_f32(&self) -> bool {
-        let is_narrow =
-            |column: &TypedColumn| matches!(column.values.data_type(), DataType::Float16 | DataType::Float32);
-        self.parsed.is_empty() && self.copied.iter().all(|(_, column)| is_narrow(column))
-    }
-
-    pub fn gather<T: Copy + Default + Send + 'static>(&self) -> Result<Vec<T>>
+    /// `first` is the block's first row within the part.
+    fn fill<T: Copy + 'static>(&self, first: usize, block: &mut [T]) -> Result<()>
     where
         f64: AsPrimitive<T>,
     {
-        let width = self.width();
-        limits::check_memory(self.table.row_count().saturating_mul(width * size_of::<T>()))?;
-        let block_rows = BLOCK_VALUES.div_ceil(width);
-        let mut matrix = vec![T::default(); self.table.row_count() * width];
-        let first_error =
-            matrix.par_chunks_mut(block_rows * width).enumerate().find_map_first(|(index, block)| {
-                let first = index * block_rows;
-                let rows = first..first + block.len() / width;
-                self.fill(rows, |row, slot, number| block[(row - first) * width + slot] = number.as_()).err()
-            });
-        first_error.map_or(Ok(matrix), Err)
-    }
-
-    fn fill(&self, rows: Range<usize>, mut set: impl FnMut(usize, usize, f64)) -> Result<()> {
-        let Table { notation, names, .. } = self.table;
-        let missing = notation.missing_numbers();
-        for (slot, column) in &self.copied {
-            copy(column, rows.clone(), |row, number| {
-                set(row, *slot, if missing.contains(&number) { f64::NAN } else { number });
-            });
-        }
-        let columns: Vec<_> = self.parsed.iter().map(|parsed| parsed.column).collect();
-        self.table.visit(rows, &columns, |row, position, cell| {
-            let Parsed { column, slot, yes_no } = self.parsed[position];
-            let Some(number) = notation.number(cell).or_else(|| parse_yes_no(cell).filter(|_| yes_no)) else {
-                let (place, column) = (self.table.place(row), names[column].clone());
-                return Err(Error::NotANumber { place, column, value: excerpt(cell) });
-            };
-            set(row, slot, number);
+        let Self { table, part, width, .. } = *self;
+        let (rows, start) = (first..first + block.len() / width, part.rows.start);
+        let (missing, mut numbers) = (table.notation.missing_numbers(), Vec::new());
+        let kept = |number: f64| if missing.contains(&number) { f64::NAN.as_() } else { number.as_() };
+        let not_a_number = |row, column: usize, cell: &str| Error::NotANumber {
+            place: table.place(row),
+            column: table.names[column].clone(),
+            value: excerpt(cell),
+        };
+        // No numbers, as in `[]`, are what an embedding that failed leaves.
+        let set_vector = |slots: &mut [T], numbers: &[f64], row, column: usize| {
+            match numbers.len() {
+                0 => slots.fill(f64::NAN.as_()),
+                found if found == slots.len() => {
+                    slots.iter_mut().zip(numbers).for_each(|(slot, &number)| *slot = kept(number));
+                }
+                found => {
+                    let (place, column) = (table.place(row), table.names[column].clone());
+                    return Err(Error::RaggedList { place, column, found, expected: slots.len() });
+                }
+            }
             Ok(())
+        };
+        for &(slot, Pick { column, length, .. }, typed) in &self.copied {
+            let Some(length) = length else {
+                copy(typed, rows.clone(), |row, number| block[(row - first) * width + slot] = kept(number));
+                continue;
+            };
+            for (row, slots) in rows.clone().zip(block.chunks_exact_mut(width)) {
+                if vectors::read(&typed.values, row, &mut numbers).is_none() {
+                    return Err(not_a_number(
+                        start + row,
+                        column,
+                        &table.cells([start + row], &[column])?[0][0],
+                    ));
+                }
+                set_vector(&mut slots[slot..slot + length], &numbers, start + row, column)?;
+            }
+        }
+        let columns: Vec<_> = self.parsed.iter().map(|(_, pick)| pick.column).collect();
+        part.visit(start + rows.start..start + rows.end, &columns, |row, position, cell| {
+            let (slot, Pick { column, length, yes_no }) = self.parsed[position];
+            let slots = &mut block[(row - start - first) * width + slot..];
+            let Some(length) = length else {
+                let number = table.notation.number(cell).or_else(|| parse_yes_no(cell).filter(|_| yes_no));
+                slots[0] = number.ok_or_else(|| not_a_number(row, column, cell))?.as_();
+                return Ok(());
+            };
+            let is_missing = || table.notation.number(cell).is_some_and(f64::is_nan);
+            if vectors::parse(cell, &mut numbers).is_none() && !is_missing() {
+                return Err(not_a_number(row, column, cell));
+            }
+            set_vector(&mut slots[..length], &numbers, row, column)
         })
     }
 }
@@ -122,10 +173,8 @@ where
     P: ArrowPrimitiveType<Native: AsPrimitive<f64>>,
 {
     let values = column.values.as_primitive::<P>();
-    let absent_lists = column.list.as_ref().and_then(|list| list.nulls());
     for row in rows {
         let index = column.index(row);
-        let missing = values.is_null(index) || absent_lists.is_some_and(|lists| lists.is_null(row));
-        set(row, if missing { f64::NAN } else { values.value(index).as_() });
+        set(row, if values.is_null(index) { f64::NAN } else { values.value(index).as_() });
     }
 }

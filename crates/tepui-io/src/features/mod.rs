@@ -10,7 +10,7 @@ pub use skip::{SkipReason, Skipped};
 pub use survey::Survey;
 
 use crate::{Result, Table};
-use gather::Plan;
+use gather::{gather, is_f32};
 
 /// Which columns to take as features. Each entry is a name, a 1-based number, or a range such as `2-5`.
 #[derive(Clone, Debug, Default)]
@@ -60,8 +60,8 @@ pub struct Choice {
 #[derive(Clone, Copy, Debug)]
 struct Pick {
     column: usize,
-    /// The length of an embedding.
-    list_width: Option<usize>,
+    /// That of an embedding or a point.
+    length: Option<usize>,
     yes_no: bool,
 }
 
@@ -86,14 +86,15 @@ impl Table {
     /// # Panics
     /// If the choice was made for a file with more columns.
     pub fn matrix(&self, choice: &Choice) -> Result<Matrix> {
-        let mut plan = Plan::new(self);
-        choice.picks.iter().try_for_each(|&pick| plan.add(pick))?;
-        Ok(if plan.is_f32() { Matrix::F32(plan.gather()?) } else { Matrix::F64(plan.gather()?) })
+        let picks = &choice.picks;
+        Ok(if is_f32(self, picks) {
+            Matrix::F32(gather(self, picks)?)
+        } else {
+            Matrix::F64(gather(self, picks)?)
+        })
     }
 
     pub(crate) fn column_numbers(&self, column: usize) -> Result<Vec<f64>> {
-        let mut plan = Plan::new(self);
-        plan.add(Pick { column, list_width: None, yes_no: false })?;
-        plan.gather()
+        gather(self, &[Pick { column, length: None, yes_no: false }])
     }
 }

@@ -59,9 +59,14 @@ impl Numbering {
     }
 }
 
+/// The names that pandas, Dask and R's readr give an index that has none.
+pub(super) fn is_index_name(name: &str) -> bool {
+    ["__null_dask_index__", "Unnamed: 0", "...1"].contains(&name)
+        || ["__index_level_", "Unnamed: 0."].iter().any(|start| name.starts_with(start))
+}
+
 pub(super) fn is_identifier_name(name: &str) -> bool {
-    const WHOLE_NAMES: [&str; 8] =
-        ["index", "idx", "key", "no.", "nr", "#", "Unnamed: 0", "__index_level_0__"];
+    const WHOLE_NAMES: [&str; 7] = ["index", "idx", "key", "no.", "nr", "#", "level_0"];
     let has_id_word = name
         .split(|c: char| !c.is_alphanumeric())
         .any(|word| is_any_of(word, &["id", "uid", "uuid", "identifier"]));

@@ -1,23 +1,28 @@
 //! What a sample of each column holds.
 
+use arrow_schema::DataType;
+
+use super::SkipReason;
 use super::numbering::Numbering;
 use crate::notation::parse_yes_no;
-use crate::table::Storage;
+use crate::vectors::{self, Vector};
 use crate::{Result, Table};
 
 /// A column's sampled cells, leaving out the missing ones.
 #[derive(Default)]
 pub(super) struct Profile {
     pub column: usize,
-    pub is_embedding: bool,
-    /// The length of an embedding, once a row has shown it.
-    pub list_width: Option<usize>,
-    pub is_declared_text: bool,
-    pub is_category: bool,
+    /// What the file says the column is.
+    pub role: Option<SkipReason>,
+    /// `None` for text.
+    pub data_type: Option<DataType>,
     pub numbers: Vec<f64>,
     pub words: usize,
     /// How many of the words are a yes or a no.
     answers: usize,
+    /// The kind of the cells that hold several numbers, and the length of each.
+    vector: Option<Vector>,
+    lengths: Vec<usize>,
     pub numbering: Option<Numbering>,
 }
 
@@ -25,28 +30,26 @@ impl Profile {
     const ENOUGH: usize = 256;
 
     pub fn new(table: &Table, column: usize) -> Self {
-        let typed = table.typed_column(column);
-        Self {
-            column,
-            is_embedding: typed.is_some_and(|typed| typed.is_embedding()),
-            is_declared_text: typed.is_some_and(|typed| !typed.values.data_type().is_numeric()),
-            is_category: matches!(&table.storage, Storage::Text(rows) if rows.categories.binary_search(&column).is_ok()),
-            ..Self::default()
-        }
+        let data_type = table.data_type(column).cloned();
+        let vector = data_type.as_ref().and_then(Vector::of_type);
+        Self { column, role: table.declared.roles[column], data_type, vector, ..Self::default() }
     }
 
     /// Samples the columns that have had no value so far.
     pub fn fill(profiles: &mut [Self], table: &Table) -> Result<()> {
-        for profile in profiles.iter_mut().filter(|profile| profile.is_embedding && profile.is_empty()) {
-            profile.list_width = table.typed_column(profile.column).and_then(|typed| typed.list_width());
-        }
         Self::fill_empty(profiles, table, table.sample_rows())?;
         // The sample can miss the few values of a sparse column.
-        Self::fill_empty(profiles, table, 0..table.row_count())
+        Self::fill_empty(profiles, table, 0..table.row_count())?;
+        profiles.iter_mut().for_each(|profile| profile.look_for_other_length(table));
+        Ok(())
     }
 
     pub fn is_empty(&self) -> bool {
-        self.list_width.is_none() && self.numbers.is_empty() && self.words == 0
+        self.count() == 0
+    }
+
+    fn count(&self) -> usize {
+        self.numbers.len() + self.words + self.lengths.len()
     }
 
     pub fn is_yes_no(&self) -> bool {
@@ -57,23 +60,90 @@ impl Profile {
         !self.numbers.is_empty() && self.numbers.iter().all(|number| number.fract() == 0.0)
     }
 
-    fn fill_empty(profiles: &mut [Self], table: &Table, rows: impl Iterator<Item = usize>) -> Result<()> {
-        let mut empty: Vec<_> =
-            profiles.iter_mut().filter(|profile| profile.is_empty() && !profile.is_embedding).collect();
-        let columns: Vec<_> = empty.iter().map(|profile| profile.column).collect();
+    /// The kind of the cells, if most of them hold several numbers.
+    pub fn vector(&self) -> Option<Vector> {
+        self.vector.filter(|_| self.is_empty() || 2 * self.lengths.len() > self.count())
+    }
+
+    /// The commonest length of the lists, the earliest among equals, and the share that have it.
+    pub fn usual_length(&self) -> (usize, f64) {
+        let count = |length: usize| self.lengths.iter().filter(|&&other| other == length).count();
+        let by_type =
+            if let Some(DataType::FixedSizeList(_, length)) = self.data_type { length as usize } else { 0 };
+        let usual = self.lengths.iter().rev().copied().max_by_key(|&length| count(length));
+        usual.map_or((by_type, 1.0), |usual| (usual, count(usual) as f64 / self.lengths.len() as f64))
+    }
+
+    /// Whether the cells are read as text. Other types are never printed to find out what they are.
+    fn is_spelled(&self) -> bool {
+        let is_scalar = |kind: &DataType| kind.is_numeric() || kind.is_string() || *kind == DataType::Boolean;
+        self.data_type.as_ref().is_none_or(|kind| match kind {
+            DataType::Dictionary(_, values) => is_scalar(values),
+            kind => is_scalar(kind),
+        })
+    }
+
+    fn fill_empty(
+        profiles: &mut [Self],
+        table: &Table,
+        rows: impl Iterator<Item = usize> + Clone,
+    ) -> Result<()> {
+        let (mut spelled, others): (Vec<_>, Vec<_>) = profiles
+            .iter_mut()
+            .filter(|profile| profile.is_empty())
+            .partition(|profile| profile.is_spelled());
+        let mut numbers = Vec::new();
+        for profile in others {
+            for row in rows.clone() {
+                let part = table.part_of(row);
+                let Some(typed) = part.typed(profile.column).filter(|_| profile.count() < Self::ENOUGH)
+                else {
+                    break;
+                };
+                let row = row - part.rows.start;
+                match profile.vector.and_then(|_| vectors::read(&typed.values, row, &mut numbers)) {
+                    Some(()) => profile.lengths.extend(Some(numbers.len()).filter(|&length| length > 0)),
+                    None => profile.words += 1 - typed.values.slice(row, 1).logical_null_count(),
+                }
+            }
+        }
+        let columns: Vec<_> = spelled.iter().map(|profile| profile.column).collect();
         table.visit(rows, &columns, |_, position, cell| {
-            let profile = &mut empty[position];
-            if profile.numbers.len() + profile.words < Self::ENOUGH {
+            let profile = &mut spelled[position];
+            if profile.count() < Self::ENOUGH {
                 match table.notation.number(cell) {
                     Some(number) if number.is_nan() => {}
                     Some(number) => profile.numbers.push(number),
-                    None => {
-                        profile.words += 1;
-                        profile.answers += usize::from(parse_yes_no(cell).is_some());
-                    }
+                    None => profile.add_word(cell, &mut numbers),
                 }
             }
             Ok(())
         })
+    }
+
+    fn add_word(&mut self, cell: &str, numbers: &mut Vec<f64>) {
+        match Vector::of_text(cell) {
+            // A list that NumPy has cut short counts too, so that it is reported and not skipped.
+            Some(vector) if vectors::parse(cell, numbers).is_some() || cell.contains(" ... ") => {
+                self.vector = self.vector.filter(|&kind| kind != Vector::Integers).or(Some(vector));
+                self.lengths.extend(Some(numbers.len()).filter(|&length| length > 0));
+            }
+            _ if cell.trim() == "[]" => {}
+            _ => {
+                self.words += 1;
+                self.answers += usize::from(parse_yes_no(cell).is_some());
+            }
+        }
+    }
+
+    /// Tokens that were cut to a limit have one length in nearly every row.
+    fn look_for_other_length(&mut self, table: &Table) {
+        if let (Some(Vector::Integers), (usual, 1.0)) = (self.vector, self.usual_length()) {
+            let arrays = table.parts.iter().filter_map(|part| Some(&part.typed(self.column)?.values));
+            let lengths = arrays.flat_map(|lists| {
+                (0..lists.len()).filter_map(|row| Some(vectors::items(lists, row)?.1.len()))
+            });
+            self.lengths.extend({ lengths }.find(|&length| length != usual && length > 0));
+        }
     }
 }

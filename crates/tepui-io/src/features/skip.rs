@@ -2,8 +2,10 @@
 
 use std::fmt;
 
-use super::numbering::{Numbering, is_identifier_name};
+use super::numbering::{Numbering, is_identifier_name, is_index_name};
 use super::profile::Profile;
+use crate::added::Added;
+use crate::vectors::Vector;
 
 /// A column that is not a feature, shown as `name (reason)`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +26,8 @@ pub enum SkipReason {
     YesNo,
     /// The file declares it to hold categories.
     Category,
+    /// It is a data frame's index, or R's row names.
+    Index,
     /// It counts the rows from 0 or 1.
     RowNumber,
     /// It holds whole numbers that name rows rather than measure them.
@@ -34,6 +38,12 @@ pub enum SkipReason {
     EarlierResult,
     /// The table has an embedding, which is used alone.
     BesideEmbedding,
+    /// It holds lists that are no embedding, such as tokens.
+    Lists,
+    /// It holds places on the Earth, which need the haversine metric.
+    Points,
+    /// The table has places, which the haversine metric uses alone.
+    BesidePlaces,
 }
 
 impl fmt::Display for SkipReason {
@@ -42,6 +52,10 @@ impl fmt::Display for SkipReason {
             Self::Text => "text",
             Self::YesNo => "yes/no",
             Self::Category => "category",
+            Self::Index => "index",
+            Self::Lists => "lists",
+            Self::Points => "points",
+            Self::BesidePlaces => "beside the places",
             Self::RowNumber => "row number",
             Self::Identifier => "identifier",
             Self::Empty => "empty",
@@ -57,62 +71,70 @@ impl fmt::Display for Skipped {
     }
 }
 
-/// Parts the measurements from the rest.
-pub(super) fn sift(names: &[String], profiles: Vec<Profile>) -> (Vec<Profile>, Vec<Skipped>) {
-    let has_embedding = profiles.iter().any(|profile| profile.is_embedding);
+/// The longest list of whole numbers in text that is taken for a range or a box, and not for an embedding.
+const BOX_LENGTH: usize = 4;
+
+/// Parts the measurements from the rest. `places` are the columns to keep alone, in their order.
+pub(super) fn sift(
+    names: &[String],
+    profiles: Vec<Profile>,
+    places: &[usize],
+) -> (Vec<Profile>, Vec<Skipped>) {
+    let mut reasons =
+        Vec::from_iter(profiles.iter().map(|one| by_kind(names, one).or_else(|| by_values(names, one))));
+    let has = |kind| {
+        profiles.iter().zip(&reasons).any(|(one, reason)| reason.is_none() && one.vector() == Some(kind))
+    };
+    let embedding = [Vector::Floats, Vector::Integers].into_iter().find(|&kind| has(kind));
+    for (profile, reason) in profiles.iter().zip(&mut reasons) {
+        let is_beside = embedding.is_some() && profile.vector() != embedding;
+        *reason = match places {
+            [] => reason.or(is_beside.then_some(SkipReason::BesideEmbedding)),
+            _ => reason.or(Some(SkipReason::BesidePlaces)).filter(|_| !places.contains(&profile.column)),
+        };
+    }
     let (mut kept, mut skipped) = (Vec::new(), Vec::new());
-    for profile in profiles {
-        let beside_embedding = has_embedding.then_some(SkipReason::BesideEmbedding);
-        match by_kind(names, &profile)
-            .or_else(|| by_values(names, &profile))
-            .or(beside_embedding)
-            .filter(|_| !profile.is_embedding)
-        {
+    for (profile, reason) in profiles.into_iter().zip(reasons) {
+        match reason {
             Some(reason) => skipped.push(Skipped { name: names[profile.column].clone(), reason }),
             None => kept.push(profile),
         }
     }
+    kept.sort_by_key(|profile| places.iter().position(|&column| column == profile.column));
     (kept, skipped)
 }
 
 pub(super) fn by_kind(names: &[String], profile: &Profile) -> Option<SkipReason> {
-    if is_earlier_result(names, profile.column) {
+    let is_declared_text = profile.data_type.as_ref().is_some_and(|kind| !kind.is_numeric());
+    if Added::found(names, profile.column).is_some() {
         Some(SkipReason::EarlierResult)
     } else if profile.is_empty() {
         Some(SkipReason::Empty)
+    } else if profile.role == Some(SkipReason::Index) || is_index_name(&names[profile.column]) {
+        Some(SkipReason::Index)
+    } else if let Some(vector) = profile.vector() {
+        by_lengths(vector, profile)
     } else if profile.is_yes_no() {
         Some(SkipReason::YesNo)
-    } else if profile.is_declared_text || profile.words > profile.numbers.len() {
+    } else if profile.words > profile.numbers.len() {
         Some(SkipReason::Text)
     } else {
-        profile.is_category.then_some(SkipReason::Category)
+        profile.role.or(is_declared_text.then_some(SkipReason::Text))
+    }
+}
+
+/// Floats of mostly one length are an embedding, so that its few bad rows are reported.
+fn by_lengths(vector: Vector, profile: &Profile) -> Option<SkipReason> {
+    let (length, share) = profile.usual_length();
+    let is_text = profile.data_type.as_ref().is_none_or(|kind| kind.is_string());
+    match vector {
+        Vector::Point => Some(SkipReason::Points),
+        Vector::Floats => (share < 0.5).then_some(SkipReason::Lists),
+        Vector::Integers => (share < 1.0 || (is_text && length <= BOX_LENGTH)).then_some(SkipReason::Lists),
     }
 }
 
 fn by_values(names: &[String], profile: &Profile) -> Option<SkipReason> {
     let by_name = profile.has_whole_numbers() && is_identifier_name(&names[profile.column]);
     profile.numbering.as_ref().and_then(Numbering::reason).or(by_name.then_some(SkipReason::Identifier))
-}
-
-/// `probability`, `confidence` and `reachability` can be measurements, so they count only where tepui puts them.
-fn is_earlier_result(names: &[String], column: usize) -> bool {
-    let stem = |column: usize| match names[column].rsplit_once('_') {
-        Some((stem, copy)) if copy.parse::<u32>().is_ok() => stem,
-        _ => &names[column],
-    };
-    matches!(
-        (column.checked_sub(1).map(stem), stem(column)),
-        (
-            _,
-            "cluster"
-                | "cluster_at"
-                | "outlier_score"
-                | "outlier_rank"
-                | "predicted"
-                | "suggested_rank"
-                | "optics_order"
-        ) | (Some("optics_order"), "reachability")
-            | (Some("cluster"), "probability")
-            | (Some("predicted"), "confidence")
-    )
 }

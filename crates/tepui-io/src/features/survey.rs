@@ -7,6 +7,7 @@ use super::numbering::Numbering;
 use super::profile::Profile;
 use super::{Choice, Pick, Selection, skip};
 use crate::error::listing;
+use crate::vectors::Vector;
 use crate::{Error, Result, Table, limits, names};
 
 /// What the columns have shown so far. The first batch tells words from numbers; later ones settle
@@ -16,6 +17,8 @@ pub struct Survey {
     profiles: Vec<Profile>,
     is_automatic: bool,
     has_seen_all: bool,
+    /// The columns of the places, once the rows are known to be places.
+    places: Vec<usize>,
 }
 
 impl Survey {
@@ -62,7 +65,7 @@ impl Survey {
         Self::of(first, &columns.iter().map(find).collect::<Result<Vec<_>>>()?, false)
     }
 
-    fn of(first: &Table, columns: &[usize], is_automatic: bool) -> Result<Self> {
+    pub(crate) fn of(first: &Table, columns: &[usize], is_automatic: bool) -> Result<Self> {
         let mut profiles: Vec<_> = columns.iter().map(|&column| Profile::new(first, column)).collect();
         Profile::fill(&mut profiles, first)?;
         for profile in profiles.iter_mut().filter(|_| is_automatic) {
@@ -71,17 +74,40 @@ impl Survey {
                 profile.numbering = Numbering::suspect(name, &profile.numbers, first.most_rows());
             }
         }
-        let mut survey = Self { names: first.names.clone(), profiles, is_automatic, has_seen_all: false };
+        let mut survey = Self {
+            names: first.names.clone(),
+            profiles,
+            is_automatic,
+            has_seen_all: false,
+            places: Vec::new(),
+        };
         survey.follow_numberings(first);
         Ok(survey)
+    }
+
+    /// Narrows an automatic choice to the places on the Earth: the latitude and the longitude that `find`
+    /// picks from the names, or else a column of points.
+    pub fn take_places(&mut self, first: &Table, find: impl FnOnce(&[String]) -> Option<[String; 2]>) {
+        let name = |profile: &Profile| self.names[profile.column].clone();
+        let is_points = |profile: &&Profile| profile.vector() == Some(Vector::Point) && !profile.is_empty();
+        let points = Vec::from_iter(self.profiles.iter().filter(is_points).map(name));
+        let main = first.declared.geometry().filter(|name| points.contains(name));
+        let chosen = match find(&Vec::from_iter(self.profiles.iter().map(name))) {
+            Some(coordinates) => coordinates.to_vec(),
+            None if points.len() == 1 => points,
+            None => Vec::from_iter(main),
+        };
+        let columns = chosen.iter().filter_map(|name| self.names.iter().position(|own| own == name));
+        self.places = columns.filter(|_| self.is_automatic).collect();
     }
 
     /// Whether further batches could not change the choice.
     pub fn is_settled(&self) -> bool {
         let is_open = |profile: &Profile| {
-            profile.numbering.is_some() || (profile.is_empty() && (self.is_automatic || profile.is_embedding))
+            profile.numbering.is_some()
+                || (profile.is_empty() && (self.is_automatic || profile.vector().is_some()))
         };
-        self.has_seen_all || !self.profiles.iter().any(is_open)
+        self.has_seen_all || !self.places.is_empty() || !self.profiles.iter().any(is_open)
     }
 
     /// Looks at the next batch.
@@ -102,19 +128,24 @@ impl Survey {
     /// The features, by what has been seen.
     pub fn choice(self) -> Result<Choice> {
         let Self { names, profiles, .. } = self;
-        let (kept, skipped) =
-            if self.is_automatic { skip::sift(&names, profiles) } else { (profiles, Vec::new()) };
+        let (kept, skipped) = if self.is_automatic {
+            skip::sift(&names, profiles, &self.places)
+        } else {
+            (profiles, Vec::new())
+        };
         let mut choice = Choice { names: Vec::new(), columns: Vec::new(), skipped, picks: Vec::new() };
         for profile in kept {
             let (column, name) = (profile.column, &names[profile.column]);
-            let list_width = profile.is_embedding.then(|| profile.list_width.unwrap_or(0));
-            limits::check_columns(choice.names.len() + list_width.unwrap_or(1))?;
-            match list_width {
-                Some(width) => choice.names.extend((0..width).map(|index| format!("{name}[{index}]"))),
+            let is_points = profile.vector() == Some(Vector::Point);
+            let length = profile.vector().map(|_| if is_points { 2 } else { profile.usual_length().0 });
+            limits::check_columns(choice.names.len() + length.unwrap_or(1))?;
+            match length {
+                _ if is_points => choice.names.extend(["lat", "lon"].map(|axis| format!("{name}[{axis}]"))),
+                Some(length) => choice.names.extend((0..length).map(|index| format!("{name}[{index}]"))),
                 None => choice.names.push(name.clone()),
             }
             choice.columns.push(name.clone());
-            choice.picks.push(Pick { column, list_width, yes_no: profile.is_yes_no() || profile.is_empty() });
+            choice.picks.push(Pick { column, length, yes_no: profile.is_yes_no() || profile.is_empty() });
         }
         if choice.names.is_empty() {
             let skipped =

@@ -1,8 +1,9 @@
 //! Weka's ARFF: declarations, and then comma-separated rows.
 
+use crate::declared::Declared;
 use crate::notation::is_any_of;
-use crate::text::{Dialect, Layout, Origin, Source};
-use crate::{Error, ReadOptions, Result, Separator, Table, names};
+use crate::text::{Layout, Origin};
+use crate::{Error, ReadOptions, Result, Separator, SkipReason, Table};
 
 /// Published files have prose above `@relation` that is not always marked as a comment.
 pub(super) fn is_arff(text: &str) -> bool {
@@ -11,7 +12,7 @@ pub(super) fn is_arff(text: &str) -> bool {
 }
 
 pub(super) fn read(text: String, options: &ReadOptions) -> Result<Table> {
-    let (mut names, mut categories) = (Vec::new(), Vec::new());
+    let (mut names, mut roles) = (Vec::new(), Vec::new());
     let mut lines = text.split_inclusive('\n');
     let mut start = 0;
     loop {
@@ -19,31 +20,30 @@ pub(super) fn read(text: String, options: &ReadOptions) -> Result<Table> {
         start += line.len();
         if let Some(declaration) = after_keyword(line, "@attribute") {
             let (name, kind) = name_and_kind(declaration);
-            if kind.starts_with('{') {
-                categories.push(names.len());
-            }
+            let is_text = ["string", "date"].iter().any(|text| after_keyword(kind, text).is_some());
+            roles.push(
+                kind.starts_with('{').then_some(SkipReason::Category).or(is_text.then_some(SkipReason::Text)),
+            );
             names.push(name);
         } else if after_keyword(line, "@data").is_some() {
             break;
         }
     }
-    if lines
-        .find(|line| !line.trim().is_empty() && !line.starts_with('%'))
-        .is_some_and(|row| row.starts_with('{'))
-    {
+    let rows = lines.map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('%'));
+    if rows.clone().next().is_some_and(|row| row.starts_with('{')) {
         return Err(Error::Unsupported {
             what: "sparse ARFF".to_owned(),
             fix: "save it as dense ARFF or CSV",
         });
     }
 
-    let names = names::distinct(names);
-    let data = &text[start..];
-    let quote = data.bytes().find(|byte| matches!(byte, b'\'' | b'"')).unwrap_or(b'\'');
-    let by_content = if data.contains(',') { Separator::Byte(b',') } else { Separator::Whitespace };
-    let dialect = Dialect { separator: options.separator.unwrap_or(by_content), quote, escape: Some(b'\\') };
-    let source = Source::new(text, dialect, Origin::Arff);
-    Layout::declared(names, categories, &source, options).whole(source, start)
+    let quote = rows.clone().flat_map(str::chars).find(|letter| matches!(letter, '\'' | '"')).unwrap_or('\'');
+    let has_commas = names.len() == 1 || rows.clone().any(|row| row.contains(','));
+    let by_content = if has_commas { Separator::Byte(b',') } else { Separator::Whitespace };
+    let declared = Declared { roles, ..Declared::by_names(names) };
+    let mut source = options.source(text, Origin::Arff);
+    (source.dialect.separator, source.dialect.quote) = (options.separator.unwrap_or(by_content), quote);
+    Layout::declared(declared, &source, options).whole(source, start)
 }
 
 fn after_keyword<'a>(line: &'a str, keyword: &str) -> Option<&'a str> {

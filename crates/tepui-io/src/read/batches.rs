@@ -1,16 +1,18 @@
 //! A file of any size as a series of tables, read one ahead on a thread of its own.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::panic;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::task::Poll;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, SystemTime};
 
-use super::{Bytes, Reader};
-use crate::{BatchSize, DecimalMark, Error, ReadOptions, Result, Table};
+use super::{Bytes, Files, Format, OneFile, Reader, Several};
+use crate::{BatchSize, DecimalMark, Error, ReadOptions, Remarks, Result, Table};
 
 /// The rows that [`Table::read`] would give, in order and in bounded memory. No batch is empty.
 ///
@@ -19,33 +21,58 @@ pub struct Batches {
     path: PathBuf,
     options: ReadOptions,
     size: BatchSize,
-    /// A regular file, and how it was when it was opened.
-    file: Option<(File, Stamp)>,
+    origin: Origin,
     pass: Option<Pass>,
-    notes: Vec<String>,
+    remarks: Remarks,
+}
+
+/// Each file comes with how it was when it was opened.
+enum Origin {
+    Pipe,
+    File(File, Stamp),
+    /// With the number of files that the pass has read.
+    Files(Files, Vec<Stamp>, Arc<AtomicUsize>),
 }
 
 type Stamp = (u64, Option<SystemTime>);
 
 struct Pass {
     tables: Receiver<Table>,
-    /// It ends with the notes.
-    reader: JoinHandle<Result<Vec<String>>>,
+    reader: JoinHandle<Result<Remarks>>,
 }
 
 impl Batches {
-    /// A file, or standard input if `path` is `-`. From a slow pipe, text comes as it arrives.
+    /// A file, a folder, a pattern, or standard input if `path` is `-`. From a slow pipe, text comes as it arrives.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions, size: BatchSize) -> Result<Self> {
-        let mut bytes = Bytes::open(path.as_ref())?;
-        match bytes.take_file() {
-            Some(file) => Self::of_file(file, path.as_ref(), options, size),
-            None => Self::of_pipe(bytes, path.as_ref(), options, size),
-        }
+        Self::open_files(&Files::find(&[path])?, options, size, false)
     }
 
     /// Like [`open`](Self::open), but a pipe is first copied to a temporary file, so that it can be rewound.
     pub fn open_rewindable(path: impl AsRef<Path>, options: &ReadOptions, size: BatchSize) -> Result<Self> {
-        Self::of_file(Bytes::open(path.as_ref())?.into_file()?, path.as_ref(), options, size)
+        Self::open_files(&Files::find(&[path])?, options, size, true)
+    }
+
+    /// Files with the same columns, one after another. No batch has rows of two.
+    pub fn open_files(
+        files: &Files,
+        options: &ReadOptions,
+        size: BatchSize,
+        must_rewind: bool,
+    ) -> Result<Self> {
+        let path = &files.parts[0].path;
+        let origin = if files.are_parts {
+            Origin::Files(files.clone(), stamps(files)?, Arc::default())
+        } else {
+            let bytes = Bytes::open(path)?;
+            if !bytes.is_file() && !must_rewind {
+                return Self::of_pipe(bytes, path, options, size);
+            }
+            let file = bytes.into_file()?;
+            let opened = stamp(file.metadata(), path)?;
+            Origin::File(file, opened)
+        };
+        let mut batches = Self::new(origin, path, options, size);
+        batches.start().map(|()| batches)
     }
 
     /// Any source of bytes, read as a pipe is.
@@ -58,43 +85,71 @@ impl Batches {
         Self::of_pipe(Bytes::new(reader, path, None), path, options, size)
     }
 
-    fn of_pipe(bytes: Bytes, path: &Path, options: &ReadOptions, size: BatchSize) -> Result<Self> {
-        let pass = Some(Pass::start(bytes, options.clone(), size).map_err(Error::reading(path))?);
-        Ok(Self {
+    fn new(origin: Origin, path: &Path, options: &ReadOptions, size: BatchSize) -> Self {
+        let size = BatchSize { rows: size.rows.max(1), bytes: size.bytes.max(1), ..size };
+        Self {
             path: path.to_owned(),
             options: options.clone(),
             size,
-            file: None,
-            pass,
-            notes: Vec::new(),
-        })
+            origin,
+            pass: None,
+            remarks: Remarks::default(),
+        }
     }
 
-    fn of_file(file: File, path: &Path, options: &ReadOptions, size: BatchSize) -> Result<Self> {
-        let opened = stamp(&file).map_err(Error::reading(path))?;
-        let bytes =
-            file.try_clone().and_then(|copy| Bytes::of_file(copy, path)).map_err(Error::reading(path))?;
-        Ok(Self { file: Some((file, opened)), ..Self::of_pipe(bytes, path, options, size)? })
+    fn of_pipe(bytes: Bytes, path: &Path, options: &ReadOptions, size: BatchSize) -> Result<Self> {
+        let mut batches = Self::new(Origin::Pipe, path, options, size);
+        batches.start_on(move |options, size| OneFile::new(bytes, options, size)).map(|()| batches)
+    }
+
+    /// Starts a pass from the first row.
+    fn start(&mut self) -> Result<()> {
+        match &self.origin {
+            Origin::Pipe => Err(Error::reading(&self.path)(io::ErrorKind::NotSeekable.into())),
+            Origin::File(file, _) => {
+                let bytes = file.try_clone().and_then(|copy| Bytes::of_file(copy, &self.path));
+                let bytes = bytes.map_err(Error::reading(&self.path))?;
+                self.start_on(move |options, size| OneFile::new(bytes, options, size))
+            }
+            Origin::Files(files, _, done) => {
+                let (files, done) = (files.clone(), done.clone());
+                done.store(0, Ordering::Relaxed);
+                self.start_on(move |options, size| Several::new(&files, options, size, done))
+            }
+        }
+    }
+
+    fn start_on<F: Format + 'static>(
+        &mut self,
+        open: impl FnOnce(&ReadOptions, BatchSize) -> Result<F> + Send + 'static,
+    ) -> Result<()> {
+        let (options, size) = (self.options.clone(), self.size);
+        let (sender, tables) = mpsc::sync_channel(0);
+        let read = move || {
+            let mut reader = Reader::new(Box::new(open(&options, size)?));
+            while reader.next()?.is_some_and(|table| sender.send(table).is_ok()) {}
+            Ok(reader.remarks)
+        };
+        let reader = thread::Builder::new().spawn(read).map_err(Error::reading(&self.path))?;
+        self.pass = Some(Pass { tables, reader });
+        Ok(())
     }
 
     /// Whether the rows can be read again.
     pub fn can_rewind(&self) -> bool {
-        self.file.is_some()
+        !matches!(self.origin, Origin::Pipe)
     }
 
     /// Starts again from the first row. It fails on a pipe, and on a file that has changed.
     pub fn rewind(&mut self) -> Result<()> {
-        let failed = Error::reading(&self.path);
-        let (file, opened) = self.file.as_ref().ok_or_else(|| failed(io::ErrorKind::NotSeekable.into()))?;
+        let has_changed = match &self.origin {
+            Origin::Pipe => return self.start(),
+            Origin::File(file, opened) => stamp(file.metadata(), &self.path)? != *opened,
+            Origin::Files(files, opened, _) => stamps(files)? != *opened,
+        };
         // The two passes would share a position in the file.
         _ = self.pass.take().map(Pass::end);
-        if stamp(file).map_err(&failed)? != *opened {
-            return Err(Error::Changed);
-        }
-        let start = |bytes| Pass::start(bytes, self.options.clone(), self.size);
-        let bytes = file.try_clone().and_then(|copy| Bytes::of_file(copy, &self.path));
-        self.pass = Some(bytes.and_then(start).map_err(&failed)?);
-        Ok(())
+        if has_changed { Err(Error::Changed) } else { self.start() }
     }
 
     /// The next batch, if it is ready within `patience`.
@@ -106,26 +161,31 @@ impl Batches {
                     // The first batches may have had only whole numbers.
                     self.options.decimal = Some(DecimalMark::Comma);
                 }
-                self.notes.clone_from(&table.notes);
+                self.remarks.clone_from(&table.remarks);
                 Poll::Ready(Some(Ok(table)))
             }
             Err(RecvTimeoutError::Timeout) => Poll::Pending,
             Err(RecvTimeoutError::Disconnected) => {
-                let ended = self.pass.take().map_or(Ok(Vec::new()), Pass::end);
-                Poll::Ready(ended.map(|notes| self.notes = notes).err().map(Err))
+                let ended = self.pass.take().map_or(Ok(Remarks::default()), Pass::end);
+                Poll::Ready(ended.map(|remarks| self.remarks = remarks).err().map(Err))
             }
         }
     }
 
-    /// As [`Table::notes`], for all that has been read.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
+    /// As [`Table::remarks`], for all that has been read.
+    pub fn remarks(&self) -> &Remarks {
+        &self.remarks
     }
 
-    /// Roughly the share of the file that has been read, unless it is a pipe.
+    /// Roughly the share of the input that has been read, unless it is a pipe.
     pub fn progress(&self) -> Option<f64> {
-        let (file, (length, _)) = self.file.as_ref()?;
-        Some((&*file).stream_position().ok()? as f64 / (*length).max(1) as f64)
+        match &self.origin {
+            Origin::Pipe => None,
+            Origin::File(file, (length, _)) => {
+                Some((&*file).stream_position().ok()? as f64 / (*length).max(1) as f64)
+            }
+            Origin::Files(_, all, done) => Some(done.load(Ordering::Relaxed) as f64 / all.len() as f64),
+        }
     }
 }
 
@@ -142,25 +202,16 @@ impl Iterator for Batches {
 }
 
 impl Pass {
-    fn start(bytes: Bytes, options: ReadOptions, size: BatchSize) -> io::Result<Self> {
-        let size = BatchSize { rows: size.rows.max(1), bytes: size.bytes.max(1), ..size };
-        let (sender, tables) = mpsc::sync_channel(0);
-        // A pool of its own, so that waiting on a pipe takes no worker from the caller.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(io::Error::other)?;
-        let read = move || {
-            let mut reader = Reader::new(bytes, &options, size)?;
-            while reader.next()?.is_some_and(|table| sender.send(table).is_ok()) {}
-            Ok(reader.notes)
-        };
-        Ok(Self { tables, reader: thread::Builder::new().spawn(move || pool.install(read))? })
-    }
-
-    fn end(self) -> Result<Vec<String>> {
+    fn end(self) -> Result<Remarks> {
         drop(self.tables);
         self.reader.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
     }
 }
 
-fn stamp(file: &File) -> io::Result<Stamp> {
-    file.metadata().map(|metadata| (metadata.len(), metadata.modified().ok()))
+fn stamp(metadata: io::Result<Metadata>, path: &Path) -> Result<Stamp> {
+    metadata.map(|metadata| (metadata.len(), metadata.modified().ok())).map_err(Error::reading(path))
+}
+
+fn stamps(files: &Files) -> Result<Vec<Stamp>> {
+    files.paths().map(|path| stamp(path.metadata(), path)).collect()
 }

@@ -49,8 +49,8 @@ impl Bytes {
         Self { start, rest, file: None, path, is_gzip: false, length, is_pipe: length.is_none() }
     }
 
-    pub fn take_file(&mut self) -> Option<File> {
-        self.file.take()
+    pub fn is_file(&self) -> bool {
+        self.file.is_some()
     }
 
     /// The same bytes without gzip's compression, if they have it.
@@ -70,7 +70,7 @@ impl Bytes {
 
     /// Enough of the first bytes to tell the format. A short first line on a pipe is not waited on.
     pub fn signature(&mut self) -> Result<&[u8]> {
-        self.peek(|start| start.len() >= 8 || start.contains(&b'\n'))
+        self.peek(|start| start.len() > 8 || start.contains(&b'\n'))
     }
 
     /// The first bytes, until they are `enough` or the file ends. They will be read again.

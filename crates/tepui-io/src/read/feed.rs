@@ -10,11 +10,17 @@ use memchr::{memchr2, memrchr2};
 use super::bytes::{Bytes, CHUNK_BYTES};
 use crate::limits::{self, MAX_LINE_BYTES};
 use crate::text::line_ends;
-use crate::{BatchSize, Error, Place, ReadOptions, Result};
+use crate::{BatchSize, Error, Place, ReadOptions, Result, undecoded};
 
 pub(super) struct Feed {
     chunks: Chunks,
-    decoder: Decoder,
+    /// `None` unless an encoding is named, by the user or by a byte-order mark.
+    decoder: Option<Decoder>,
+    /// Without a decoder, the start of a character that the last chunk cut in two.
+    pending: Vec<u8>,
+    pub first_undecoded: Option<Place>,
+    /// It waits until the lines above it have been taken.
+    failure: Option<Error>,
     decoded: String,
     pub text: String,
     /// The line of the file, from 1, that the text starts at.
@@ -33,29 +39,41 @@ enum Chunks {
 }
 
 impl Feed {
-    pub fn new(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Result<Self> {
-        let encoding = options.encoding.as_ref().map_or(Ok(UTF_8), |label| {
+    pub fn new(mut bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Result<Self> {
+        let named = options.encoding.as_ref().map(|label| {
             Encoding::for_label(label.as_bytes()).ok_or_else(|| Error::BadOption {
                 option: "--encoding",
                 value: label.clone(),
                 expected: "a name such as utf-8, utf-16le, windows-1252 or shift_jis",
             })
-        })?;
+        });
+        let encoding = named.transpose()?.or(Encoding::for_bom(bytes.signature()?).map(|found| found.0));
         let is_whole = size == BatchSize::WHOLE;
-        let capacity = limits::grown(0, bytes.length.filter(|_| is_whole).map_or(0, |length| length + 1))?;
+        let capacity = limits::grown(0, bytes.length.filter(|_| is_whole).unwrap_or(0))?;
         let chunks = if bytes.is_pipe && !is_whole {
             Chunks::Piped(pump(bytes).map_err(Error::reading("-".as_ref()))?)
         } else {
             Chunks::Direct(bytes, vec![0; CHUNK_BYTES])
         };
-        let (decoder, decoded, text) =
-            (encoding.new_decoder(), String::new(), String::with_capacity(capacity));
-        Ok(Self { chunks, decoder, decoded, text, first_line: 1, lines: 0, open_line: 0, has_ended: false })
+        Ok(Self {
+            chunks,
+            decoder: encoding.map(Encoding::new_decoder),
+            pending: Vec::new(),
+            first_undecoded: None,
+            failure: None,
+            decoded: String::new(),
+            text: String::with_capacity(capacity),
+            first_line: 1,
+            lines: 0,
+            open_line: 0,
+            has_ended: false,
+        })
     }
 
     /// Reads until the text has that size or the file ends. Returns `false` if a pipe made it wait for
     /// longer than `patience` in all, which is counted from the first chunk if it is `starved`.
     pub fn fill(&mut self, size: BatchSize, mut patience: Duration, mut starved: bool) -> Result<bool> {
+        self.failure().map_or(Ok(()), Err)?;
         while !self.has_ended && self.text.len() < size.bytes && self.lines <= size.rows {
             let (began, piped);
             let chunk = match &mut self.chunks {
@@ -74,25 +92,56 @@ impl Feed {
             };
             self.has_ended = chunk.is_empty();
             self.decoded.clear();
-            let longest = self.decoder.max_utf8_buffer_length_without_replacement(chunk.len());
-            self.decoded.reserve(longest.unwrap_or_default());
-            let (outcome, _) =
-                self.decoder.decode_to_string_without_replacement(chunk, &mut self.decoded, self.has_ended);
+            let (is_valid, undecoded) = match &mut self.decoder {
+                Some(decoder) => {
+                    self.decoded.reserve(
+                        decoder.max_utf8_buffer_length_without_replacement(chunk.len()).unwrap_or_default(),
+                    );
+                    let (outcome, _) = decoder.decode_to_string_without_replacement(
+                        chunk,
+                        &mut self.decoded,
+                        self.has_ended,
+                    );
+                    (outcome == DecoderResult::InputEmpty, None)
+                }
+                None => {
+                    self.pending.extend(chunk);
+                    let first = undecoded::decode(&mut self.pending, self.has_ended, &mut self.decoded);
+                    // No text in an encoding that extends ASCII has a zero byte.
+                    let is_binary = first.is_some() && chunk.contains(&0);
+                    self.decoded.truncate(first.filter(|_| is_binary).unwrap_or(self.decoded.len()));
+                    (!is_binary, first.map(|offset| self.text.len() + offset))
+                }
+            };
             self.append()?;
-            if outcome != DecoderResult::InputEmpty {
-                return Err(Error::Encoding {
-                    place: self.last_line(),
-                    encoding: self.decoder.encoding().name(),
-                });
+            if let Some(offset) = undecoded.filter(|_| self.first_undecoded.is_none()) {
+                self.first_undecoded = Some(self.line_at(offset));
+            }
+            if !is_valid {
+                let encoding = self.decoder.as_ref().map_or(UTF_8, Decoder::encoding).name();
+                let error = Error::Encoding { place: self.line_at(self.text.len()), encoding };
+                if size == BatchSize::WHOLE {
+                    return Err(error);
+                }
+                (self.failure, self.has_ended) = (Some(error), false);
+                return Ok(false);
             }
         }
         Ok(true)
     }
 
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    pub fn failure(&mut self) -> Option<Error> {
+        self.failure.take()
+    }
+
     fn append(&mut self) -> Result<()> {
         let new = self.decoded.as_bytes();
         if self.open_line + memchr2(b'\n', b'\r', new).unwrap_or(new.len()) > MAX_LINE_BYTES {
-            return Err(Error::LongLine { place: self.last_line() });
+            return Err(Error::LongLine { place: self.line_at(self.text.len()) });
         }
         self.open_line =
             memrchr2(b'\n', b'\r', new).map_or(self.open_line + new.len(), |end| new.len() - end - 1);
@@ -103,8 +152,8 @@ impl Feed {
         Ok(())
     }
 
-    fn last_line(&self) -> Place {
-        Place::Line(self.first_line + line_ends(&self.text))
+    fn line_at(&self, offset: usize) -> Place {
+        Place::Line(self.first_line + line_ends(&self.text[..offset]))
     }
 
     /// The length of the lines that are complete. A last `\r` may be the half of a line end.

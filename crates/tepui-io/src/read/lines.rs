@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::feed::Feed;
 use super::{Bytes, Format, arff};
 use crate::limits::MAX_LINE_BYTES;
+use crate::notation::looks_numeric;
 use crate::text::{self, Layout, Origin, Portion, Source};
 use crate::{BatchSize, Error, Place, ReadOptions, Result, Table};
 
@@ -21,8 +22,9 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
         // As it is below a quote that is never closed.
         let is_hopeless = top.len() > MAX_LINE_BYTES && options.skip_lines == 0;
         if feed.has_ended
+            || feed.has_failed()
             || is_hopeless
-            || text::shows_layout(top, options)
+            || text::shows_layout(&options.source(top.to_owned(), Origin::Delimited), options.skip_lines)
             || (!is_full && shows_rows(top, options, size))
         {
             break is_full;
@@ -40,7 +42,9 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
         feed.fill(BatchSize::WHOLE, Duration::MAX, true)?;
         return Ok(Box::new(Some(arff::read(feed.take(), options)?)));
     }
-    let (layout, source, start) = Layout::of(feed.take(), Origin::Delimited, options)?;
+    let mut source = options.source(feed.take(), Origin::Delimited);
+    let (layout, start) =
+        Layout::of(&mut source, options).map_err(|error| feed.failure().unwrap_or(error))?;
     let mut lines = Lines { feed, layout, size, first: None, length, is_done: false };
     lines.first = Some(lines.cut(source, start, is_flowing)?);
     Ok(Box::new(lines))
@@ -48,8 +52,12 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
 
 /// Whether the few lines that a slow pipe has given are more than titles.
 fn shows_rows(top: &str, options: &ReadOptions, size: BatchSize) -> bool {
+    let ends_in_numbers = |table: &Table| {
+        let last = table.cells([table.row_count() - 1], &table.all_columns());
+        last.is_ok_and(|rows| rows.iter().flatten().any(|cell| looks_numeric(cell)))
+    };
     text::read(top.to_owned(), Origin::Delimited, options)
-        .is_ok_and(|table| table.row_count() >= size.first_rows.max(1) && text::ends_in_numbers(&table))
+        .is_ok_and(|table| table.row_count() >= size.first_rows.max(1) && ends_in_numbers(&table))
 }
 
 struct Lines {
@@ -65,12 +73,19 @@ struct Lines {
 impl Lines {
     /// Unless a pipe has paused, the text `is_flowing`, and a batch is worth filling.
     fn cut(&mut self, source: Source, start: usize, is_flowing: bool) -> Result<Table> {
-        let must_be_full = is_flowing && source.given + self.feed.text.len() < self.size.bytes;
+        let must_be_full = is_flowing && source.text.len() + self.feed.text.len() < self.size.bytes;
         let portion = Portion { rows: self.size.rows, must_be_full, ends_file: self.feed.has_ended };
         let (mut table, used) = self.layout.cut(source, start, portion)?;
-        let (used, unused) = table.text().split_at(used);
+        let (used, unused) = table.parts[0].text().map_or("", |rows| &rows.source.text).split_at(used);
         self.feed.give_back(used, unused);
         self.is_done = self.feed.has_ended && self.feed.text.is_empty();
+        if let Some(place) = &self.feed.first_undecoded {
+            let fix = "name the encoding with --encoding to read them as letters";
+            table
+                .remarks
+                .notes
+                .push(format!("bytes that are not UTF-8, from {place} on, pass through as they are; {fix}"));
+        }
         (table.is_last, table.most_rows) = (self.is_done, self.length);
         Ok(table)
     }
@@ -84,10 +99,11 @@ impl Format for Lines {
         let (mut wanted, mut starved) = (self.size, self.feed.text.is_empty());
         loop {
             let is_full = self.feed.fill(wanted, PATIENCE, starved)?;
-            let line = self.feed.first_line;
-            let source = self.layout.source(self.feed.take(), line);
+            let (line, dialect) = (self.feed.first_line, self.layout.dialect);
+            let source =
+                Source { text: self.feed.take(), dialect, origin: Origin::Delimited, first_line: line };
             let table = self.cut(source, 0, is_full)?;
-            if self.is_done || self.feed.first_line > line {
+            if self.is_done || self.feed.first_line > line || table.row_count() > 0 {
                 return Ok(Some(table));
             }
             if self.feed.text.len() > self.size.bytes.saturating_add(MAX_LINE_BYTES) {

@@ -1,26 +1,37 @@
 //! Workbooks. A sheet is turned into CSV, so that titles, headers and blank rows are handled once.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read, Seek};
 
-use calamine::{Cell, Data, DataType, Range, Reader, Sheets};
+use calamine::{Cell, Data, DataRef, DataType, Range, Reader, Sheets};
 
 use super::{Bytes, Format};
 use crate::error::listing;
 use crate::text::{self, Origin};
-use crate::{BatchSize, DecimalMark, Error, ReadOptions, Result, Separator, Table, names};
+use crate::{BatchSize, DecimalMark, Error, ReadOptions, Result, Separator, Table, limits, names};
+
+/// A string is stored once however many cells share it. A sheet may grow to this many times the file's size,
+/// which is the ratio that Apache POI allows, or to [`ANY_TEXT_BYTES`].
+const MOST_GROWTH: usize = 100;
+const ANY_TEXT_BYTES: usize = 128 << 20;
 
 pub(super) fn open(bytes: Bytes, options: &ReadOptions, _: BatchSize) -> Result<Box<dyn Format>> {
     Ok(Box::new(Some(read(&bytes.into_vec()?, options)?)))
 }
 
+pub(super) fn open_from(mut file: impl Read + Seek, options: &ReadOptions) -> Result<Box<dyn Format>> {
+    let mut bytes = Vec::new();
+    file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map_err(Error::malformed("workbook"))?;
+    Ok(Box::new(Some(read(&bytes, options)?)))
+}
+
 fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
     let mut workbook =
         calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| Error::Unsupported {
-            what: "a damaged workbook or an archive (.zip, .npz)".to_owned(),
+            what: "a damaged workbook or a zip archive".to_owned(),
             fix: "save the workbook again, or unpack the archive and name the table inside",
         })?;
     let all = workbook.sheet_names();
-    let mut load = |name: &str| cells_of(&mut workbook, name);
+    let mut load = |name: &str| cells_of(&mut workbook, name, ANY_TEXT_BYTES.max(MOST_GROWTH * bytes.len()));
     let (name, cells) = match &options.sheet {
         Some(wanted) => {
             let unknown = |_| Error::UnknownSheet { name: wanted.clone(), sheets: listing(&all) };
@@ -31,7 +42,8 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
     };
 
     let read_with = |decimal| {
-        let options = ReadOptions { separator: Some(Separator::Byte(b',')), decimal, ..options.clone() };
+        let options =
+            ReadOptions { separator: Some(Separator::Byte(b',')), quotes: None, decimal, ..options.clone() };
         text::read(to_csv(&cells, decimal), Origin::Sheet, &options)
     };
     let mut table = read_with(options.decimal)?;
@@ -40,13 +52,13 @@ fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
         table = read_with(Some(DecimalMark::Comma))?;
     }
     if all.len() > 1 {
-        table.notes.insert(0, format!("read the sheet {name:?}"));
+        table.remarks.notes.insert(0, format!("read the sheet {name:?}"));
     }
     Ok(table)
 }
 
 /// A sheet is held as a full rectangle, which one stray cell can make huge, so its size is checked first.
-fn cells_of(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Range<Data>> {
+fn cells_of(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str, most_text: usize) -> Result<Range<Data>> {
     let Sheets::Xlsx(book) = workbook else {
         return workbook.worksheet_range(name).map_err(Error::malformed("workbook"));
     };
@@ -55,7 +67,23 @@ fn cells_of(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Range<Da
         reader => reader.map_err(Error::malformed("workbook"))?,
     };
     let (mut cells, mut rows, mut columns) = (Vec::new(), 0.0, 0.0);
+    let (mut text, mut reserved) = (0, 0);
     while let Some(cell) = reader.next_cell().map_err(Error::malformed("workbook"))? {
+        if let DataRef::SharedString(shared) = cell.get_value() {
+            text += shared.len();
+            if text > most_text {
+                let what =
+                    format!("a sheet whose shared strings repeat to over {} MiB of text", most_text >> 20);
+                return Err(Error::Unsupported {
+                    what,
+                    fix: "remove the column of long text, or save the table as Parquet",
+                });
+            } else if text > reserved {
+                // The cells to come, and then all of them again as text.
+                reserved = 2 * text;
+                limits::check_memory(text + reserved)?;
+            }
+        }
         if !cell.get_value().is_empty() {
             let (row, column) = cell.get_position();
             (rows, columns) =

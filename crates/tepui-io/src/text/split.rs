@@ -1,45 +1,23 @@
-//! Cutting text into records, and records into cells.
-//!
-//! Most lines have no quotes, and are cut in place. Those that do go through `csv_core`.
+//! Cutting text into records and cells with `csv_core`, and our rules for which quotes count.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
-use memchr::{memchr, memchr2_iter, memchr3};
+use csv_core::{ReadFieldResult, ReadRecordResult, Reader, ReaderBuilder};
+use memchr::memchr2;
 
 use crate::Separator;
 use crate::limits::MAX_COLUMNS;
+use crate::notation::looks_numeric;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Dialect {
     pub separator: Separator,
-    pub quote: u8,
-    pub escape: Option<u8>,
-}
-
-impl Dialect {
-    pub fn csv(separator: Separator) -> Self {
-        Self { separator, quote: b'"', escape: None }
-    }
-
-    fn reader(self) -> Reader {
-        let delimiter = match self.separator {
-            Separator::Byte(byte) => byte,
-            Separator::Whitespace => b' ',
-        };
-        ReaderBuilder::new().delimiter(delimiter).quote(self.quote).escape(self.escape).build()
-    }
-
-    /// Drops the spaces before a field where they separate it, or would hide its opening quote.
-    fn without_padding(self, field: &[u8]) -> &[u8] {
-        let bare = &field[field.iter().take_while(|&&byte| byte == b' ').count()..];
-        if self.separator == Separator::Whitespace || bare.first() == Some(&self.quote) {
-            bare
-        } else {
-            field
-        }
-    }
+    pub quote: char,
+    /// As [`ReadOptions::quotes`](crate::ReadOptions::quotes).
+    pub quotes: Option<bool>,
+    /// ARFF escapes quotes with a backslash only, and has no line ends within cells.
+    pub is_arff: bool,
 }
 
 /// A cell as a CSV field.
@@ -51,159 +29,192 @@ pub(crate) fn quoted(cell: &str, separator: u8) -> Cow<'_, str> {
     }
 }
 
-/// The spans of a text's records, blank ones too, without their line ends.
-///
-/// The text must end in a line end, so only a record with an unclosed quote reaches its last byte.
-pub(crate) struct Records<'a> {
-    text: &'a [u8],
-    position: usize,
-    dialect: Dialect,
-    reader: Option<Reader>,
+/// What became of a record's quotes. Of several, the last in this order counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Quotes {
+    Closed,
+    /// One was open at the end of the line, and was read as text.
+    Stray,
+    /// One is closed on a later line, in the middle of a cell.
+    Broken,
+    /// One is open at the end of the text.
+    Open,
 }
 
-impl<'a> Records<'a> {
-    pub fn new(text: &'a str, position: usize, dialect: Dialect) -> Self {
-        Self { text: text.as_bytes(), position, dialect, reader: None }
-    }
-
-    fn end_of_quoted_record(&mut self) -> usize {
-        let reader = self.reader.get_or_insert_with(|| self.dialect.reader());
-        reader.reset();
-        let (mut end, mut discarded) = (self.position, [0; 256]);
-        while end < self.text.len() {
-            let (result, read, _) = reader.read_field(&self.text[end..], &mut discarded);
-            let taken = &self.text[end..end + read];
-            end += read;
-            if result == (ReadFieldResult::Field { record_end: true }) {
-                return end - 1;
-            }
-            // A line end that ended nothing is within quotes, and so is all up to the next quote.
-            let is_quoted = result == ReadFieldResult::OutputFull
-                && self.dialect.escape.is_none()
-                && taken.contains(&b'\n')
-                && !taken.contains(&self.dialect.quote);
-            if is_quoted {
-                end = memchr(self.dialect.quote, &self.text[end..]).map_or(self.text.len(), |at| end + at);
-            }
-        }
-        end
-    }
-}
-
-impl Iterator for Records<'_> {
-    type Item = Range<usize>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let start = self.position;
-        let mut end = start + memchr3(b'\n', b'\r', self.dialect.quote, self.text.get(start..)?)?;
-        if self.text[end] == self.dialect.quote {
-            end = self.end_of_quoted_record();
-        }
-        self.position = end + if self.text[end..].starts_with(b"\r\n") { 2 } else { 1 };
-        Some(start..end)
-    }
-}
-
-/// Cuts records into cells, reusing its buffers. It stops just past the limit on their number.
 pub(crate) struct Splitter {
     dialect: Dialect,
-    reader: Option<Reader>,
-    unquoted: Vec<u8>,
-    spans: Vec<Range<usize>>,
+    /// For lines without quotes, for cells that double their quotes, and for cells that escape them.
+    readers: [Reader; 3],
+    buffer: Vec<u8>,
+    /// The cells of a record that has quotes or runs of spaces, each followed by one byte.
+    copied: String,
+    /// Where each cell ends, not counting the separators.
+    ends: Vec<usize>,
+    count: usize,
 }
 
 impl Splitter {
     pub fn new(dialect: Dialect) -> Self {
-        Self { dialect, reader: None, unquoted: Vec::new(), spans: Vec::new() }
+        let mut builder = ReaderBuilder::new();
+        builder.delimiter(dialect.separator.byte()).quote(dialect.quote as u8);
+        let (doubling, escaping) = (builder.build(), builder.escape(Some(b'\\')).build());
+        let mut plain = builder.quoting(false).build();
+        // A fresh reader drops a byte-order mark, which would shift the cells.
+        plain.read_record(b"\n", &mut [0], &mut [0]);
+        let (buffer, ends) = (vec![0; 1024], vec![0; 16]);
+        Self { dialect, readers: [plain, doubling, escaping], buffer, copied: String::new(), ends, count: 0 }
     }
 
+    /// The cells of a record that [`next`](Self::next) has found.
+    #[inline]
     pub fn split<'a>(&'a mut self, record: &'a str) -> Cells<'a> {
-        if self.split_in_place(record.as_bytes()) {
-            return Cells { text: record, spans: &self.spans };
-        }
-        let length = self.unquote(record.as_bytes());
-        // Only ASCII bytes were taken out, so this is still UTF-8.
-        Cells { text: str::from_utf8(&self.unquoted[..length]).unwrap_or(record), spans: &self.spans }
+        let line = self.cut_plain(record);
+        _ = line.is_none().then(|| self.cut_quoted(record));
+        Cells { text: line.unwrap_or(&self.copied), ends: &self.ends[..self.count] }
     }
 
-    /// Gives up, with `false`, on meeting a quote.
-    fn split_in_place(&mut self, record: &[u8]) -> bool {
-        self.spans.clear();
-        let mut start = 0;
-        match self.dialect.separator {
-            Separator::Byte(separator) => {
-                for end in memchr2_iter(separator, self.dialect.quote, record).take(MAX_COLUMNS) {
-                    if record[end] != separator {
-                        return false;
-                    }
-                    self.spans.push(start..end);
-                    start = end + 1;
-                }
-                self.spans.push(start..record.len());
-                true
-            }
-            Separator::Whitespace => {
-                for end in memchr2_iter(b' ', b'\t', record).chain([record.len()]) {
-                    if start < end && self.spans.len() <= MAX_COLUMNS {
-                        self.spans.push(start..end);
-                    }
-                    start = end + 1;
-                }
-                memchr(self.dialect.quote, record).is_none()
-            }
-        }
+    /// The record at `start`, without its line end. Unless its quotes are closed, it is one line.
+    #[inline]
+    pub(super) fn next<'a>(&'a mut self, text: &'a str, start: usize) -> (Range<usize>, Quotes, Cells<'a>) {
+        let line = self.cut_plain(&text[start..]);
+        let (length, quotes) =
+            line.map_or_else(|| self.cut_record(&text[start..]), |line| (line.len(), Quotes::Closed));
+        let cells = Cells { text: line.unwrap_or(&self.copied), ends: &self.ends[..self.count] };
+        (start..start + length, quotes, cells)
     }
 
-    /// Copies the cells' content into `unquoted`, and returns its length.
-    fn unquote(&mut self, mut record: &[u8]) -> usize {
-        let reader = self.reader.get_or_insert_with(|| self.dialect.reader());
-        reader.reset();
-        self.spans.clear();
-        self.unquoted.resize(record.len() + 1, 0);
-        let (mut start, mut end, mut consumed) = (0, 0, 0);
+    /// The first line, if its cells can be used in place. Cells past the limit on columns count as one.
+    #[inline]
+    fn cut_plain<'a>(&mut self, text: &'a str) -> Option<&'a str> {
+        let is_blank = text.is_empty() || text.starts_with(['\r', '\n']);
+        if is_blank || self.dialect.separator == Separator::Whitespace {
+            return None;
+        }
+        let (mut length, mut count) = (0, 0);
         loop {
-            if consumed == 0 {
-                record = self.dialect.without_padding(record);
-            }
-            let (result, read, written) = reader.read_field(record, &mut self.unquoted[end..]);
-            (record, end, consumed) = (&record[read..], end + written, consumed + read);
+            let input = if length < text.len() { &text.as_bytes()[length..] } else { b"\n" };
+            let (result, read, _, ended) =
+                self.readers[0].read_record(input, &mut self.buffer, &mut self.ends[count..]);
+            (length, count) = (length + read, count + ended);
             match result {
-                _ if self.spans.len() > MAX_COLUMNS => return end,
-                ReadFieldResult::InputEmpty => {}
-                ReadFieldResult::Field { .. } => {
-                    if consumed > 0 || self.dialect.separator != Separator::Whitespace {
-                        self.spans.push(start..end);
-                    }
-                    (start, consumed) = (end, 0);
-                }
-                ReadFieldResult::End | ReadFieldResult::OutputFull => return end,
+                ReadRecordResult::Record => break,
+                _ if count > MAX_COLUMNS => count = MAX_COLUMNS,
+                _ => self.ends.resize(self.ends.len().max(2 * count), 0),
             }
         }
+        self.count = count;
+        let line = &text[..length - 1];
+        (self.dialect.quotes == Some(false) || !line.contains(self.dialect.quote)).then_some(line)
     }
+
+    /// Tabs and spaces are often written with no quoting, so there a quote gives way to two lines that are rows.
+    fn cut_record(&mut self, text: &str) -> (usize, Quotes) {
+        let line = first_line(text);
+        if self.cut_quoted(line).1 == Quotes::Closed || self.dialect.is_arff {
+            return (line.len(), Quotes::Closed);
+        }
+        let may_stray = self.dialect.quotes.is_none() && self.dialect.separator.is_blank();
+        let mut numbers = |line| Vec::from_iter(self.split(line).iter().map(looks_numeric));
+        let (own, next) =
+            (numbers(line), numbers(first_line(text[line.len()..].trim_start_matches(['\r', '\n']))));
+        let are_rows = own.len() == next.len() && own.iter().zip(next).any(|(&own, next)| own && next);
+        let quotes = match if may_stray && are_rows { (0, Quotes::Stray) } else { self.cut_quoted(text) } {
+            closed @ (_, Quotes::Closed) => return closed,
+            (_, Quotes::Broken) if may_stray => Quotes::Stray,
+            (_, quotes) => quotes,
+        };
+        (self.cut_quoted(line).0, quotes)
+    }
+
+    /// Copies the cells of the first record one by one, and returns its length.
+    fn cut_quoted(&mut self, text: &str) -> (usize, Quotes) {
+        let by_spaces = self.dialect.separator == Separator::Whitespace;
+        let separator = char::from(self.dialect.separator.byte());
+        let is_separator = |letter| letter == separator || (by_spaces && letter == '\t');
+        let (mut rest, mut quotes) = (text, Quotes::Closed);
+        self.copied.clear();
+        self.count = 0;
+        loop {
+            let bare = rest.trim_start_matches(|letter| letter == ' ' || (by_spaces && letter == '\t'));
+            rest = if by_spaces { bare } else { rest };
+            if by_spaces && (rest.is_empty() || rest.starts_with(['\r', '\n'])) {
+                return (text.len() - rest.len(), quotes);
+            }
+            rest = self.unquote(bare, &mut quotes).unwrap_or_else(|| {
+                let end = rest.find(|letter| is_separator(letter) || matches!(letter, '\r' | '\n'));
+                let (cell, rest) = rest.split_at(end.unwrap_or(rest.len()));
+                self.copied.push_str(cell);
+                rest
+            });
+            self.ends.truncate(self.count.min(MAX_COLUMNS));
+            self.ends.push(self.copied.len() - self.ends.len());
+            self.count = self.ends.len();
+            self.copied.push(' ');
+            let Some(after) = rest.strip_prefix(is_separator) else {
+                return (text.len() - rest.len(), quotes);
+            };
+            rest = after;
+        }
+    }
+
+    /// Copies the first cell if quotes enclose the whole of it, and returns the text after it.
+    fn unquote<'a>(&mut self, text: &'a str, quotes: &mut Quotes) -> Option<&'a str> {
+        let Dialect { quote, is_arff, .. } = self.dialect;
+        if !text.starts_with(quote) || self.dialect.quotes == Some(false) {
+            return None;
+        }
+        let mut failure = Quotes::Closed;
+        for (reader, escape) in self.readers[1..].iter_mut().zip([quote, '\\']).skip(is_arff.into()) {
+            let input = if escape == quote { text } else { first_line(text) };
+            let (mut end, mut written, mut result) = (0, 0, ReadFieldResult::InputEmpty);
+            reader.reset();
+            while end < input.len() && !matches!(result, ReadFieldResult::Field { .. }) {
+                self.buffer.resize(self.buffer.len().max(2 * written), 0);
+                let step = reader.read_field(&input.as_bytes()[end..], &mut self.buffer[written..]);
+                (result, end, written) = (step.0, end + step.1, written + step.2);
+            }
+            let has_ended = matches!(result, ReadFieldResult::Field { .. });
+            let (field, rest) = text.split_at(end - usize::from(has_ended));
+            let inner = field.trim_end_matches(' ')[1..].strip_suffix(quote);
+            let is_escaped = |inner: &str| !inner.replace(&format!("{escape}{quote}"), "").contains(quote);
+            if inner.is_some_and(|inner| !inner.contains(quote) || is_escaped(inner)) {
+                self.copied.push_str(&String::from_utf8_lossy(&self.buffer[..written]));
+                return Some(rest);
+            } else if escape == quote && field.contains(['\r', '\n']) {
+                failure = if has_ended { Quotes::Broken } else { Quotes::Open };
+            } else if escape == quote && !has_ended && field.matches(quote).count() % 2 == 1 {
+                failure = Quotes::Open;
+            }
+        }
+        *quotes = failure.max(*quotes);
+        None
+    }
+}
+
+fn first_line(text: &str) -> &str {
+    &text[..memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len())]
 }
 
 /// The cells of one record, without their quotes.
 #[derive(Clone, Copy)]
 pub(crate) struct Cells<'a> {
     text: &'a str,
-    spans: &'a [Range<usize>],
+    ends: &'a [usize],
 }
 
 impl<'a> Cells<'a> {
     pub fn len(self) -> usize {
-        self.spans.len()
+        self.ends.len()
     }
 
     #[inline]
     pub fn get(self, column: usize) -> &'a str {
-        self.spans.get(column).and_then(|span| self.text.get(span.clone())).unwrap_or("")
+        let Some(end) = self.ends.get(column) else { return "" };
+        let start = column.checked_sub(1).map_or(0, |before| self.ends[before]);
+        self.text.get(start + column..end + column).unwrap_or("")
     }
 
     pub fn iter(self) -> impl Iterator<Item = &'a str> {
         (0..self.len()).map(move |column| self.get(column))
-    }
-
-    pub fn trimmed(self) -> impl Iterator<Item = &'a str> {
-        self.iter().map(str::trim)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::parquet::to_array;
 use crate::typed::TypedColumn;
-use crate::{Error, Result, Table, names};
+use crate::{Error, Result, Table};
 
 /// A named column with one value for each row.
 #[derive(Clone, Debug)]
@@ -71,7 +71,7 @@ impl Table {
     pub fn of_columns(columns: &[NewColumn], rows: usize) -> Result<Self> {
         check_lengths(columns, rows)?;
         let typed = columns.iter().map(|column| TypedColumn::new(to_array(&column.values, 0..rows)));
-        Ok(Self::typed(names::distinct(columns.iter().map(NewColumn::name)), typed.collect(), rows, &[]))
+        Ok(Self::typed(columns.iter().map(NewColumn::name), typed.collect(), rows, &[]))
     }
 }
 

@@ -2,15 +2,16 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::column::Values;
 use super::{Job, Sink, Target};
 use crate::notation::parse_number;
-use crate::table::Storage;
+use crate::part::Part;
 use crate::text::{Origin, Splitter, TextRows, quoted};
-use crate::{DecimalMark, Result, Separator};
+use crate::{DecimalMark, Result, Separator, undecoded};
 
 const RUN_CELLS: usize = 1 << 15;
 
@@ -28,27 +29,31 @@ pub(super) struct Delimited<W> {
     close: fn(&mut W) -> io::Result<()>,
     /// That of the first batch, once it and the header are written.
     decimal: Option<DecimalMark>,
+    n_apostrophes: AtomicUsize,
 }
 
 impl<W> Delimited<W> {
     pub fn new(out: W, style: Style, close: fn(&mut W) -> io::Result<()>) -> Self {
-        Self { out, style, close, decimal: None }
+        Self { out, style, close, decimal: None, n_apostrophes: AtomicUsize::new(0) }
     }
 }
 
 impl<W: Write + Send> Sink for Delimited<W> {
     fn write(&mut self, job: &Job) -> Result<()> {
         let is_first = self.decimal.is_none();
-        let printer = Printer::new(job, self.style, *self.decimal.get_or_insert(job.table.notation.decimal));
+        let decimal = *self.decimal.get_or_insert(job.table.notation.decimal);
+        let printer = Printer::new(job, self.style, decimal, &self.n_apostrophes);
         let mut emit = |texts: &[String]| {
-            let written = texts.iter().try_for_each(|text| self.out.write_all(text.as_bytes()));
+            let written = texts.iter().try_for_each(|text| self.out.write_all(&undecoded::restored(text)));
             written.map_err(|cause| job.target.failed(cause))
         };
         // One wave of runs is written while the next is printed.
         let mut ready = Vec::from_iter(is_first.then(|| printer.header()));
         for wave in job.runs(RUN_CELLS).chunks(4 * rayon::current_num_threads()) {
             job.target.proceed()?;
-            let print = || wave.par_iter().map(|rows| printer.rows(rows.clone())).collect::<Result<_>>();
+            let print = || {
+                wave.par_iter().map(|(part, rows)| printer.rows(part, rows.clone())).collect::<Result<_>>()
+            };
             let (written, printed) = rayon::join(|| emit(&ready), print);
             written?;
             ready = printed?;
@@ -60,6 +65,10 @@ impl<W: Write + Send> Sink for Delimited<W> {
     fn finish(mut self: Box<Self>, target: Target) -> Result<()> {
         (self.close)(&mut self.out).map_err(|cause| target.failed(cause))
     }
+
+    fn n_apostrophes(&self) -> usize {
+        self.n_apostrophes.load(Ordering::Relaxed)
+    }
 }
 
 /// Prints each cell with a separator after it; `end_line` turns the last one into a line end.
@@ -68,16 +77,14 @@ struct Printer<'a> {
     style: Style,
     separator: u8,
     decimal: DecimalMark,
-    /// The input, if its records are already in the output's dialect.
-    echo: Option<&'a TextRows>,
+    /// `None` if text is written as it is, even where a spreadsheet would evaluate it.
+    n_apostrophes: Option<&'a AtomicUsize>,
+    is_complete: bool,
 }
 
 impl<'a> Printer<'a> {
-    fn new(job: &'a Job, style: Style, decimal: DecimalMark) -> Self {
-        let input = match &job.table.storage {
-            Storage::Text(rows) if rows.source.origin == Origin::Delimited => Some(rows),
-            _ => None,
-        };
+    fn new(job: &'a Job, style: Style, decimal: DecimalMark, n_apostrophes: &'a AtomicUsize) -> Self {
+        let input = job.table.parts[0].text().filter(|rows| rows.source.origin == Origin::Delimited);
         let separator = match (style, input.map(|rows| rows.source.dialect.separator)) {
             (Style::Tsv, _) => b'\t',
             (Style::Pipe, Some(Separator::Byte(byte))) => byte,
@@ -85,35 +92,48 @@ impl<'a> Printer<'a> {
             _ if decimal == DecimalMark::Comma => b';',
             _ => b',',
         };
-        let echo = input.filter(|rows| rows.source.dialect.separator == Separator::Byte(separator));
-        Self { job, style, separator, decimal, echo }
+        let n_apostrophes = (!job.content.keeps_formulas).then_some(n_apostrophes);
+        Self { job, style, separator, decimal, n_apostrophes, is_complete: job.content.kept.is_empty() }
+    }
+
+    /// The part's records, if they are already in the output's dialect.
+    fn echo(&self, part: &'a Part) -> Option<&'a TextRows> {
+        part.text().filter(|TextRows { source, .. }| {
+            let is_alike = source.dialect.separator == Separator::Byte(self.separator);
+            self.is_complete && is_alike && source.origin == Origin::Delimited
+        })
     }
 
     fn header(&self) -> String {
-        let mut out = String::new();
-        let mut names = &self.job.names[..];
-        if let Some(input @ TextRows { header: Some(header), .. }) = self.echo {
+        let (mut out, mut echoed) = (String::new(), 0);
+        if let Some(input @ TextRows { header: Some(header), .. }) = self.echo(&self.job.table.parts[0]) {
             self.record(&mut out, header, &mut Splitter::new(input.source.dialect));
-            names = &names[self.job.table.names.len()..];
+            echoed = self.job.columns.len();
         }
-        names.iter().for_each(|name| self.text(&mut out, name));
+        for (position, name) in self.job.names.iter().enumerate().skip(echoed) {
+            self.text(&mut out, if self.job.is_nameless(position) { "" } else { name });
+        }
         end_line(&mut out);
         out
     }
 
-    fn rows(&self, rows: Range<usize>) -> Result<String> {
+    fn rows(&self, part: &'a Part, rows: Range<usize>) -> Result<String> {
         let mut out = String::with_capacity(16 * RUN_CELLS);
-        let columns = self.job.table.all_columns();
-        if let Some(input) = self.echo {
+        let columns = &self.job.columns;
+        if let Some(input) = self.echo(part) {
             let mut splitter = Splitter::new(input.source.dialect);
             for row in rows {
-                self.record(&mut out, input.source.record(&input.records[row]), &mut splitter);
+                self.record(
+                    &mut out,
+                    input.source.record(&input.records[row - part.rows.start]),
+                    &mut splitter,
+                );
                 self.end_row(&mut out, row);
             }
         } else if columns.is_empty() {
             rows.for_each(|row| self.end_row(&mut out, row));
         } else {
-            self.job.table.visit(rows, &columns, |row, column, cell| {
+            part.visit(rows, columns, |row, column, cell| {
                 self.text(&mut out, cell);
                 if column + 1 == columns.len() {
                     self.end_row(&mut out, row);
@@ -125,7 +145,7 @@ impl<'a> Printer<'a> {
     }
 
     fn record(&self, out: &mut String, record: &str, splitter: &mut Splitter) {
-        if self.style != Style::Pipe && self.could_hold_formula(record) {
+        if self.style != Style::Pipe && self.n_apostrophes.is_some() && self.could_hold_formula(record) {
             let cells = splitter.split(record);
             if cells.iter().any(is_formula) {
                 return cells.iter().for_each(|cell| self.text(out, cell));
@@ -146,7 +166,7 @@ impl<'a> Printer<'a> {
     }
 
     fn end_row(&self, out: &mut String, row: usize) {
-        for column in self.job.added {
+        for column in &self.job.added {
             match &column.values {
                 Values::Integers(values) => match values[row] {
                     Some(value) => self.field(out, itoa::Buffer::new().format(value)),
@@ -169,7 +189,8 @@ impl<'a> Printer<'a> {
     }
 
     fn text(&self, out: &mut String, cell: &str) {
-        if is_formula(cell) {
+        if let Some(count) = self.n_apostrophes.filter(|_| is_formula(cell)) {
+            count.fetch_add(1, Ordering::Relaxed);
             self.field(out, &quoted(&format!("'{cell}"), self.separator));
         } else {
             self.field(out, &quoted(cell, self.separator));

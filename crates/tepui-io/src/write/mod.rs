@@ -6,6 +6,7 @@ mod delimited;
 mod kinds;
 mod npy;
 mod parquet;
+mod schema;
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -19,6 +20,7 @@ use flate2::write::GzEncoder;
 pub use atomic::{check_writable, write_atomically};
 pub use column::NewColumn;
 
+use crate::part::Part;
 use crate::{Error, Result, Table, names};
 use delimited::{Delimited, Style};
 use tepui_model::Draft;
@@ -27,6 +29,33 @@ use tepui_model::Draft;
 #[derive(Clone, Debug)]
 pub struct Output {
     file: Option<(PathBuf, Format)>,
+    content: Content,
+}
+
+/// The name of the column of row numbers, as label files have it.
+const ROW: &str = "row";
+/// The most text that is printed or converted at once, for each thread.
+const RUN_BYTES: usize = 4 << 20;
+
+/// What becomes of the table's own columns.
+#[derive(Clone, Debug, Default)]
+struct Content {
+    /// All of them, if empty.
+    kept: Vec<String>,
+    features: Vec<String>,
+    keeps_formulas: bool,
+}
+
+impl Content {
+    /// The columns to write, and whether the rows' numbers are written too.
+    fn columns(&self, table: &Table) -> Result<(Vec<usize>, bool)> {
+        if self.kept.is_empty() {
+            return Ok((table.all_columns(), false));
+        }
+        let is_number = |name: &String| name == ROW && names::find(&table.names, ROW).is_err();
+        let (numbers, own): (Vec<_>, Vec<_>) = self.kept.iter().cloned().partition(is_number);
+        Ok((names::find_all(&table.names, &own)?, !numbers.is_empty()))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +69,7 @@ enum Format {
 impl Output {
     /// Standard output, as CSV with the input's separator and decimal mark.
     pub fn stdout() -> Self {
-        Self { file: None }
+        Self { file: None, content: Content::default() }
     }
 
     /// A file, or standard output for `-`. Fails now if the format is unknown or the file cannot be made.
@@ -51,13 +80,33 @@ impl Output {
         }
         check_writable(path)?;
         let format = Format::of(path).ok_or_else(|| Error::UnknownOutputFormat { path: path.to_owned() })?;
-        Ok(Self { file: Some((path.to_owned(), format)) })
+        Ok(Self { file: Some((path.to_owned(), format)), ..Self::stdout() })
+    }
+
+    /// Writes only these of the table's columns, named as in a [`Selection`](crate::Selection). `row` is the
+    /// row's number from 0, unless a column has that name.
+    pub fn keeping(mut self, columns: &[String]) -> Self {
+        self.content.kept = columns.to_vec();
+        self
+    }
+
+    /// Names the columns that were used as numbers. Parquet gets them as numbers however they were spelled.
+    pub fn with_features(mut self, columns: &[String]) -> Self {
+        self.content.features = columns.to_vec();
+        self
+    }
+
+    /// Whether text that a spreadsheet would evaluate gets an apostrophe in front, as it does by default.
+    pub fn with_apostrophes(mut self, are_added: bool) -> Self {
+        self.content.keeps_formulas = !are_added;
+        self
     }
 
     /// Fails if the format cannot hold this table. Call it before a long fit.
     pub fn check(&self, table: &Table) -> Result<()> {
+        let (columns, _) = self.content.columns(table)?;
         match self.file {
-            Some((_, Format::Npy)) => npy::Npy::check(table),
+            Some((_, Format::Npy)) => npy::Npy::check(table, &columns),
             _ => Ok(()),
         }
     }
@@ -76,17 +125,27 @@ impl Output {
     pub fn begin(&self) -> Result<Writer> {
         let Some((path, format)) = &self.file else {
             let sink = Box::new(Delimited::new(io::stdout(), Style::Pipe, |out| out.flush()));
-            return Ok(Writer { sink, draft: None, path: "standard output".into() });
+            return Ok(Writer {
+                sink,
+                draft: None,
+                path: "standard output".into(),
+                content: self.content.clone(),
+            });
         };
         let mut draft = Draft::new(path).map_err(Error::writing(path))?;
         let file = draft.file().try_clone().map_err(Error::writing(path))?;
-        Ok(Writer { sink: format.sink(file, draft.path()), draft: Some(draft), path: path.clone() })
+        Ok(Writer {
+            sink: format.sink(file, draft.path()),
+            draft: Some(draft),
+            path: path.clone(),
+            content: self.content.clone(),
+        })
     }
 
     /// Writes a table of these columns alone.
     pub fn write_columns(&self, columns: &[NewColumn], cancelled: &AtomicBool) -> Result<()> {
         let rows = columns.first().map_or(0, NewColumn::len);
-        self.write(&Table::typed(Vec::new(), Vec::new(), rows, &[]), columns, cancelled)
+        self.write(&Table::typed([""; 0], Vec::new(), rows, &[]), columns, cancelled)
     }
 }
 
@@ -94,6 +153,7 @@ impl Output {
 /// once. A file appears at [`finish`](Self::finish), or not at all.
 pub struct Writer {
     sink: Box<dyn Sink>,
+    content: Content,
     draft: Option<Draft>,
     path: PathBuf,
 }
@@ -101,7 +161,20 @@ pub struct Writer {
 impl Writer {
     /// Writes the next rows. Each batch must have the columns of the first.
     pub fn write(&mut self, table: &Table, added: &[NewColumn], cancelled: &AtomicBool) -> Result<()> {
-        self.sink.write(&Job::new(table, added, Target { path: &self.path, cancelled })?)
+        column::check_lengths(added, table.row_count())?;
+        let (columns, is_numbered) = self.content.columns(table)?;
+        let rows = (table.first_row as i64..).take(table.row_count());
+        let numbers = is_numbered.then(|| NewColumn::integers(ROW, rows));
+        let added = Vec::from_iter(numbers.iter().chain(added));
+        let own_names = columns.iter().map(|&column| &table.declared.names[column]);
+        let names = names::distinct(own_names.chain(added.iter().map(|column| &column.name)));
+        let target = Target { path: &self.path, cancelled };
+        self.sink.write(&Job { table, columns, added, names, content: &self.content, target })
+    }
+
+    /// How many cells have been given an apostrophe, so that a spreadsheet does not evaluate them.
+    pub fn n_apostrophes(&self) -> usize {
+        self.sink.n_apostrophes()
     }
 
     /// Completes the file and gives it its name.
@@ -123,6 +196,10 @@ impl Writer {
 trait Sink: Send {
     fn write(&mut self, job: &Job) -> Result<()>;
     fn finish(self: Box<Self>, target: Target) -> Result<()>;
+
+    fn n_apostrophes(&self) -> usize {
+        0
+    }
 }
 
 impl Format {
@@ -173,22 +250,28 @@ impl Target<'_> {
 /// One batch to write.
 struct Job<'a> {
     table: &'a Table,
-    added: &'a [NewColumn],
-    /// Of the table's columns, and then of the added ones.
+    /// Those of the table that are written.
+    columns: Vec<usize>,
+    added: Vec<&'a NewColumn>,
+    /// Of those columns, and then of the added ones.
     names: Vec<String>,
+    content: &'a Content,
     target: Target<'a>,
 }
 
 impl<'a> Job<'a> {
-    fn new(table: &'a Table, added: &'a [NewColumn], target: Target<'a>) -> Result<Self> {
-        column::check_lengths(added, table.row_count())?;
-        let names = names::distinct(table.names.iter().chain(added.iter().map(|column| &column.name)));
-        Ok(Self { table, added, names, target })
+    /// All the rows, in runs of at most about `cells` cells that each lie in one part.
+    fn runs(&self, cells: usize) -> Vec<(&'a Part, Range<usize>)> {
+        let runs = |part: &'a Part| {
+            let size =
+                cells.div_ceil(self.names.len().max(1)).min(RUN_BYTES.div_ceil(part.row_bytes().max(1)));
+            part.rows.clone().step_by(size).map(move |first| (part, first..part.rows.end.min(first + size)))
+        };
+        self.table.parts.iter().flat_map(runs).collect()
     }
 
-    /// All the rows, in runs of about `cells` cells.
-    fn runs(&self, cells: usize) -> Vec<Range<usize>> {
-        let (rows, size) = (self.table.row_count(), cells.div_ceil(self.names.len().max(1)));
-        (0..rows).step_by(size).map(|first| first..rows.min(first + size)).collect()
+    /// Whether the column at this position is an index that the file gave no name.
+    fn is_nameless(&self, position: usize) -> bool {
+        self.columns.get(position).is_some_and(|&column| column < self.table.declared.n_nameless)
     }
 }

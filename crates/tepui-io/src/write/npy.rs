@@ -24,8 +24,8 @@ impl Npy {
         Self { file, choice: None, rows: 0, width: 0 }
     }
 
-    pub fn check(table: &Table) -> Result<()> {
-        numbers_of(table, &mut None).map(drop)
+    pub fn check(table: &Table, columns: &[usize]) -> Result<()> {
+        numbers_of(table, columns, &mut None).map(drop)
     }
 
     /// It has one length for any shape, so that the number of rows can be filled in last.
@@ -41,7 +41,7 @@ impl Npy {
 
 impl Sink for Npy {
     fn write(&mut self, job: &Job) -> Result<()> {
-        let (matrix, given) = numbers_of(job.table, &mut self.choice)?;
+        let (matrix, given) = numbers_of(job.table, &job.columns, &mut self.choice)?;
         self.width = given + job.added.len();
         if self.rows == 0 {
             self.write_header().map_err(|cause| job.target.failed(cause))?;
@@ -57,7 +57,7 @@ impl Sink for Npy {
                     Matrix::F32(values) => widen(&values[row * given..], own),
                     Matrix::F64(values) => widen(&values[row * given..], own),
                 }
-                for (target, column) in added.iter_mut().zip(job.added) {
+                for (target, column) in added.iter_mut().zip(&job.added) {
                     *target = number_at(column, row)?;
                 }
             }
@@ -76,12 +76,12 @@ fn widen<T: Copy + Into<f64>>(values: &[T], target: &mut [f64]) {
     target.iter_mut().zip(values).for_each(|(target, &value)| *target = value.into());
 }
 
-/// The whole table as a matrix, and its width.
-fn numbers_of(table: &Table, choice: &mut Option<Choice>) -> Result<(Matrix, usize)> {
+/// These columns as a matrix, and its width.
+fn numbers_of(table: &Table, columns: &[usize], choice: &mut Option<Choice>) -> Result<(Matrix, usize)> {
     let choice = match choice {
-        _ if table.names.is_empty() => return Ok((Matrix::F64(Vec::new()), 0)),
+        _ if columns.is_empty() => return Ok((Matrix::F64(Vec::new()), 0)),
         Some(choice) => choice,
-        None => choice.insert(Survey::named(table, &table.names)?.choice()?),
+        None => choice.insert(Survey::of(table, columns, false)?.choice()?),
     };
     match table.matrix(choice) {
         Err(Error::NotANumber { column, value, .. }) => Err(Error::TextInNpy { column, value }),

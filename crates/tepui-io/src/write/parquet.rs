@@ -11,18 +11,17 @@ use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
 use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::StreamWriter;
 use parquet::arrow::ArrowWriter;
-use parquet::basic::Compression;
 use parquet::errors::ParquetError;
-use parquet::file::properties::WriterProperties;
 use rayon::prelude::*;
 
 use super::column::Values;
 use super::kinds::{self, Kind, present};
+use super::schema::Columns;
 use super::{Job, Sink, Target};
 use crate::notation::Notation;
-use crate::table::Storage;
+use crate::part::{Part, Storage};
 use crate::typed::TypedColumn;
-use crate::{Error, Result, Table};
+use crate::{Error, Result, undecoded};
 
 const RUN_CELLS: usize = 1 << 18;
 /// A row group is held in memory until it is complete.
@@ -30,6 +29,8 @@ const GROUP_BYTES: usize = 64 << 20;
 
 pub(super) struct Parquet {
     file: Option<File>,
+    /// Of the first batch.
+    columns: Columns,
     writer: Option<ArrowWriter<File>>,
     /// Of the columns of text so far.
     kinds: Vec<Kind>,
@@ -42,21 +43,30 @@ pub(super) struct Parquet {
 impl Parquet {
     pub fn new(file: File, path: &Path) -> Self {
         let (folder, notation) = (path.with_file_name(""), Notation::default());
-        Self { file: Some(file), writer: None, kinds: Vec::new(), notation, folder, waiting: None }
+        Self {
+            file: Some(file),
+            columns: Columns::default(),
+            writer: None,
+            kinds: Vec::new(),
+            notation,
+            folder,
+            waiting: None,
+        }
     }
 
-    fn append(&mut self, batch: &RecordBatch) -> Result<(), ParquetError> {
+    fn append(&mut self, arrays: Vec<ArrayRef>) -> Result<(), ParquetError> {
         if let Some(file) = self.file.take() {
-            let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-            self.writer = Some(ArrowWriter::try_new(file, batch.schema(), Some(properties))?);
+            self.writer = Some(self.columns.writer(file, &arrays)?);
         }
+        let batch = &unnamed(self.columns.conform(arrays)?)?;
         self.writer.iter_mut().try_for_each(|writer| {
             writer.write(batch)?;
             if writer.in_progress_size() > GROUP_BYTES { writer.flush() } else { Ok(()) }
         })
     }
 
-    fn postpone(&mut self, batch: &RecordBatch) -> Result<(), ParquetError> {
+    fn postpone(&mut self, arrays: Vec<ArrayRef>) -> Result<(), ParquetError> {
+        let batch = &unnamed(arrays)?;
         let waiting = match &mut self.waiting {
             Some(waiting) => waiting,
             none => none.insert(StreamWriter::try_new_buffered(
@@ -76,12 +86,10 @@ impl Parquet {
             let batch = batch.map_err(failed(target))?;
             let (texts, added) = batch.columns().split_at(self.kinds.len());
             let columns = texts.iter().cloned().map(TypedColumn::new).collect();
-            let storage = Storage::Typed { columns, rows: batch.num_rows() };
-            let table = Table::new(vec![String::new(); texts.len()], storage, self.notation.clone());
-            let arrays =
-                kinds::parse(&table, &self.kinds, 0..batch.num_rows())?.into_iter().chain(added.to_vec());
-            let batch = named(batch.schema().fields().iter().map(|field| field.name()), arrays, target)?;
-            self.append(&batch).map_err(failed(target))?;
+            let part = Part::new(Storage::Typed { columns, rows: batch.num_rows() });
+            let all = Vec::from_iter(0..texts.len());
+            let arrays = kinds::parse(&part, part.rows.clone(), &all, &self.kinds, &self.notation)?;
+            self.append([&arrays, added].concat()).map_err(failed(target))?;
         }
         Ok(())
     }
@@ -90,19 +98,22 @@ impl Parquet {
 impl Sink for Parquet {
     fn write(&mut self, job: &Job) -> Result<()> {
         let (runs, table) = (job.runs(RUN_CELLS), job.table);
-        let is_text = matches!(table.storage, Storage::Text(_));
+        let is_text = table.parts[0].text().is_some();
+        if self.file.is_some() {
+            self.columns = Columns::of(job);
+        }
         if is_text {
-            self.kinds = kinds::of(table, &runs, &self.kinds)?;
+            self.kinds = kinds::of(job, &runs, &self.kinds)?;
             self.notation.clone_from(&table.notation);
         }
         let must_wait = is_text && (!table.is_last || self.waiting.is_some());
         let kinds = if must_wait { vec![Kind::Text; self.kinds.len()] } else { self.kinds.clone() };
-        let runs = if runs.is_empty() { vec![Range::default()] } else { runs };
+        let runs = if runs.is_empty() { vec![(&table.parts[0], 0..0)] } else { runs };
         for wave in runs.chunks(rayon::current_num_threads()) {
             job.target.proceed()?;
-            let wave = wave.par_iter().map(|rows| record_batch(job, &kinds, rows.clone()));
-            for batch in wave.collect::<Result<Vec<_>>>()? {
-                if must_wait { self.postpone(&batch) } else { self.append(&batch) }
+            let wave = wave.par_iter().map(|(part, rows)| arrays(job, part, rows.clone(), &kinds));
+            for arrays in wave.collect::<Result<Vec<_>>>()? {
+                if must_wait { self.postpone(arrays) } else { self.append(arrays) }
                     .map_err(failed(job.target))?;
             }
         }
@@ -125,26 +136,22 @@ fn failed<E: StdError + 'static>(target: Target) -> impl Fn(E) -> Error {
     }
 }
 
-fn record_batch(job: &Job, kinds: &[Kind], rows: Range<usize>) -> Result<RecordBatch> {
-    let mut arrays = match &job.table.storage {
-        Storage::Text(_) => kinds::parse(job.table, kinds, rows.clone())?,
-        Storage::Typed { columns, .. } => columns
-            .iter()
-            .map(|column| column.slice(rows.clone()))
-            .collect::<Result<_, _>>()
-            .map_err(failed(job.target))?,
+fn arrays(job: &Job, part: &Part, rows: Range<usize>, kinds: &[Kind]) -> Result<Vec<ArrayRef>> {
+    let own = rows.start - part.rows.start..rows.end - part.rows.start;
+    let mut arrays = match &part.storage {
+        Storage::Text(_) => kinds::parse(part, rows.clone(), &job.columns, kinds, &job.table.notation)?,
+        Storage::Typed { columns, .. } => {
+            let slices = job.columns.iter().map(|&column| columns[column].slice(own.clone()));
+            slices.collect::<Result<_, _>>().map_err(failed(job.target))?
+        }
     };
     arrays.extend(job.added.iter().map(|column| to_array(&column.values, rows.clone())));
-    named(job.names.iter(), arrays, job.target)
+    Ok(arrays)
 }
 
-fn named<'a>(
-    names: impl Iterator<Item = &'a String>,
-    arrays: impl IntoIterator<Item = ArrayRef>,
-    target: Target,
-) -> Result<RecordBatch> {
-    let columns = names.zip(arrays).map(|(name, array)| (name, array, true));
-    RecordBatch::try_from_iter_with_nullable(columns).map_err(failed(target))
+/// The writers go by position.
+fn unnamed(arrays: Vec<ArrayRef>) -> Result<RecordBatch, ParquetError> {
+    Ok(RecordBatch::try_from_iter_with_nullable(arrays.into_iter().map(|array| ("", array, true)))?)
 }
 
 pub(super) fn to_array(values: &Values, rows: Range<usize>) -> ArrayRef {
@@ -153,6 +160,8 @@ pub(super) fn to_array(values: &Values, rows: Range<usize>) -> ArrayRef {
         Values::Floats(values) => {
             Arc::new(Float64Array::from_iter(values[rows].iter().copied().map(present)))
         }
-        Values::Texts(values) => Arc::new(StringArray::from_iter(&values[rows])),
+        Values::Texts(values) => Arc::new(StringArray::from_iter(
+            values[rows].iter().map(|text| text.as_deref().map(undecoded::readable)),
+        )),
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use tempfile::tempdir;
 use tepui_io::{
-    BatchSize, Batches, Matrix, NewColumn, Output, ReadOptions, Result, Selection, Survey, Table,
+    BatchSize, Batches, Matrix, NewColumn, Output, ReadOptions, Remarks, Result, Selection, Survey, Table,
 };
 
 use crate::binary::{documents, npy, parquet};
@@ -20,7 +20,7 @@ fn rows_of(rows: usize) -> BatchSize {
 }
 
 /// Everything that can be learned from some tables, which are one file.
-fn account(tables: &[Table], notes: &[String]) -> Result<String> {
+fn account(tables: &[Table], remarks: &Remarks) -> Result<String> {
     let mut survey = Survey::new(&tables[0], &Selection::default())?;
     for table in &tables[1..] {
         if !survey.is_settled() {
@@ -35,18 +35,18 @@ fn account(tables: &[Table], notes: &[String]) -> Result<String> {
         }
         places.extend((0..table.row_count()).map(|row| (table.first_row() + row, table.place(row))));
     }
-    Ok(format!("{:?} {:?} {notes:?} {values:?} {places:?}", choice.names, choice.skipped))
+    Ok(format!("{:?} {:?} {remarks:?} {values:?} {places:?}", choice.names, choice.skipped))
 }
 
 pub fn whole_account(content: &[u8]) -> Result<String> {
     let table = read(content)?;
-    let notes = table.notes().to_vec();
-    account(&[table], &notes)
+    let remarks = table.remarks().clone();
+    account(&[table], &remarks)
 }
 
 pub fn batch_account(batches: Result<Batches>) -> Result<String> {
     let mut batches = batches?;
-    account(&batches.by_ref().collect::<Result<Vec<_>>>()?, batches.notes())
+    account(&batches.by_ref().collect::<Result<Vec<_>>>()?, batches.remarks())
 }
 
 /// Gives a few bytes at a time, so that line ends and letters are cut in two.
@@ -117,7 +117,7 @@ fn text_is_the_same_wherever_it_is_cut() {
 fn lines_that_are_no_rows_do_not_move_the_ends_of_batches() {
     let folder = tempdir().unwrap();
     let (path, line) =
-        (folder.path().join("table"), |row| plain(row) + ["\n\n", "\n  \n", "\n,,\n# note\n", "\n"][row % 4]);
+        (folder.path().join("table"), |row| plain(row) + ["\n\n", "\n  \n", "\n# note\n", "\n"][row % 4]);
     fs::write(&path, String::from_iter((0..20_000).map(line))).unwrap();
     let batches = Batches::open(&path, &ReadOptions::default(), rows_of(7000)).unwrap();
     assert_eq!(Vec::from_iter(batches.map(|table| table.unwrap().row_count())), [7000, 7000, 6000]);
@@ -132,7 +132,8 @@ fn errors_name_the_same_place() {
     let mut latin = with_line("1,2,#").into_bytes();
     latin.iter_mut().filter(|byte| **byte == b'#').for_each(|byte| *byte = 0xe9);
     let cut_short = gzip(text(plain).as_bytes())[..200].to_vec();
-    for content in [latin, cut_short, b"x,y\n".to_vec(), Vec::new()] {
+    assert_same(&latin, &[7]);
+    for content in [[b"\xef\xbb\xbf", &latin[..]].concat(), cut_short, b"x,y\n".to_vec(), Vec::new()] {
         assert!(whole_account(&content).is_err());
         assert_same(content, &[7]);
     }

@@ -101,3 +101,54 @@ fn a_stray_cell_in_the_far_corner_is_refused_before_it_costs_memory() {
     book.add_worksheet().write_row_matrix(0, 0, [[1.5], [2.5]]).unwrap().write(1_048_575, 16_383, 1).unwrap();
     assert_refused(read(book.save_to_buffer().unwrap()), &["stray cell"]);
 }
+
+#[test]
+fn a_string_that_fills_a_sheet_is_refused_before_it_costs_memory() {
+    let (mut book, text) = (Workbook::new(), "a".repeat(32_000));
+    let sheet = book.add_worksheet();
+    (0..4500).for_each(|row| _ = sheet.write(row, 0, row).unwrap().write(row, 1, &text).unwrap());
+    assert_refused(read(book.save_to_buffer().unwrap()), &["shared strings", "128 MiB"]);
+}
+
+#[test]
+fn files_joined_with_cat_are_read_whole_or_refused() {
+    let batch = documents(&[2.5, 3.5]);
+    let stream = |batch: &RecordBatch| {
+        let mut writer = StreamWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+        writer.write(batch).and_then(|()| writer.into_inner()).unwrap()
+    };
+    let file = |batch: &RecordBatch| {
+        let mut writer = FileWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+        writer.write(batch).and_then(|()| writer.into_inner()).unwrap()
+    };
+    let joined = read([stream(&batch), stream(&batch.slice(2, 1))].concat()).unwrap();
+    assert_eq!(format!("{:?}", joined.numbers("words").unwrap()), "[70.0, NaN, 90.0, 90.0]");
+    assert_refused(
+        read([stream(&batch), stream(&batch.project(&[2]).unwrap())].concat()),
+        &["columns differ"],
+    );
+    for parts in [
+        [parquet(&batch), parquet(&batch)],
+        [parquet(&batch.slice(0, 1)), parquet(&batch)],
+        [file(&batch), file(&batch.slice(0, 1))],
+        [npy("|u1", "False", "(2,)", [1, 2]), npy("|u1", "False", "(2,)", [3, 4])],
+    ] {
+        assert_refused(read(parts.concat()), &["joined", "folder"]);
+    }
+}
+
+#[test]
+fn safetensors_give_their_matrix() {
+    let file = |header: &str, values: &[u8]| {
+        [&(header.len() as u64).to_le_bytes(), header.as_bytes(), values].concat()
+    };
+    let ids = r#""ids":{"dtype":"U8","shape":[2],"data_offsets":[0,2]}"#;
+    let rows = r#""rows":{"dtype":"BF16","shape":[2,1],"data_offsets":[2,6]}"#;
+    let (header, values) = (format!("{{{ids},{rows}}}"), [7, 9, 0xc0, 0x3f, 0x20, 0xc0]);
+    assert_eq!(features_of(file(&header, &values)).unwrap().matrix, Matrix::F32(vec![1.5, -2.5]));
+    assert_refused(read(file(&header, &values[..5])), &["too short"]);
+    let two = file(&header.replace("[2],", "[1,2],"), &values);
+    assert_refused(read(two.clone()), &["ids, rows", "--sheet"]);
+    let chosen = Table::from_bytes(two, &ReadOptions { sheet: Some("ids".into()), ..Default::default() });
+    assert_eq!(chosen.unwrap().numbers("2").unwrap(), [9.0]);
+}

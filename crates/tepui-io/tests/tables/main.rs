@@ -4,9 +4,11 @@ mod batches;
 mod binary;
 mod features;
 mod jobs;
+mod lines;
 mod models;
 mod mutations;
 mod published;
+mod several;
 mod text;
 mod writing;
 

@@ -14,7 +14,7 @@ use crate::binary::{documents, npy, parquet, workbook};
 use crate::{gzip, read};
 
 /// Runs each seed's case, and names the one that fails.
-fn for_seeds(usual: Range<u64>, case: impl Fn(&mut Dice)) {
+pub fn for_seeds(usual: Range<u64>, case: impl Fn(&mut Dice)) {
     let range = |text: String| text.split_once("..").map(|(a, b)| a.parse().unwrap()..b.parse().unwrap());
     for seed in std::env::var("TEPUI_SEEDS").ok().and_then(range).unwrap_or(usual) {
         // First, since running out of memory or time leaves no later chance.
@@ -23,16 +23,16 @@ fn for_seeds(usual: Range<u64>, case: impl Fn(&mut Dice)) {
     }
 }
 
-struct Dice(u64);
+pub struct Dice(u64);
 
 impl Dice {
-    fn below(&mut self, count: usize) -> usize {
+    pub fn below(&mut self, count: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 31)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         ((mixed >> 32) as usize * count) >> 32
     }
 
-    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
         &items[self.below(items.len())]
     }
 
@@ -70,7 +70,7 @@ fn exercise(content: Vec<u8>, dice: &mut Dice, folder: &std::path::Path) {
         (Ok(whole), Ok(parts)) => {
             let name = dice.pick(&["out.csv", "out.npy", "out.parquet"]);
             drop(Output::file(folder.join(name)).unwrap().write(&whole, &[], &AtomicBool::new(false)));
-            assert_eq!(whole.notes(), batches.notes(), "{shown}");
+            assert_eq!(whole.remarks().passed_over, batches.remarks().passed_over, "{shown}");
             assert_eq!(places(&[whole]), places(&parts), "{shown}");
             drop(whole_account(&content));
         }
@@ -212,5 +212,5 @@ fn a_classifier_with_too_few_labels_is_refused() {
     let mut file = crate::models::fitted().into_iter().find(is_classifier).unwrap();
     file.info.classes = Some(vec!["shallow".into()]);
     let loaded = ModelFile::from_bytes(&file.to_bytes().unwrap(), &Monitor::default());
-    crate::assert_refused(loaded, &["classes without a label"]);
+    crate::assert_refused(loaded.map_err(Into::into), &["classes without a label"]);
 }

@@ -17,7 +17,7 @@ fn files_as_people_save_them_equal_the_clean_one() {
         &CLEAN.replace(',', " | "),
         &CLEAN.replace(',', ";").replace('.', ","),
         &CLEAN.replace('\n', ",\n"),
-        &CLEAN.replace('\n', "\n\n,,\n  \n"),
+        &CLEAN.replace('\n', "\n\n  \n"),
         CLEAN.trim_end(),
         &format!("Survey of 2024\nExported,today\n\n{CLEAN}"),
         &format!("Survey,,\nRows:,3,\n{CLEAN}Total,4,\n"),
@@ -52,7 +52,7 @@ fn a_header_is_told_from_data() {
         ("Title\n1.5 2\n3 4\n", &["column_1", "column_2"], 2),
         ("y,n\nn,n\ny,y\n", &["column_1", "column_2"], 3),
         ("text,label\nhello there,a\nbye,a\n", &["text", "label"], 2),
-        ("0,1\n0.5,2.5\n1.5,4.0\n", &["0", "1"], 2),
+        (",0,1\n0,0.5,2.5\n1,1.5,4.0\n", &["column_1", "0", "1"], 2),
         ("x\n1\n5\n", &["x"], 2),
         ("x\n1,5\n2,25\n", &["x"], 2),
         ("x,x,\n1,2,3\n", &["x", "x_2", "column_3"], 1),
@@ -71,7 +71,7 @@ fn bad_files_are_refused_with_cause_and_place() {
         (b"x,y\n1,2,3\n4,5,6\n", &["line 1 has 2 fields"]),
         (b"x,y\n1,\"a\nb\"\n2,\"c\n3,d\n", &["line 4", "quote"]),
         (b"x,y\n1,2\n3,oops\n5,6\n", &["line 3", "\"y\"", "\"oops\"", "--ignore"]),
-        (b"x,y\n1,a\n2,caf\xe9\n", &["line 3", "--encoding"]),
+        (b"x,y\n1,a\n2,\xe9\0\n", &["line 3", "--encoding"]),
         (b"x\ty\n1,234\t5\n2,500\t6\n", &["line 2", "\"1,234\"", "--decimal"]),
         (b"1.5,oops\n3,4\n5,6\n", &["line 1", "--no-header"]),
         (b"land,2019,2020\na,1.5,2\nb,3,7\n", &["line 1", "--header"]),
@@ -123,13 +123,6 @@ fn no_short_text_panics() {
             (0..4).map(|digit| pieces[code / pieces.len().pow(digit) % pieces.len()]).collect();
         drop(features_of(text));
     }
-}
-
-#[test]
-fn rows_of_empty_cells_are_counted() {
-    let table = read("x,y\n1,2\n\n,\n3,4\n , \n").unwrap();
-    assert_eq!(table.row_count(), 2);
-    assert_eq!(table.notes(), ["passed over 2 rows whose cells are all empty, the first at line 4"]);
 }
 
 #[test]

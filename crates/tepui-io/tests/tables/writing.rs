@@ -71,8 +71,29 @@ fn every_format_reads_back() {
 
 #[test]
 fn parquet_keeps_codes_and_long_integers_exact() {
-    let text = "zip,big,x\n00501,9007199254740993,1.5\n10001,2,\n";
+    let text =
+        "zip,big,x,version,part,phone\n00501,9007199254740993,1.5,1.10,12E3,+31\n10001,2,,1.2,14,+44\n";
     assert_eq!(csv(written(text, "out.parquet", &[]).unwrap(), &[]), text);
+}
+
+#[test]
+fn bytes_that_are_not_utf8_pass_through() {
+    let content = b"\xb0C;caf\xe9\n1,5;\x80 \xc3\xa9\n2,5;=\xff\n";
+    assert_eq!(features_of(content).unwrap().names, ["°C"]);
+    assert!(read(content).unwrap().remarks().notes[0].contains("line 1"));
+    assert_eq!(written(content, "out.csv", &[]).unwrap(), b"\xb0C;caf\xe9\n1,5;\x80 \xc3\xa9\n2,5;'=\xff\n");
+    assert_eq!(
+        written(content, "out.tsv", &[]).unwrap(),
+        b"\xb0C\tcaf\xe9\n1,5\t\x80 \xc3\xa9\n2,5\t'=\xff\n"
+    );
+}
+
+#[test]
+fn an_index_is_still_one_when_it_is_read_again() {
+    for name in ["out.csv", "out.tsv", "out.parquet"] {
+        let again = written("x\ty\n17\t1.5\t2\n4\t3\t4.5\n", name, &results()).unwrap();
+        assert_eq!(features_of(again).unwrap().names, ["x", "y"], "{name}");
+    }
 }
 
 #[test]

@@ -3,16 +3,11 @@
 use rayon::prelude::*;
 
 use super::partition::Partition;
-use crate::graph::{Affinity, PLAIN_NEIGHBOURS, SpanningTree, spread_along};
+use crate::graph::{Affinity, Leaders, NOBODY, PLAIN_NEIGHBOURS, SpanningTree, leaders_among, spread_along};
 use crate::parallel::{RUN, indices_where, tabulate};
 use crate::{Monitor, Result};
 
 const ROUNDS: usize = 32;
-
-/// An item's two strongest (cluster, value) pairs. Keeping no more makes the cost independent of the
-/// number of clusters.
-type Leaders = [(i32, f64); 2];
-const NOBODY: (i32, f64) = (-1, 0.0);
 
 /// Diffuses the clusters into the noise, and returns a label for every item that anything connects to one.
 pub(crate) fn diffuse_into_noise(
@@ -29,35 +24,14 @@ pub(crate) fn diffuse_into_noise(
     let noise = indices_where(graph.len(), |item| partition.labels[item] == -1);
     let mut next = Vec::new();
     for _ in 0..ROUNDS {
-        let step =
-            |totals: &mut Vec<(i32, f64)>, &item: &u32| average(graph, &leaders, item as usize, totals);
+        let step = |totals: &mut Vec<(i32, f64)>, &item: &u32| {
+            leaders_among(graph.of(item as usize).iter().copied(), &leaders, totals)
+        };
         noise.par_iter().with_min_len(RUN / 8).map_init(Vec::new, step).collect_into_vec(&mut next);
         noise.iter().zip(&next).for_each(|(&item, &updated)| leaders[item as usize] = updated);
         monitor.check()?;
     }
     Ok(spread_along(tree, tabulate(graph.len(), |item| leaders[item][0].0)))
-}
-
-fn average(graph: &Affinity, leaders: &[Leaders], item: usize, totals: &mut Vec<(i32, f64)>) -> Leaders {
-    totals.clear();
-    for &(other, weight) in graph.of(item) {
-        for &(label, value) in leaders[other as usize].iter().filter(|leader| leader.0 != -1) {
-            match totals.iter_mut().find(|total| total.0 == label) {
-                Some(total) => total.1 += weight * value,
-                None => totals.push((label, weight * value)),
-            }
-        }
-    }
-    let (degree, mut best) = (graph.degree(item), [NOBODY; 2]);
-    let beats = |a: (i32, f64), b: (i32, f64)| a.1 > b.1 || (a.1 == b.1 && a.0 < b.0);
-    for total in totals.iter().map(|&(label, total)| (label, total / degree)) {
-        if beats(total, best[0]) {
-            best = [total, best[0]];
-        } else if beats(total, best[1]) {
-            best[1] = total;
-        }
-    }
-    best
 }
 
 /// The neighbours to list from the start, so that assigning noise needs no second search.

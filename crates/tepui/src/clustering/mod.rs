@@ -2,16 +2,22 @@
 
 mod assign;
 mod cut;
+mod groups;
+mod layers;
 mod membership;
+mod nesting;
 mod partition;
 mod prediction;
 mod representatives;
 mod result;
 mod saving;
 mod selection;
+mod topics;
 
 pub(crate) use assign::assigning;
+pub use layers::Layers;
 pub use partition::Cluster;
 pub(crate) use partition::Partition;
 pub use prediction::{Prediction, TopMemberships};
 pub use result::Clustering;
+pub(crate) use topics::TOPIC_NEIGHBOURS;

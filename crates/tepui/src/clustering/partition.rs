@@ -10,7 +10,8 @@ use crate::parallel::{RUN, tabulate};
 /// One flat cluster. Its label is its place in the list, which runs from the largest to the smallest.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Cluster {
-    /// Its node in the condensed tree, if it was selected from there and not cut out.
+    /// Its node in the condensed tree, if it was selected from there. A group of the neighbour graph has the node
+    /// that is most like it, if there is one, and a cluster of a cut has none.
     pub node: Option<usize>,
     /// The number, or total weight, of its rows, before any noise is assigned.
     pub size: f64,
@@ -18,6 +19,10 @@ pub struct Cluster {
     pub outer_radius: f64,
     /// Rows that are still in it at this radius have strength 1.
     pub inner_radius: f64,
+    /// How clearly it stands apart, from 0 to 1. For a group of the neighbour graph, it is the share by which its
+    /// strongest tie to another is weaker than any cut within the two. For a node, it is the share of its density that
+    /// lies above that of its birth. A cluster that is alone has 0, and one of a cut or of density peaks has none.
+    pub separation: Option<f64>,
     /// The classes of its labelled rows with their counts, commonest first. Empty if the cluster is new.
     pub classes: Vec<(i32, f64)>,
 }
@@ -77,9 +82,11 @@ impl Partition {
         let fence = if whole { root_fence(tree, masses, epsilon).min(f64::MAX) } else { f64::INFINITY };
         let cluster = |&index: &u32| {
             let node = &tree.nodes[index as usize];
+            let excess = node.stability / (node.stability + node.mass / node.birth);
             let outer_radius = if whole { fence } else { node.birth.next_down() };
             Cluster {
                 node: Some(index as usize),
+                separation: Some(if whole || excess.is_nan() { 0.0 } else { excess }),
                 outer_radius,
                 inner_radius: node.death,
                 ..Cluster::default()

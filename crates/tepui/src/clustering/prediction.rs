@@ -41,7 +41,8 @@ impl Clustering {
     /// A new row joins the fitted tree at its least mutual reachability, and takes the cluster that is
     /// alive there. A row equal to a fitted one takes that row's results.
     pub fn predict(&self, data: &Data, monitor: &Monitor) -> Result<Prediction> {
-        let (strength, tree) = (self.strength(), self.hierarchy.condensed());
+        let tree = self.hierarchy.condense(monitor)?;
+        let strength = self.strength();
         self.locate(Some(data), monitor, |rows| {
             let place = |row: usize| rows[row].map(|row| row.2);
             Ok(Prediction {
@@ -90,6 +91,7 @@ impl Clustering {
         monitor: &Monitor,
         keep: impl Fn(&[f64], &mut [T]) + Sync,
     ) -> Result<Vec<T>> {
+        self.hierarchy.build(monitor)?;
         let (space, exit_radius) = (self.hierarchy.graph.space()?, self.exit_radius());
         let affinities =
             Affinities::new(space, self.clusters(), &exemplars(&self.partition, self.hierarchy.condensed()));
@@ -116,7 +118,7 @@ impl Clustering {
         })
     }
 
-    fn locate<T>(
+    pub(super) fn locate<T>(
         &self,
         data: Option<&Data>,
         monitor: &Monitor,

@@ -1,9 +1,13 @@
 //! Flat clusters, with one stored selection behind labels, strengths and predictions alike.
 
+use std::sync::OnceLock;
+
 use super::assign::diffuse_into_noise;
+use super::layers::ItemLayers;
 use super::partition::{Cluster, Partition};
 use super::representatives::{centroids, exemplars, medoids};
 use crate::data::{ClassCounts, Constraints, NONE};
+use crate::graph::footprint::ASSIGNING_BYTES;
 use crate::graph::{PLAIN_NEIGHBOURS, Placement};
 use crate::hierarchy::{Hierarchy, Icicle, IcicleParams};
 use crate::{Monitor, Result};
@@ -19,6 +23,8 @@ pub struct Clustering {
     pub(crate) border: bool,
     pub(crate) score: Option<f64>,
     pub(crate) violated: Constraints,
+    /// Derived from the labels on first use.
+    pub(crate) layers: OnceLock<ItemLayers>,
 }
 
 impl Clustering {
@@ -32,13 +38,23 @@ impl Clustering {
         let mut assigned = None;
         if assign_noise && !partition.clusters.is_empty() {
             let lists = hierarchy.graph.lists(PLAIN_NEIGHBOURS, monitor)?;
+            let tree = hierarchy.build_tree(monitor)?;
+            hierarchy.graph.reserve_per_row(ASSIGNING_BYTES)?;
             monitor.begin("assigning noise", 1)?;
             let graph = hierarchy.graph.source().affinity(&hierarchy.graph, &lists)?;
-            assigned = Some(diffuse_into_noise(&partition, &graph, hierarchy.tree(), monitor)?);
+            assigned = Some(diffuse_into_noise(&partition, &graph, tree, monitor)?);
         }
         partition.note_classes(counts, assigned.as_deref());
         let (hierarchy, violated) = (hierarchy.clone(), Constraints::default());
-        Ok(Self { hierarchy, partition, assigned, border: false, score: None, violated })
+        Ok(Self {
+            hierarchy,
+            partition,
+            assigned,
+            border: false,
+            score: None,
+            violated,
+            layers: OnceLock::new(),
+        })
     }
 
     /// The hierarchy that the clusters were taken from.
@@ -65,14 +81,6 @@ impl Clustering {
     /// The criterion's value for these clusters, from 0 to 1, if labels or pairs guided them.
     pub fn score(&self) -> Option<f64> {
         self.score
-    }
-
-    /// Whether all the rows together are more stable than these clusters, so that
-    /// [`allow_single_cluster`](crate::Selection::allow_single_cluster) would make one of them.
-    pub fn looks_like_one_group(&self) -> bool {
-        let nodes = self.hierarchy.condensed().nodes();
-        let selected = self.clusters().iter().map(|cluster| Some(nodes[cluster.node?].stability));
-        selected.sum::<Option<f64>>().is_some_and(|total| total < nodes[nodes.len() - 1].stability)
     }
 
     /// The given pairs that the clusters do not satisfy.
@@ -140,7 +148,10 @@ impl Clustering {
 
     /// The radius at which a row becomes noise. In a cut, that is where it stops being a core row.
     pub(crate) fn exit_radius(&self) -> impl Fn(Placement) -> f64 + Sync + Send {
-        let selected = self.clusters().first().is_some_and(|cluster| cluster.node.is_some());
+        let selected = self
+            .clusters()
+            .first()
+            .is_some_and(|cluster| cluster.node.is_some() || cluster.separation.is_some());
         let condensed = selected.then(|| self.hierarchy.condensed());
         move |at| match (at.host, condensed) {
             (NONE, _) => f64::INFINITY,

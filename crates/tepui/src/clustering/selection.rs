@@ -6,12 +6,13 @@ use crate::data::Guidance;
 use crate::error::require;
 use crate::graph::spread_along;
 use crate::hierarchy::Hierarchy;
-use crate::parallel::tabulate;
+use crate::parallel::{indices_where, tabulate};
 use crate::select::{Known, Scores, Selection, select, topmost};
 use crate::{Monitor, Result};
 
 impl Hierarchy {
-    /// Selects flat clusters: by stability, or by agreement with whatever labels and pairs are given.
+    /// Selects flat clusters: by stability, or by agreement with whatever labels and pairs are given. Without those, an
+    /// [automatic](Self::is_automatic) hierarchy and a given number of clusters take the groups of the neighbour graph.
     pub fn clusters(
         &self,
         selection: &Selection,
@@ -21,17 +22,26 @@ impl Hierarchy {
         selection.check()?;
         let known = self.graph.known(guidance)?;
         monitor.begin("clusters", 1)?;
-        let (partition, score) = self.partition(selection, &known);
-        Clustering::new(self, partition, selection.assign_noise, &known.counts, monitor).map(
-            |mut clustering| {
-                clustering.score = score;
-                clustering.violated = guidance
-                    .constraints
-                    .map(|pairs| pairs.violated_by(&clustering.labels()))
-                    .unwrap_or_default();
-                clustering
-            },
-        )
+        let mut clustering = self.clustering(selection, &known, monitor)?;
+        clustering.violated =
+            guidance.constraints.map(|pairs| pairs.violated_by(&clustering.labels())).unwrap_or_default();
+        Ok(clustering)
+    }
+
+    pub(crate) fn clustering(
+        &self,
+        selection: &Selection,
+        known: &Known,
+        monitor: &Monitor,
+    ) -> Result<Clustering> {
+        if let Some(smoothed) = &self.smoothed {
+            return self.topics(smoothed, selection, known, monitor);
+        }
+        let (partition, score) = self.build(monitor)?.partition(selection, known, monitor)?;
+        Ok(Clustering {
+            score,
+            ..Clustering::new(self, partition, selection.assign_noise, &known.counts, monitor)?
+        })
     }
 
     /// The clusters of a selection of your own: the given nodes of the [condensed tree](Self::condensed), of which none
@@ -42,7 +52,7 @@ impl Hierarchy {
         assign_noise: bool,
         monitor: &Monitor,
     ) -> Result<Clustering> {
-        let tree = self.condensed();
+        let tree = self.build(monitor)?.condensed();
         let mut wanted = vec![false; tree.nodes().len()];
         for &node in nodes {
             require!(node < wanted.len(), "nodes", "are numbered 0 to {}, got {node}", tree.root());
@@ -55,7 +65,31 @@ impl Hierarchy {
     }
 
     /// The selection, and its score if anything is known.
-    pub(crate) fn partition(&self, selection: &Selection, known: &Known) -> (Partition, Option<f64>) {
+    pub(crate) fn partition(
+        &self,
+        selection: &Selection,
+        known: &Known,
+        monitor: &Monitor,
+    ) -> Result<(Partition, Option<f64>)> {
+        if !known.is_empty() || (self.automatic.is_none() && selection.n_clusters.is_none()) {
+            return self.select_nodes(selection, known, monitor);
+        }
+        let wanted = selection.wanted(self.automatic.unwrap_or(self.min_cluster_size));
+        Ok(match self.graph.groups(wanted, self.min_samples(), monitor)? {
+            Some(groups) => (Partition::of_groups(self, &groups, wanted, selection.epsilon), None),
+            None => {
+                let allow_single_cluster = selection.allow_single_cluster || selection.n_clusters.is_none();
+                self.select_nodes(&Selection { allow_single_cluster, ..*selection }, known, monitor)?
+            }
+        })
+    }
+
+    fn select_nodes(
+        &self,
+        selection: &Selection,
+        known: &Known,
+        monitor: &Monitor,
+    ) -> Result<(Partition, Option<f64>)> {
         let tree = self.condensed();
         let scores = if known.is_empty() {
             Scores::zero(tree)
@@ -70,17 +104,28 @@ impl Hierarchy {
         } else {
             known.scores(tree, |item| tree.exits[item as usize].node, selection.criterion)
         };
-        let selected = select(tree, &scores, selection);
+        let selected = select(tree, &scores, selection, monitor)?;
         let masses = self.graph.masses();
-        let partition =
+        let mut partition =
             Partition::of_nodes(tree, &selected, masses, selection.epsilon, self.min_cluster_size);
-        (partition, (!known.is_empty()).then(|| scores.total(tree, &selected)))
+        // A cluster that is just one pile has no spread, so it takes no new row beyond the pile's own core distance.
+        let piles =
+            indices_where(masses.len(), |item| self.has_pile_cores && self.cores.reduced[item] == 0.0);
+        for pile in piles.into_iter().map(|pile| pile as usize) {
+            let cluster = partition.clusters.get_mut(partition.labels[pile] as usize);
+            if let Some(cluster) = cluster.filter(|cluster| cluster.size == masses[pile]) {
+                cluster.outer_radius =
+                    cluster.outer_radius.min(tree.exits[pile].radius.max(selection.epsilon));
+            }
+        }
+        Ok((partition, (!known.is_empty()).then(|| scores.total(tree, &selected))))
     }
 
     /// The clusters at one radius (DBSCAN*), leaving those below `min_cluster_size` as noise.
     pub fn cut(&self, eps: f64, assign_noise: bool, monitor: &Monitor) -> Result<Clustering> {
         require!(eps >= 0.0, "eps", "must be at least 0, got {eps}");
-        let partition = Partition::cut(self.tree(), self.graph.masses(), eps, self.min_cluster_size);
+        let partition =
+            Partition::cut(self.build_tree(monitor)?, self.graph.masses(), eps, self.min_cluster_size);
         Clustering::new(self, partition, assign_noise, &Default::default(), monitor)
     }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::collapse::mix;
 use super::input::Compressed;
-use super::matrix::check_cell;
+use super::matrix::{at_least_zero, check_cell};
 use super::norm::Norm;
 use super::sparse::SparseRows;
 use crate::Result;
@@ -27,7 +27,10 @@ impl Adjacency {
             distance != f64::INFINITY && !(square && column as usize == row)
         };
         let given = |row: usize| {
-            source.row(row).filter(move |&entry| counts(row, entry)).map(|entry| (entry.0, entry.1 + 0.0))
+            source
+                .row(row)
+                .filter(move |&entry| counts(row, entry))
+                .map(|entry| (entry.0, at_least_zero(entry.1)))
         };
         let mut edges = collect(n_rows, given, BY_DISTANCE);
         // Negative numbers and NaN have the highest bits, and so come last in their rows.

@@ -12,6 +12,8 @@ use crate::parallel::{gather, runs, spread};
 /// Mirrored cells may differ by this share of their size, or of a typical cell's. Distances taken from
 /// f32 dot products are that far apart near zero.
 const ROUNDING: f64 = 1e-3;
+/// A distance may be this far below 0, as one minus a cosine is after rounding in f32. It then counts as 0.
+const LEAST: f64 = -32.0 * f32::EPSILON as f64;
 const TILE: usize = 64;
 
 #[derive(Debug, Clone)]
@@ -55,10 +57,16 @@ impl Matrix {
         let cell = values.at(row * self.stride + column);
         match self.asymmetry {
             Some(_) if row == column => 0.0,
-            Some(gap) if gap > 0.0 => cell.min(values.at(column * self.stride + row)) + 0.0,
-            _ => cell + 0.0,
+            Some(gap) if gap > 0.0 => at_least_zero(cell.min(values.at(column * self.stride + row))),
+            _ => at_least_zero(cell),
         }
     }
+}
+
+/// Takes rounding below 0, and the sign of -0, from a distance. Other faults stay, for [`check_cell`] to name.
+#[inline]
+pub(super) fn at_least_zero(distance: f64) -> f64 {
+    if (LEAST..=0.0).contains(&distance) { 0.0 } else { distance }
 }
 
 /// The test that mirrored cells must pass. NaN and negative cells fail it.
@@ -68,8 +76,9 @@ fn agreement(values: &[impl Real]) -> impl Fn(f64, f64) -> bool + Sync {
     sample.sort_by(f64::total_cmp);
     let typical = sample.get(sample.len() / 2).copied().unwrap_or(0.0);
     move |a, b| {
+        let (a, b) = (at_least_zero(a), at_least_zero(b));
         let least = if a < b { a } else { b };
-        (a >= 0.0) & (b >= 0.0) & ((a == b) | ((a - b).abs() <= ROUNDING * (least + typical)))
+        (a >= 0.0) & (b >= 0.0) & ((a == b) | ((a - b).abs() <= ROUNDING * (least + typical.max(0.0))))
     }
 }
 
@@ -112,7 +121,7 @@ fn find_fault(values: &[impl Real], stride: usize, square: bool) -> Result<()> {
 }
 
 pub(super) fn check_cell(row: usize, column: usize, distance: f64) -> Result<()> {
-    if distance.is_nan() || distance < 0.0 {
+    if distance.is_nan() || distance < LEAST {
         refuse!("a distance cannot be negative or NaN, but [{row}, {column}] is {distance}");
     }
     Ok(())

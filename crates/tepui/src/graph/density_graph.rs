@@ -1,8 +1,10 @@
 //! The density graph: the one costly step, which every later question is answered from.
 
 use std::any::Any;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use super::grid::Grid;
+use super::groups::Remembered;
 use super::levels::Level;
 use super::params::{CoreDistance, GraphParams};
 use super::source::Source;
@@ -29,6 +31,7 @@ pub(super) struct Shared {
     pub params: GraphParams,
     /// Filled or widened on first need. Never locked while computing, and never changes a result.
     pub cache: Mutex<Cache>,
+    pub grid: OnceLock<Option<Grid>>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -39,6 +42,7 @@ pub(super) struct Cache {
     pub recent: Option<Level>,
     /// Those of [`DensityGraph::keep_trees`], ascending.
     pub kept: Vec<Level>,
+    pub groups: Option<Remembered>,
 }
 
 impl DensityGraph {
@@ -52,6 +56,7 @@ impl DensityGraph {
             space: Some(space),
             rows,
             cache: Mutex::default(),
+            grid: OnceLock::new(),
         }))
     }
 
@@ -96,6 +101,11 @@ impl DensityGraph {
 
     pub(crate) fn scale(&self) -> Scale {
         self.0.scale
+    }
+
+    /// The rounded columns, if there are any.
+    pub(crate) fn grid(&self) -> Option<&Grid> {
+        self.0.grid.get_or_init(|| Grid::find(self.source().coordinates(self)?)).as_ref()
     }
 
     /// Neighbour lists of at least the given width, or of all other items. A given tree has only those that came with it.

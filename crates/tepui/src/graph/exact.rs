@@ -3,14 +3,19 @@
 use std::sync::Arc;
 
 use super::density_graph::DensityGraph;
+use super::footprint::reserve_fit;
 use super::levels::Level;
 use super::params::{CoreDistance, GraphParams};
 use super::source::{SavedSource, Source};
-use crate::data::{Data, Metric, NARROW, Rows, Values};
-use crate::engine::{Engine, Space};
-use crate::error::require;
+use crate::data::{Data, Rows, Scale};
+use crate::engine::{Engine, NeighbourLists, Space};
+use crate::error::{refuse, require};
+use crate::parallel::indices_where;
 use crate::record::Record;
-use crate::{Monitor, Result, memory};
+use crate::{Monitor, Result};
+
+/// Terms below 1e-307 are dropped, which in a sum of this size is rounding.
+const LEAST_POWER: f64 = 1e-290;
 
 #[derive(Debug)]
 pub(crate) struct Exact;
@@ -61,12 +66,12 @@ impl DensityGraph {
         params.check()?;
         let own = if core_distance == CoreDistance::Knn { max_min_samples - 1 } else { 0 };
         let width = own.max(neighbours).min(data.n_rows());
-        reserve(data, metric, width)?;
+        reserve_fit(data, metric, width)?;
         let (space, rows) = Space::new(data, metric, width, engine, monitor)?;
         let graph = Self::new(Exact, space, rows, *params);
         let least =
             if let Engine::Tiles(_) = *graph.space()?.engine { tile_list_width(own.min(width)) } else { 8 };
-        graph.lists(width.max(least), monitor)?;
+        check_underflow(graph.space()?, &*graph.lists(width.max(least), monitor)?, own.max(4))?;
         Ok(graph)
     }
 }
@@ -76,16 +81,17 @@ pub(crate) fn tile_list_width(needed: usize) -> usize {
     needed.saturating_add(4).max(12)
 }
 
-/// The peak of a fit: the items' copy and their codes, the lists or the candidates for them, and the trees.
-fn reserve(data: &Data, metric: Metric, width: usize) -> Result<()> {
-    let narrow = data.n_columns() <= NARROW;
-    let per_value = match (metric, data.stored()) {
-        (Metric::Precomputed | Metric::Hamming | Metric::Jaccard, _) => 0.25,
-        _ if narrow => 20.0,
-        (_, Values::F32(_)) => 5.0,
-        (_, _) => 9.0,
-    };
-    let per_row = 120.0 + width as f64 * if narrow { 4.0 } else { 48.0 };
-    let bytes = per_value * data.stored().len() as f64 + per_row * data.n_rows() as f64;
-    memory::reserve(bytes, "use a smaller min_samples, or fit a sample of the rows and predict the rest")
+/// One far row can leave Minkowski's powers of all other differences too small for f64.
+fn check_underflow(space: &Space, lists: &NeighbourLists, neighbours: usize) -> Result<()> {
+    let (Scale::Power { p, .. }, 3..) = (space.scale, space.len()) else { return Ok(()) };
+    // The far row itself is in the lists of a small table.
+    let place = neighbours.clamp(1, lists.width().min(space.len() - 2)) - 1;
+    let has_vanished = |item: usize| space.reduced(item as u32, lists.of(item)[place]) < LEAST_POWER;
+    if !indices_where(space.len(), has_vanished).is_empty() {
+        refuse!(
+            "at a power of {p}, the distances between near rows vanish beside the largest value in the data; \
+             remove extreme values, or use a smaller power or the chebyshev metric"
+        );
+    }
+    Ok(())
 }

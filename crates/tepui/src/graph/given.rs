@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::affinity::{Affinity, PLAIN_NEIGHBOURS, PLAIN_STEEPNESS};
 use super::density_graph::{Cache, DensityGraph, Shared};
+use super::grid::Coordinates;
 use super::levels::Level;
 use super::params::GraphParams;
 use super::saving::{load_item_of_row, load_masses, load_params, load_tree};
@@ -20,12 +21,18 @@ pub(crate) struct Given {
     lists: NeighbourLists,
     /// The reduced distance of each entry of the lists.
     distances: Vec<f64>,
+    /// Those of [`Source::coordinates`], if they came too.
+    pub coordinates: Vec<f64>,
 }
 
 impl Given {
     /// `neighbours` and `distances` hold the lists of the items one after the other, all of one length.
     pub fn new(n_items: usize, neighbours: Vec<u32>, distances: Vec<f64>) -> Self {
-        Self { lists: NeighbourLists::full(neighbours.len() / n_items, neighbours), distances }
+        Self {
+            lists: NeighbourLists::full(neighbours.len() / n_items, neighbours),
+            distances,
+            coordinates: Vec::new(),
+        }
     }
 
     /// The graph that serves this one tree. `params` says what the tree was found with.
@@ -46,6 +53,7 @@ impl Given {
             rows: Rows::new(item_of_row, None),
             params,
             cache: Mutex::new(Cache { top: Some(top), ..Cache::default() }),
+            grid: Default::default(),
         }))
     }
 
@@ -61,7 +69,14 @@ impl Given {
             record.take_each("given.distances", neighbours.len(), |distance: &f64| *distance >= 0.0)?;
         let scale = Scale::load(record, "given.scale")?;
         let tree = load_tree(record, "top", n, scale)?;
-        Ok(Self::new(n, neighbours, distances).graph(tree, masses, item_of_row, params))
+        let are_rows = |all: &[f64]| all.len().is_multiple_of(n) && all.iter().all(|value| value.is_finite());
+        let coordinates = record.take("given.coordinates", are_rows)?;
+        Ok(Self { coordinates, ..Self::new(n, neighbours, distances) }.graph(
+            tree,
+            masses,
+            item_of_row,
+            params,
+        ))
     }
 }
 
@@ -78,6 +93,15 @@ impl Source for Given {
         Ok(self.lists.clone())
     }
 
+    fn listed_distances(&self, _: &DensityGraph, item: usize, _: &[u32], reduced: &mut [f64]) {
+        reduced.copy_from_slice(&self.distances[item * self.lists.width()..][..reduced.len()]);
+    }
+
+    fn coordinates<'a>(&'a self, graph: &'a DensityGraph) -> Option<Coordinates<'a>> {
+        let dim = self.coordinates.len() / graph.n_items();
+        (dim > 0).then_some(Coordinates { values: &self.coordinates, dim })
+    }
+
     fn affinity(&self, graph: &DensityGraph, _: &NeighbourLists) -> Result<Affinity> {
         let (width, scale) = (self.lists.width(), graph.scale());
         Ok(Affinity::new(&self.lists, graph.n_items(), (PLAIN_NEIGHBOURS, 1.0), |item, weights| {
@@ -90,5 +114,6 @@ impl Source for Given {
     fn save<'a>(&'a self, record: &mut Record<'a>) {
         record.put("given.neighbours", &self.lists.items);
         record.put("given.distances", &self.distances);
+        record.put("given.coordinates", &self.coordinates);
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::density_graph::{Cache, DensityGraph};
+use super::footprint::{RESULT_BYTES, TREE_BYTES};
 use super::params::CoreDistance;
 use super::tree::SpanningTree;
 use crate::engine::{NeighbourLists, Queries, Space};
@@ -108,6 +109,7 @@ impl DensityGraph {
             places.iter().map(step).collect::<Result<Vec<_>>>()
         };
         let walks = rayon::current_num_threads().min(MAX_WALKS).min(values.len());
+        self.reserve_per_row(walks as f64 * (TREE_BYTES + RESULT_BYTES))?;
         let share = |walk: usize| places.iter().copied().skip(walk).step_by(walks).collect::<Vec<_>>();
         let results: Vec<Vec<_>> =
             (0..walks).into_par_iter().map(|walk| down(&share(walk))).collect::<Result<_>>()?;

@@ -9,10 +9,11 @@ use std::fmt::Debug;
 use super::affinity::Affinity;
 use super::cores::CoreDistances;
 use super::density_graph::DensityGraph;
+use super::grid::Coordinates;
 use super::levels::Level;
 use super::params::GraphParams;
 use super::placement::{Placement, place};
-use crate::data::{ClassCounts, Points, Rows};
+use crate::data::{ClassCounts, Metric, Points, Rows};
 use crate::engine::{NeighbourLists, Space};
 use crate::record::Record;
 use crate::{Monitor, Result};
@@ -30,7 +31,24 @@ pub(crate) trait Source: Any + Debug + Send + Sync {
 
     /// Each item's `width` nearest others, or as many as the source has.
     fn lists(&self, graph: &DensityGraph, width: usize, monitor: &Monitor) -> Result<NeighbourLists> {
+        graph.space()?.reserve_lists(width)?;
         graph.space()?.neighbour_lists(width, monitor)
+    }
+
+    /// Writes the reduced distances from an item to `others`, which are the first of its list.
+    fn listed_distances(&self, graph: &DensityGraph, item: usize, others: &[u32], reduced: &mut [f64]) {
+        let space = graph.space().expect("a source without a space gives its own distances");
+        reduced.iter_mut().zip(others).for_each(|(to, &other)| *to = space.reduced(item as u32, other));
+    }
+
+    /// The items' coordinates, if they are few, and the metric takes them as they were given.
+    fn coordinates<'a>(&'a self, graph: &'a DensityGraph) -> Option<Coordinates<'a>> {
+        let (values, dim, _) = graph.space().ok()?.points.narrow()?;
+        matches!(
+            graph.metric(),
+            Metric::Euclidean | Metric::Manhattan | Metric::Chebyshev | Metric::Minkowski(_)
+        )
+        .then_some(Coordinates { values, dim })
     }
 
     /// The weighted k-nearest-neighbour graph through which noise is assigned.

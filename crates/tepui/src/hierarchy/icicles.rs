@@ -9,6 +9,7 @@ use super::result::Hierarchy;
 use crate::Result;
 use crate::data::NONE;
 use crate::error::require;
+use crate::params::parameters;
 
 /// How much of the tree to lay out, and to what scale.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -22,6 +23,8 @@ pub struct IcicleParams {
     /// Whether widths follow the logarithm of the mass, and not the mass.
     pub log_size: bool,
 }
+
+parameters!(IcicleParams { max_leaves, steps, gap, log_size });
 
 impl Default for IcicleParams {
     fn default() -> Self {

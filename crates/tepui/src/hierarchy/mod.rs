@@ -6,8 +6,10 @@ mod condensed;
 mod icicles;
 mod layouts;
 mod ordering;
+mod piles;
 mod result;
 mod saving;
+mod smoothed;
 
 pub(crate) use ancestors::Ancestors;
 pub use condensed::{CondensedTree, Node};
@@ -16,3 +18,4 @@ pub use layouts::{CondensedRow, Merge};
 pub use ordering::Ordering;
 pub use result::Hierarchy;
 pub(crate) use result::{check_cluster_size, glosh};
+pub(crate) use smoothed::Smoothed;

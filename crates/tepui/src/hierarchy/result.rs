@@ -5,10 +5,14 @@ use std::sync::{Arc, OnceLock};
 use super::condensed::CondensedTree;
 use super::layouts::{CondensedRow, Merge, condensed_rows, linkage, row_edges};
 use super::ordering::Ordering;
+use super::piles::with_pile_cores;
+use super::smoothed::Smoothed;
 use crate::data::{Metric, NONE, Points};
 use crate::error::require;
+use crate::graph::footprint::{RESULT_BYTES, TREE_BYTES};
 use crate::graph::{
-    CoreDistances, DensityGraph, Given, GraphParams, Level, Placement, SpanningTree, spread_along,
+    CoreDistance, CoreDistances, DensityGraph, Given, GraphParams, Level, Placement, SpanningTree,
+    spread_along,
 };
 use crate::{Monitor, Result};
 
@@ -18,8 +22,15 @@ pub struct Hierarchy {
     pub(crate) graph: DensityGraph,
     pub(crate) cores: CoreDistances,
     pub(crate) min_cluster_size: usize,
+    /// Set if a size was automatic, to the least mass of a cluster that the other size asks for.
+    pub(crate) automatic: Option<usize>,
+    /// Whether piles get core distances of their own. Otherwise each ends where it is left alone.
+    pub(crate) has_pile_cores: bool,
     /// Where each row of weight 0 joins the tree.
     pub(crate) guests: Arc<[Placement]>,
+    /// Their core distances, to which they add no mass of their own.
+    guest_cores: Arc<[f64]>,
+    pub(crate) smoothed: Option<Arc<Smoothed>>,
     /// DBSCAN needs neither tree and a cut only the first, so each is built on first use.
     tree: Arc<OnceLock<Arc<SpanningTree>>>,
     condensed: Arc<OnceLock<CondensedTree>>,
@@ -47,11 +58,28 @@ impl Hierarchy {
         min_cluster_size: usize,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let (guests, tree, condensed) = Default::default();
-        let mut hierarchy = Self { graph: graph.clone(), cores, tree, min_cluster_size, guests, condensed };
+        let (guests, guest_cores, smoothed, tree, condensed) = Default::default();
+        let has_pile_cores = cores.min_samples > 1 && graph.params().core_distance == CoreDistance::Knn;
+        let mut hierarchy = Self {
+            graph: graph.clone(),
+            automatic: None,
+            has_pile_cores,
+            cores,
+            tree,
+            min_cluster_size,
+            guests,
+            guest_cores,
+            smoothed,
+            condensed,
+        };
         let points = &graph.rows().guest_points;
-        hierarchy.guests =
-            hierarchy.place(points, &(0..points.len() as u32).collect::<Vec<_>>(), monitor)?.into();
+        let ids = Vec::from_iter(0..points.len() as u32);
+        hierarchy.guests = hierarchy.place(points, &ids, monitor)?.into();
+        // A new row counts itself, so one of weight 0 needs one more.
+        let mut one_more = hierarchy.clone();
+        one_more.cores.min_samples = hierarchy.min_samples().saturating_add(1);
+        let places = one_more.place(points, &ids, monitor)?;
+        hierarchy.guest_cores = places.into_iter().map(|at| hierarchy.core_at(at)).collect();
         Ok(hierarchy)
     }
 
@@ -92,7 +120,7 @@ impl Hierarchy {
         check_cluster_size(min_cluster_size)?;
         let same = min_cluster_size == self.min_cluster_size;
         let condensed = if same { self.condensed.clone() } else { Arc::default() };
-        Ok(Self { min_cluster_size, condensed, ..self.clone() })
+        Ok(Self { min_cluster_size, condensed, automatic: None, ..self.clone() })
     }
 
     /// The graph that this came from.
@@ -110,6 +138,35 @@ impl Hierarchy {
         self.min_cluster_size
     }
 
+    /// Whether a size was left to the data. Its [clusters](Self::clusters) are then the groups of the neighbour graph,
+    /// which the same sizes as numbers need not give.
+    pub fn is_automatic(&self) -> bool {
+        self.automatic.is_some()
+    }
+
+    /// Builds the trees that are left until first use, and checks that there is memory for a table of results. Without
+    /// this call, the methods that take no monitor build them, and can be neither cancelled nor refused.
+    pub fn build(&self, monitor: &Monitor) -> Result<&Self> {
+        self.build_tree(monitor)?;
+        self.graph.reserve_per_row(RESULT_BYTES)?;
+        self.condensed();
+        Ok(self)
+    }
+
+    /// The condensed tree, for a call whose cost does not grow with the fitted rows once that is built.
+    pub(crate) fn condense(&self, monitor: &Monitor) -> Result<&CondensedTree> {
+        self.condensed.get().map_or_else(|| Ok(self.build(monitor)?.condensed()), Ok)
+    }
+
+    /// The same as [`build`](Self::build) for the spanning tree alone.
+    pub fn build_tree(&self, monitor: &Monitor) -> Result<&SpanningTree> {
+        if self.tree.get().is_none() {
+            self.graph.reserve_per_row(TREE_BYTES)?;
+            _ = self.tree.set(self.graph.level(self.min_samples(), monitor)?.tree);
+        }
+        Ok(self.tree())
+    }
+
     /// The spanning tree of the items.
     pub fn tree(&self) -> &SpanningTree {
         on_first_use::<Arc<_>>(&self.tree, || {
@@ -121,7 +178,13 @@ impl Hierarchy {
     /// The condensed tree of the items.
     pub fn condensed(&self) -> &CondensedTree {
         on_first_use(&self.condensed, || {
-            CondensedTree::new(self.tree(), self.graph.masses(), self.min_cluster_size)
+            let piled =
+                self.has_pile_cores.then(|| with_pile_cores(self.tree(), &self.graph, self.min_samples()));
+            CondensedTree::new(
+                piled.flatten().as_ref().unwrap_or(self.tree()),
+                self.graph.masses(),
+                self.min_cluster_size,
+            )
         })
     }
 
@@ -132,10 +195,12 @@ impl Hierarchy {
 
     /// The core distance of each row; NaN for a row with a missing value.
     pub fn core_distances(&self) -> Vec<f64> {
-        let core = |at: Placement| {
-            if at == Placement::on(at.host) { self.core_distance(at.host) } else { at.core }
-        };
-        self.by_row(core, f64::NAN)
+        let of_member = |row, item| self.core_at(self.place_of(row, item as u32));
+        self.graph.rows().spread_by_row(of_member, |guest| self.guest_cores[guest], f64::NAN)
+    }
+
+    fn core_at(&self, at: Placement) -> f64 {
+        if at == Placement::on(at.host) { self.core_distance(at.host) } else { at.core }
     }
 
     /// The GLOSH outlier score of each row, from 0 to 1; NaN for a row with a missing value.
@@ -228,6 +293,7 @@ impl DensityGraph {
         monitor: &Monitor,
     ) -> Result<Hierarchy> {
         check_cluster_size(min_cluster_size)?;
+        self.reserve_per_row(TREE_BYTES)?;
         Hierarchy::new(self, &self.level(min_samples, monitor)?, min_cluster_size, monitor)
     }
 }

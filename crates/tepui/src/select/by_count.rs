@@ -2,6 +2,7 @@
 
 use super::fosc::{Scores, Worth};
 use crate::hierarchy::CondensedTree;
+use crate::{Monitor, Result, memory};
 
 /// The best worth, and whether several selections have it.
 type Best = (Worth, bool);
@@ -15,10 +16,17 @@ struct BestByCount {
 
 /// Marks the best selection of `count` clusters, or of the nearest count that exists; the lower of two.
 /// A count does not exist if its best selection would have to split one of two equally good clusters.
-pub(super) fn with_count(tree: &CondensedTree, scores: &Scores, count: usize, allow_root: bool) -> Vec<bool> {
+pub(super) fn with_count(
+    tree: &CondensedTree,
+    scores: &Scores,
+    count: usize,
+    allow_root: bool,
+    monitor: &Monitor,
+) -> Result<Vec<bool>> {
     let children = tree.children();
     // One cluster a branch always exists, so the nearest count is less than `count` beyond the wanted one.
     let span = count.min(tree.nodes.len()) * 2;
+    memory::reserve(peak_bytes(&children, span), "ask for fewer clusters, or use a larger min_cluster_size")?;
     let mut tables = vec![BestByCount::default(); tree.nodes.len()];
     // For each node: how many clusters it takes, for each total of it and its earlier siblings.
     let mut shares: Vec<Vec<u32>> = vec![Vec::new(); tree.nodes.len()];
@@ -27,7 +35,7 @@ pub(super) fn with_count(tree: &CondensedTree, scores: &Scores, count: usize, al
             BestByCount { least: children[node].len(), best: vec![Some((scores.of_shedding(node), false))] };
         for &child in &children[node] {
             let theirs = std::mem::take(&mut tables[child as usize]).best;
-            (table.best, shares[child as usize]) = combine(&table.best, &theirs, span);
+            (table.best, shares[child as usize]) = combine(&table.best, &theirs, span, monitor)?;
         }
         if node < tree.root() || allow_root {
             let split = if table.least == 0 {
@@ -60,14 +68,33 @@ pub(super) fn with_count(tree: &CondensedTree, scores: &Scores, count: usize, al
             }
         }
     }
-    wanted
+    Ok(wanted)
+}
+
+/// A table is no longer than its node has leaves. Those of the shares are all kept, and a few others at a time.
+fn peak_bytes(children: &[Vec<u32>], span: usize) -> f64 {
+    let (mut leaves, mut shares) = (vec![0; children.len()], 0.0);
+    for (node, own) in children.iter().enumerate() {
+        for &child in own {
+            leaves[node] += leaves[child as usize];
+            shares += span.min(leaves[node]) as f64;
+        }
+        leaves[node] = leaves[node].max(1);
+    }
+    4.0 * shares + 200.0 * children.len() as f64
 }
 
 /// The best sum for each total of indices below `span`, and the right index that gives it.
-fn combine(left: &[Option<Best>], right: &[Option<Best>], span: usize) -> (Vec<Option<Best>>, Vec<u32>) {
+fn combine(
+    left: &[Option<Best>],
+    right: &[Option<Best>],
+    span: usize,
+    monitor: &Monitor,
+) -> Result<(Vec<Option<Best>>, Vec<u32>)> {
     let len = span.min(left.len() + right.len() - 1);
     let (mut best, mut shares) = (vec![None::<Best>; len], vec![0; len]);
     for (share, theirs) in right.iter().enumerate().filter_map(|(share, worth)| Some((share, (*worth)?))) {
+        monitor.check()?;
         for (total, ours) in (share..len).zip(left).filter_map(|(total, worth)| Some((total, (*worth)?))) {
             let sum = (ours.0 + theirs.0, ours.1 || theirs.1);
             match &mut best[total] {
@@ -76,5 +103,5 @@ fn combine(left: &[Option<Best>], right: &[Option<Best>], span: usize) -> (Vec<O
             }
         }
     }
-    (best, shares)
+    Ok((best, shares))
 }

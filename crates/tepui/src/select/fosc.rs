@@ -5,6 +5,7 @@ use std::ops::Add;
 use super::by_count::with_count;
 use super::params::{Selection, SelectionMethod};
 use crate::hierarchy::{CondensedTree, Node};
+use crate::{Monitor, Result};
 
 /// Scores are at most 1, and differences below this are rounding.
 const TIE: f64 = 1e-12;
@@ -84,21 +85,28 @@ impl Scores {
 /// # Panics
 ///
 /// If `scores` does not have a value for each node.
-pub fn select(tree: &CondensedTree, scores: &Scores, selection: &Selection) -> Vec<u32> {
+pub fn select(
+    tree: &CondensedTree,
+    scores: &Scores,
+    selection: &Selection,
+    monitor: &Monitor,
+) -> Result<Vec<u32>> {
     let mixed = (selection.stability_weight > 0.0).then(|| scores.mixed(tree, selection));
     let scores = mixed.as_ref().unwrap_or(scores);
     let mut wanted = match (selection.n_clusters, selection.method) {
-        (Some(count), _) => with_count(tree, scores, count, selection.allow_single_cluster || count == 1),
+        (Some(count), _) => {
+            with_count(tree, scores, count, selection.allow_single_cluster || count == 1, monitor)?
+        }
         (None, SelectionMethod::Eom) => optimise(tree, scores, selection).0,
         (None, SelectionMethod::Leaf) => {
             let allowed = tree.root() > 0 || selection.allow_single_cluster;
-            tree.nodes.iter().map(|node| node.is_leaf && allowed).collect()
+            tree.nodes.iter().map(|node| node.is_leaf && allowed && selection.allows(node.mass)).collect()
         }
     };
     if selection.epsilon > 0.0 {
         widen(tree, &mut wanted, selection);
     }
-    topmost(tree, &wanted)
+    Ok(topmost(tree, &wanted))
 }
 
 /// Which nodes are better kept than split, and the worth of the best selection. A full tie keeps the parent.
@@ -106,8 +114,7 @@ fn optimise(tree: &CondensedTree, scores: &Scores, selection: &Selection) -> (Ve
     let mut best: Vec<Worth> = (0..tree.nodes.len()).map(|node| scores.of_shedding(node)).collect();
     let mut keep = vec![false; tree.nodes.len()];
     for (index, node) in tree.nodes.iter().enumerate() {
-        let allowed = (index < tree.root() || selection.allow_single_cluster)
-            && selection.max_cluster_size.is_none_or(|size| node.mass <= size as f64);
+        let allowed = (index < tree.root() || selection.allow_single_cluster) && selection.allows(node.mass);
         let own = scores.of_keeping(tree, index);
         keep[index] = allowed && (node.is_leaf || !best[index].beats(own));
         let chosen = if keep[index] { own } else { best[index] };
@@ -119,7 +126,8 @@ fn optimise(tree: &CondensedTree, scores: &Scores, selection: &Selection) -> (Ve
     unreachable!("the last node is the root")
 }
 
-/// Moves each selected cluster born below epsilon up to its first ancestor born above it.
+/// Moves each selected cluster born below epsilon up to its first ancestor born above it, or as far as the
+/// largest size allows.
 fn widen(tree: &CondensedTree, wanted: &mut [bool], selection: &Selection) {
     let mut rising = vec![false; wanted.len()];
     for node in topmost(tree, wanted) {
@@ -127,7 +135,8 @@ fn widen(tree: &CondensedTree, wanted: &mut [bool], selection: &Selection) {
     }
     for (index, node) in tree.nodes[..tree.root()].iter().enumerate() {
         let parent = node.parent as usize;
-        if rising[index] && (parent < tree.root() || selection.allow_single_cluster) {
+        let is_allowed = parent < tree.root() || selection.allow_single_cluster;
+        if rising[index] && is_allowed && selection.allows(tree.nodes[parent].mass) {
             wanted[parent] = true;
             rising[parent] = tree.nodes[parent].birth <= selection.epsilon;
         }

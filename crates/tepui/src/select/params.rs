@@ -37,7 +37,7 @@ pub struct Selection {
     pub method: SelectionMethod,
     /// Clusters that split below this distance stay whole.
     pub epsilon: f64,
-    /// Excess of mass passes over clusters with more rows than this.
+    /// Clusters with more rows than this are passed over.
     pub max_cluster_size: Option<usize>,
     /// Whether the root may be the only cluster. Rows far out in its tail are still noise.
     pub allow_single_cluster: bool,
@@ -63,6 +63,11 @@ parameters!(Selection {
 });
 
 impl Selection {
+    /// Whether a cluster may be this large.
+    pub(crate) fn allows(&self, mass: f64) -> bool {
+        self.max_cluster_size.is_none_or(|size| mass <= size as f64)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         let Self { epsilon, stability_weight: weight, .. } = *self;
         require!(epsilon >= 0.0, "cluster_selection_epsilon", "must be at least 0, got {epsilon}");

@@ -81,8 +81,15 @@ fn examine(method: u64, data: &Data, metric: Metric, rng: &mut SmallRng) -> Resu
             let (min_cluster_size, min_samples) =
                 (pick(rng, &[Size::Auto, 2.into(), 4.into()]), pick(rng, &[None, Some(min_samples.into())]));
             examine_clustering(
-                Hdbscan { min_cluster_size, min_samples, metric, core_distance, selection }
-                    .fit(data, guidance, monitor)?,
+                Hdbscan {
+                    min_cluster_size,
+                    min_samples,
+                    metric,
+                    core_distance,
+                    selection,
+                    ..Hdbscan::default()
+                }
+                .fit(data, guidance, monitor)?,
                 data,
             )
         }

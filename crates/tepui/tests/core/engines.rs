@@ -20,8 +20,8 @@ fn hierarchy(
 }
 
 #[track_caller]
-fn assert_matches_naive(found: &Hierarchy, distances: &Matrix, context: &str) {
-    let (naive, root) = Naive::fit(distances, found.min_samples(), found.min_cluster_size());
+fn assert_matches_naive(found: &Hierarchy, distances: &Matrix, touching: &[(usize, usize)], context: &str) {
+    let (naive, root) = Naive::fit(distances, touching, found.min_samples(), found.min_cluster_size());
     let weights = |edges: &[(usize, usize, f64)]| edges.iter().map(|edge| edge.2).collect::<Vec<_>>();
     assert_close(&found.core_distances(), &naive.cores, 1e-7, context);
     assert_close(&weights(&found.spanning_tree()), &weights(&naive.edges), 1e-7, context);
@@ -42,7 +42,12 @@ fn each_engine_and_metric_matches_naive() {
         let (rng, metric) = (&mut rng(seed), METRICS[(seed as usize % 13).saturating_sub(3)]);
         let (table, sizes) = (Table::for_metric(metric, rng.random_range(1..130), rng), sizes(rng));
         let found = ENGINES.map(|engine| hierarchy(&table.data(), metric, engine, sizes));
-        assert_matches_naive(&found[0], &naive::distances(&table, metric), &format!("seed {seed}"));
+        assert_matches_naive(
+            &found[0],
+            &naive::distances(&table, metric),
+            &naive::touching(&table, metric),
+            &format!("seed {seed}"),
+        );
         assert!(found.iter().all(|other| other.tree() == found[0].tree()), "seed {seed}");
     }
 }
@@ -77,7 +82,12 @@ fn long_lists_match_naive() {
     let table = Table::new(Kind::Grid, 500, 3, &mut rng(1));
     for engine in ENGINES {
         let found = hierarchy(&table.data(), Metric::Euclidean, engine, (150, 20));
-        assert_matches_naive(&found, &naive::distances(&table, Metric::Euclidean), &format!("{engine:?}"));
+        assert_matches_naive(
+            &found,
+            &naive::distances(&table, Metric::Euclidean),
+            &[],
+            &format!("{engine:?}"),
+        );
     }
 }
 
@@ -153,7 +163,12 @@ fn sparse_rows_match_naive() {
         let (offsets, columns, values) = table.compressed(|value| value != 0.0);
         let data = Data::sparse(&offsets, &columns, &values[..], table.dim).unwrap();
         let found = hierarchy(&data, metric, EngineChoice::Auto, sizes(rng));
-        assert_matches_naive(&found, &naive::distances(&table, metric), &format!("seed {seed}"));
+        assert_matches_naive(
+            &found,
+            &naive::distances(&table, metric),
+            &naive::touching(&table, metric),
+            &format!("seed {seed}"),
+        );
     }
 }
 
@@ -166,7 +181,7 @@ fn precomputed_distances_match_naive() {
         let mut distances = naive::distances(&table, Metric::Euclidean);
         let matrix = Table { values: distances.concat(), dim: table.len() };
         let found = hierarchy(&matrix.data(), Metric::Precomputed, EngineChoice::Auto, sizes);
-        assert_matches_naive(&found, &distances, &format!("dense, seed {seed}"));
+        assert_matches_naive(&found, &distances, &[], &format!("dense, seed {seed}"));
 
         // Only the short edges, which leaves the graph in pieces and some rows without enough neighbours.
         let limit = naive::cores(&distances, table.len().div_ceil(10))[0];
@@ -178,7 +193,7 @@ fn precomputed_distances_match_naive() {
         let (offsets, columns, values) = matrix.compressed(|distance| distance <= limit);
         let graph = Data::sparse(&offsets, &columns, &values[..], table.len()).unwrap();
         let found = hierarchy(&graph, Metric::Precomputed, EngineChoice::Auto, sizes);
-        assert_matches_naive(&found, &distances, &format!("sparse, seed {seed}"));
+        assert_matches_naive(&found, &distances, &[], &format!("sparse, seed {seed}"));
 
         // The same edges, some given one way only and some too long one way.
         let mut lopsided = matrix.clone();

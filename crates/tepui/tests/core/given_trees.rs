@@ -62,7 +62,7 @@ fn masses_count_as_rows() {
 fn own_scores_and_nodes_give_a_clustering() {
     let (hierarchy, monitor) = (two_groups(), &Monitor::default());
     let tree = hierarchy.condensed();
-    let nodes = select(tree, &Scores::zero(tree), &Selection::default());
+    let nodes = select(tree, &Scores::zero(tree), &Selection::default(), &Monitor::default()).unwrap();
     let nodes = Vec::from_iter(nodes.into_iter().map(|node| node as usize));
     let own = hierarchy.clusters_of_nodes(&nodes, false, monitor).unwrap();
     assert_eq!(own.labels(), clusters(&hierarchy, Selection::default()).labels());

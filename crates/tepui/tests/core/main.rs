@@ -21,6 +21,7 @@ mod selection;
 mod smoothing;
 mod streams;
 mod sweeps;
+mod topics;
 
 use std::collections::HashMap;
 

@@ -94,6 +94,48 @@ pub fn pieces(rows: &[usize], edges: &[(usize, usize, f64)], radius: f64) -> Vec
     pieces.into_values().collect()
 }
 
+/// Gives each pile, and the rows that join it below that radius, a core distance from the radius at which the pile has
+/// gathered `min_samples` other rows.
+fn with_pile_cores(cores: &[f64], edges: &[(usize, usize, f64)], min_samples: usize) -> Vec<f64> {
+    let (rows, mut raised) = (Vec::from_iter(0..cores.len()), cores.to_vec());
+    let is_pile = |piece: &Vec<usize>| min_samples > 1 && cores[piece[0]] == 0.0;
+    for pile in pieces(&rows, edges, f64::MIN_POSITIVE).into_iter().filter(is_pile) {
+        let below = |radius: f64| {
+            pieces(&rows, edges, radius).into_iter().find(|piece| piece.contains(&pile[0])).unwrap()
+        };
+        let enough = below(f64::INFINITY).len().min(pile.len() + min_samples);
+        let radius =
+            edges.iter().map(|edge| edge.2).find(|radius| below(radius.next_up()).len() >= enough).unwrap();
+        let core = radius * (min_samples as f64 / (pile.len() + min_samples) as f64).sqrt();
+        below(core).into_iter().for_each(|row| raised[row] = raised[row].max(core));
+    }
+    raised
+}
+
+/// The pairs of rows that differ by one step in one rounded column. Only whole numbers are rounded in these tests.
+pub fn touching(table: &Table, metric: Metric) -> Vec<(usize, usize)> {
+    let by_column =
+        matches!(metric, Metric::Euclidean | Metric::Manhattan | Metric::Chebyshev | Metric::Minkowski(_));
+    if !by_column || table.dim > 32 || table.values.iter().any(|value| value.fract() != 0.0) {
+        return Vec::new();
+    }
+    let step = |column: usize| {
+        let levels =
+            std::collections::BTreeSet::from_iter((0..table.len()).map(|row| table.row(row)[column] as i64));
+        let mut gaps = Vec::from_iter(levels.iter().zip(levels.iter().skip(1)).map(|(low, high)| high - low));
+        gaps.sort();
+        let step = *gaps.get(gaps.len().checked_sub(1)? / 2)?;
+        let equal = gaps.iter().filter(|&&gap| gap == step).count();
+        (equal >= 2 && 2 * equal >= gaps.len() && (step == 1 || levels.len() > 5)).then_some(step as f64)
+    };
+    let steps = Vec::from_iter((0..table.dim).map(step));
+    let touch = |&(a, b): &(usize, usize)| {
+        let differing = Vec::from_iter((0..table.dim).filter(|&at| table.row(a)[at] != table.row(b)[at]));
+        matches!(differing[..], [at] if steps[at] == Some((table.row(a)[at] - table.row(b)[at]).abs()))
+    };
+    (0..table.len()).flat_map(|a| (0..a).map(move |b| (a, b))).filter(touch).collect()
+}
+
 pub struct Cluster {
     pub rows: Vec<usize>,
     pub children: Vec<Cluster>,
@@ -107,14 +149,34 @@ pub struct Naive {
     pub edges: Vec<(usize, usize, f64)>,
     pub radii: Vec<f64>,
     pub glosh: Vec<f64>,
+    /// The tree that is condensed, in which piles have core distances.
+    pub condensed_edges: Vec<(usize, usize, f64)>,
     min_cluster_size: usize,
 }
 
 impl Naive {
-    pub fn fit(distances: &Matrix, min_samples: usize, min_cluster_size: usize) -> (Self, Cluster) {
+    pub fn euclidean(table: &Table, min_samples: usize, min_cluster_size: usize) -> (Self, Cluster) {
+        let metric = Metric::Euclidean;
+        Self::fit(&distances(table, metric), &touching(table, metric), min_samples, min_cluster_size)
+    }
+
+    /// `touching` has the pairs of rows that lie in neighbouring cells of a grid.
+    pub fn fit(
+        distances: &Matrix,
+        touching: &[(usize, usize)],
+        min_samples: usize,
+        min_cluster_size: usize,
+    ) -> (Self, Cluster) {
         let (n, cores) = (distances.len(), cores(distances, min_samples));
         let edges = spanning_tree(distances, &cores);
-        let mut naive = Self { cores, edges, radii: vec![0.0; n], glosh: vec![0.0; n], min_cluster_size };
+        let mut lengths = vec![vec![f64::INFINITY; n]; n];
+        let piled = touching.iter().filter(|&&(a, b)| min_samples > 1 && cores[a] == 0.0 && cores[b] == 0.0);
+        for (a, b, length) in edges.iter().copied().chain(piled.map(|&(a, b)| (a, b, 0.0))) {
+            (lengths[a][b], lengths[b][a]) = (length, length);
+        }
+        let condensed_edges = spanning_tree(&lengths, &with_pile_cores(&cores, &edges, min_samples));
+        let (radii, glosh) = (vec![0.0; n], vec![0.0; n]);
+        let mut naive = Self { cores, edges, radii, glosh, condensed_edges, min_cluster_size };
         let root = naive.descend((0..n).collect(), f64::INFINITY);
         (naive, root)
     }
@@ -122,13 +184,14 @@ impl Naive {
     fn descend(&mut self, rows: Vec<usize>, birth: f64) -> Cluster {
         let (mut alive, mut radius, mut stability, mut fallen) = (rows.clone(), birth, 0.0, Vec::new());
         let children = loop {
-            let inside = self.edges.iter().filter(|edge| alive.contains(&edge.0) && alive.contains(&edge.1));
+            let inside =
+                self.condensed_edges.iter().filter(|edge| alive.contains(&edge.0) && alive.contains(&edge.1));
             let next = inside.map(|edge| edge.2).fold(0.0, f64::max);
-            // A pile ends at the radius where it was left alone.
+            // With min_samples 1, equal rows end at the radius where they were left alone.
             let mut real = Vec::new();
             if next > 0.0 {
                 radius = next;
-                real = pieces(&alive, &self.edges, radius);
+                real = pieces(&alive, &self.condensed_edges, radius);
                 real.retain(|piece| piece.len() >= self.min_cluster_size);
             }
             let gone: Vec<usize> =

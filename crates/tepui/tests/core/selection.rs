@@ -1,9 +1,10 @@
 //! The optimiser against a search of every selection, and new rows against their definition.
 
 use rand::prelude::*;
+use tepui::graph::SpanningTree;
 use tepui::select::{Criterion, SelectionMethod};
 use tepui::tuning::EngineChoice;
-use tepui::{Constraints, Data, Guidance, Hdbscan, Metric, Monitor, Selection, metrics};
+use tepui::{Constraints, Data, Guidance, Hdbscan, Hierarchy, Metric, Monitor, Selection, metrics};
 
 use crate::generate::{ENGINES, METRICS, Table, few_labels, pick, rng};
 use crate::naive::{self, Cluster, Naive};
@@ -15,7 +16,7 @@ fn selections_are_optimal() {
     for seed in 0..60 {
         let (rng, monitor) = (&mut rng(seed), &Monitor::default());
         let table = Table::for_metric(Metric::Euclidean, 70, rng);
-        let (naive, root) = Naive::fit(&naive::distances(&table, Metric::Euclidean), 3, 4);
+        let (naive, root) = Naive::euclidean(&table, 3, 4);
         let (all, labels) = (root.selections(), few_labels(&table, 0.2, rng));
         if all.is_empty() {
             continue;
@@ -59,6 +60,9 @@ fn selections_are_optimal() {
             select(Selection { method: SelectionMethod::Leaf, ..Selection::default() }, Guidance::default());
         assert_eq!(canonical(&leaves.labels()), canonical(&naive.flatten(&root.leaves()).0), "seed {seed}");
 
+        // A tree without its rows has no neighbour graph, so a count is met among its nodes.
+        let edges = naive.condensed_edges.iter().map(|&(a, b, weight)| (a as u32, b as u32, weight));
+        let hierarchy = Hierarchy::from_tree(SpanningTree::from_edges(70, edges).unwrap(), None, 4).unwrap();
         for count in 2..7 {
             let stability =
                 |selected: &Vec<&Cluster>| selected.iter().map(|cluster| cluster.stability).sum::<f64>();
@@ -70,8 +74,8 @@ fn selections_are_optimal() {
             };
             let nearest = (2..40).filter(untied).min_by_key(|&found| (found.abs_diff(count), found)).unwrap();
             let best = best_of(nearest);
-            let found =
-                select(Selection { n_clusters: Some(count), ..Selection::default() }, Guidance::default());
+            let selection = Selection { n_clusters: Some(count), ..Selection::default() };
+            let found = hierarchy.clusters(&selection, Guidance::default(), monitor).unwrap();
             let nodes =
                 found.clusters().iter().map(|cluster| hierarchy.condensed().nodes()[cluster.node.unwrap()]);
             assert_eq!(nodes.len(), nearest, "seed {seed}");
@@ -204,22 +208,17 @@ fn one_group_is_told_from_two() {
         let mut values: Vec<f64> =
             (0..2 * n).map(|_| (0..6).map(|_| rng.random_range(-0.5..0.5)).sum()).collect();
         values[0] = 50.0;
-        let fit = |values: &[f64], allow_single_cluster| {
-            let selection = Selection { allow_single_cluster, ..Selection::default() };
-            let hdbscan = Hdbscan { min_cluster_size: tepui::Size::Auto, selection, ..Hdbscan::default() };
+        let hdbscan = Hdbscan { min_cluster_size: tepui::Size::Auto, ..Hdbscan::default() };
+        let fit = |values: &[f64]| {
             hdbscan.fit(&Data::dense(values, 2).unwrap(), Guidance::default(), monitor).unwrap()
         };
-        assert!(fit(&values, false).looks_like_one_group(), "seed {seed}");
-        let labels = fit(&values, true).labels();
+        let labels = fit(&values).labels();
         assert!(
             labels[0] == -1 && 10 * labels.iter().filter(|&&label| label == 0).count() > 8 * n,
             "seed {seed}"
         );
 
         values.iter_mut().step_by(4).for_each(|value| *value += 10.0);
-        assert!(
-            !fit(&values, false).looks_like_one_group() && fit(&values, true).clusters().len() == 2,
-            "seed {seed}"
-        );
+        assert_eq!(fit(&values).clusters().len(), 2, "seed {seed}");
     }
 }

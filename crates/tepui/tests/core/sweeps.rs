@@ -90,13 +90,6 @@ fn smallest_node(naive: &Naive, cluster: &Cluster, a: usize, b: usize) -> usize 
     {
         return smallest_node(naive, child, a, b);
     }
-    let pile = &naive::pieces(&cluster.rows, &naive.edges, f64::MIN_POSITIVE)
-        .into_iter()
-        .find(|pile| pile.contains(&a))
-        .unwrap();
-    if pile.contains(&b) && pile.len() >= 4 {
-        return pile.len();
-    }
     let radius = cluster.death.max(naive.radii[a]).max(naive.radii[b]);
     cluster.rows.iter().filter(|&&row| naive.radii[row] <= radius).count()
 }
@@ -107,8 +100,7 @@ fn agreement_follows_its_definition() {
         let (table, monitor) =
             (Table::for_metric(Metric::Euclidean, 70, &mut rng(seed)), &Monitor::default());
         let graph = table.graph(Metric::Euclidean, 9, EngineChoice::Auto);
-        let naive = [2, 9]
-            .map(|min_samples| Naive::fit(&naive::distances(&table, Metric::Euclidean), min_samples, 4));
+        let naive = [2, 9].map(|min_samples| Naive::euclidean(&table, min_samples, 4));
         let gap = |a, b| {
             smallest_node(&naive[0].0, &naive[0].1, a, b).abs_diff(smallest_node(
                 &naive[1].0,

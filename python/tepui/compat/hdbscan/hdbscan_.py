@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..._clusterer import Clusterer
 from ..._estimator import fitted
-from ..._types import Codes, Floats, LabelsLike, MatrixLike
+from ..._types import Codes, Floats, LabelsLike, MatrixLike, Smooth
 from .plots import CondensedTree, MinimumSpanningTree, SingleLinkageTree
 from .validity import relative_validity
 
@@ -28,6 +28,7 @@ class HDBSCAN(Clusterer):
     Here ``min_samples`` does not count the row itself. The tree is always exact, and prediction needs no
     preparation, so ``algorithm``, ``leaf_size``, ``memory``, ``approx_min_span_tree``, ``gen_min_span_tree``
     and ``prediction_data`` have no effect. ``core_dist_n_jobs`` is the number of threads for the whole fit.
+    ``smooth``, ``layers_`` and ``predict_layers`` are those of `tepui.HDBSCAN`.
     """
 
     verbose = False
@@ -54,6 +55,8 @@ class HDBSCAN(Clusterer):
         branch_detection_data: bool = False,
         match_reference_implementation: bool = False,
         cluster_selection_epsilon_max: float = float("inf"),
+        *,
+        smooth: Smooth = False,
     ) -> None:
         self.min_cluster_size = min_cluster_size
         self.min_samples = min_samples
@@ -75,6 +78,7 @@ class HDBSCAN(Clusterer):
         self.branch_detection_data = branch_detection_data
         self.match_reference_implementation = match_reference_implementation
         self.cluster_selection_epsilon_max = cluster_selection_epsilon_max
+        self.smooth = smooth
 
     @property
     def n_jobs(self) -> int:  # type: ignore[override]
@@ -99,14 +103,17 @@ class HDBSCAN(Clusterer):
             else others,
             "max_cluster_size": self.max_cluster_size or None,
             "metric": self.metric,
-            "metric_params": {"p": self.p} if self.metric == "minkowski" and self.p is not None else None,
+            "metric_params": {"p": self.p}
+            if str(self.metric).lower() == "minkowski" and self.p is not None
+            else None,
             "cluster_selection_epsilon": self.cluster_selection_epsilon,
             "cluster_selection_method": self.cluster_selection_method,
             "allow_single_cluster": self.allow_single_cluster,
+            "smooth": self.smooth,
         }
 
     def _saved_as(self) -> tuple[str, dict[str, Any]]:
-        return "HDBSCAN", self._params(len(self.labels_))
+        return "HDBSCAN", self._params(self.hierarchy_.min_samples)
 
     @fitted
     def condensed_tree_(self) -> CondensedTree:
@@ -126,7 +133,12 @@ class HDBSCAN(Clusterer):
 
     @fitted
     def cluster_persistence_(self) -> Floats:
-        """Each cluster's stability per row, as a share of the tree's largest lambda."""
+        """Each cluster's stability per row, as a share of the tree's largest lambda.
+
+        A topic is no node of that tree, and has the mean strength of its rows.
+        """
+        if self.hierarchy_.smoothed:
+            return np.bincount(self.labels_ + 1, self.probabilities_)[1:] / np.bincount(self.labels_ + 1)[1:]
         highest: float = self.hierarchy_.condensed_tree["lambda_val"].max()
         return self._fitted.stabilities / (self._fitted.sizes * highest)
 

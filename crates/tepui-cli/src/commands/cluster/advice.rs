@@ -34,6 +34,13 @@ impl Options {
         summary.fact("violated", json!({"must_link": must_link, "cannot_link": cannot_link}));
     }
 
+    /// Whether one cluster is the data's own answer, and not that of a count, a radius or guidance.
+    fn found_no_groups(&self, clustering: &Clustering) -> bool {
+        clustering.hierarchy().is_automatic()
+            && self.selecting.n_clusters.is_none()
+            && clustering.score().is_none()
+    }
+
     pub(super) fn advise(&self, clustering: &Clustering, labels_are_empty: bool, summary: &mut Summary) {
         let found = clustering.clusters().len();
         if let Some(wanted) = self.selecting.n_clusters.filter(|&wanted| wanted != found) {
@@ -47,15 +54,8 @@ impl Options {
             summary.warn("no row has a label, so the labels guided nothing");
         }
         match self.method {
-            // One group falls into only a few clusters, while in many dimensions the root outweighs even real ones.
-            Method::Hdbscan
-                if (2..=5).contains(&found)
-                    && self.selecting.n_clusters.is_none()
-                    && clustering.score().is_none() =>
-            {
-                if clustering.looks_like_one_group() {
-                    summary.note("all the rows together are more stable; if they may be one group, use --allow-single-cluster");
-                }
+            Method::Hdbscan if found == 1 && self.found_no_groups(clustering) => {
+                summary.note("no separate groups were found, so the rows are one cluster");
             }
             _ if found > 0 => {}
             Method::Hdbscan if !self.selecting.allow_single_cluster => {

@@ -26,7 +26,7 @@ impl Options {
         // First, so that a closed pipe does not cost the model.
         destination.save(&model, &mut summary)?;
         let mut rows = destination.rows()?;
-        Labelling::of_all(&mut file.source, &model, &mut rows)?.describe(&model, &mut summary);
+        Labelling::default().of_all(&mut file.source, &model, &mut rows)?.describe(&model, &mut summary);
         self.describe_guidance(&clustering, None, &mut summary);
         self.advise(&clustering, selecting.labels.is_some() && file.classes.is_empty(), &mut summary);
         rows.finish(&mut summary)?;

@@ -26,6 +26,7 @@ impl Options {
                     metric,
                     core_distance: self.selecting.core_distance,
                     selection: self.selecting.selection(metric)?,
+                    ..Hdbscan::default()
                 };
                 let bubble_distance = self.bubbling.bubble_distance;
                 match self.bubbling.n_bubbles {
@@ -35,7 +36,7 @@ impl Options {
                         bubble_distance,
                         half_life: None,
                     }),
-                    None => self.selecting.estimator(hdbscan),
+                    None => self.selecting.estimator(self.transforms.smoothing(hdbscan)),
                 }
             }
             Method::Dbscan => {
@@ -103,10 +104,14 @@ pub fn describe(estimator: &Estimator, method: &str, clustering: &Clustering, su
         Estimator::Dbscan(own) => (None, Some(own.eps)),
         _ => (None, None),
     };
-    let mut line = format!("{method} --min-samples {samples}");
+    let [shown_samples, shown_size] = match estimator {
+        Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own) => own.sizes_giving(hierarchy),
+        _ => [samples, hierarchy.min_cluster_size()].map(Size::Fixed),
+    };
+    let mut line = format!("{method} --min-samples {shown_samples}");
     summary.fact("min_samples", samples);
     if let Some(size) = size {
-        line += &format!(" --min-cluster-size {size}");
+        line += &format!(" --min-cluster-size {shown_size}");
         summary.fact("min_cluster_size", size);
     }
     if let Some(eps) = eps.map(|eps| shown(eps, hierarchy.graph().params().metric)) {
@@ -114,7 +119,9 @@ pub fn describe(estimator: &Estimator, method: &str, clustering: &Clustering, su
         line += &format!(" --eps {}", eps as f32);
         summary.fact("eps", eps);
     }
-    if let Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own) = estimator {
+    if let Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own) = estimator
+        && !hierarchy.is_automatic()
+    {
         line += match (own.min_samples == Some(Size::Auto), own.min_cluster_size == Size::Auto) {
             (true, true) => " (both chosen automatically)",
             (true, false) => " (the first chosen automatically)",

@@ -12,7 +12,7 @@ use tepui::graph::CoreDistance;
 use tepui::job::Estimator;
 use tepui::{Clustering, Dbscan, Hissclu, Model, Size, Ssdpc};
 use tepui_explore::{Outcome, Start};
-use tepui_io::results::{fitted, shown};
+use tepui_io::results::{Added, fitted, layer_columns, shown};
 use tepui_io::{ModelFile, NewColumn};
 
 pub use self::methods::describe_hdbscan;
@@ -39,6 +39,9 @@ pub struct Options {
     /// The rows, itself included, that a row's density is measured over [default for hdbscan: auto]
     #[arg(long, value_name = "N|auto")]
     min_samples: Option<Size>,
+    /// Add nested clusterings, from fine to coarse, as layer_1, layer_2 and so on
+    #[arg(long, conflicts_with = "n_bubbles")]
+    layers: bool,
     /// Save the model, for `tepui predict` or for Python
     #[arg(long, value_name = "MODEL", help_heading = "Output")]
     save: Option<PathBuf>,
@@ -102,7 +105,7 @@ const RULES: &[(&[&str], &[&str])] = &[
         &["hdbscan"],
     ),
     (&["n_clusters"], &["hdbscan", "peaks", "ssdpc"]),
-    (&["assign_noise"], &["hdbscan", "dbscan", "optics", "ssdbscan", "hissclu"]),
+    (&["assign_noise", "layers"], &["hdbscan", "dbscan", "optics", "ssdbscan", "hissclu"]),
     (&["project", "smooth"], &["hdbscan", "dbscan", "optics", "ssdbscan", "hissclu", "peaks"]),
     (&["kernel", "cutoff", "neighbor_fraction", "min_density", "min_delta", "halo"], &["peaks", "ssdpc"]),
     (&["min_cluster_size"], &["hdbscan", "optics"]),
@@ -122,10 +125,8 @@ impl Options {
         let method = self.method.to_possible_value().unwrap_or_default();
         let (method, labels) = (method.get_name(), self.selecting.labels.as_deref());
         given.check_method(method, RULES)?;
-        let transforms = Transforms {
-            project: self.transforms.project || self.method == Method::Ssdpc,
-            ..self.transforms
-        };
+        let mut transforms = self.transforms;
+        transforms.project |= self.method == Method::Ssdpc;
         if !transforms.project && !self.peaks.uses_guidance() {
             given.check_method(method, GUIDANCE_RULES)?;
         }
@@ -135,7 +136,11 @@ impl Options {
         {
             return Err(Failure::usage(format!("--method {method} needs --labels COLUMN")));
         }
-        let (mut steps, metric) = transforms.steps(self.geometry.metric()?, self.selecting.is_guided())?;
+        let (metric, is_guided) = (self.geometry.metric()?, self.selecting.is_guided());
+        let (mut steps, metric) = match self.method {
+            Method::Hdbscan => transforms.steps_before_hdbscan(metric, is_guided)?,
+            _ => transforms.steps(metric, is_guided)?,
+        };
         if self.method == Method::Ssdpc {
             // The projection is part of that estimator.
             steps.clear();
@@ -147,12 +152,16 @@ impl Options {
         }
         self.reporting.check(&self.common, self.save.as_ref())?;
         let destination = Destination::new(&self.common, self.save.as_deref(), self.selecting.files())?;
-        let pairs = self.selecting.read_constraints()?;
+        let pairs = self.selecting.read_constraints(&self.common)?;
         let (mut input, mut summary) = Input::to_fit(&self.common, &job, &destination)?;
         self.reporting.check_columns(&input)?;
         input.pairs = pairs;
         input.annotate(self.selecting.label_file.as_deref(), &mut summary)?;
         input.transform(&job, &mut summary)?;
+        let mut job = job.clone();
+        if let Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own) = &mut job.estimator {
+            *own = input.suit(*own, given, &mut summary)?;
+        }
 
         let file = input.fit(&job)?;
         let mut added = Vec::new();
@@ -162,8 +171,16 @@ impl Options {
             methods::describe(&job.estimator, method, clustering, &mut summary);
             let rows = destination.session.unwatched(|| Ok(fitted(clustering)))?;
             let noise = rows.labels.iter().filter(|&&label| label < 0).count();
-            transforms.advise(noise as f64 / rows.labels.len() as f64, &input, &mut summary);
+            let is_smoothed = clustering.hierarchy().is_smoothed();
+            if !is_smoothed {
+                transforms.advise(noise as f64 / rows.labels.len() as f64, &input, &mut summary);
+            }
             added = results::clusters(rows, clustering.clusters(), &input.classes, &mut summary);
+            if self.layers || is_smoothed {
+                let layers = input.apply(|_, monitor| clustering.layers(monitor))?;
+                results::describe_layers(&layers, self.layers, &mut summary);
+                added.extend(layer_columns(layers).into_iter().filter(|_| self.layers));
+            }
             self.describe_guidance(clustering, input.guidance().constraints, &mut summary);
             self.advise(clustering, input.labels.is_some() && input.classes.is_empty(), &mut summary);
             if self.method == Method::Optics {
@@ -202,7 +219,8 @@ impl Options {
         match (estimator, &file.model) {
             (Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own), Model::Clustering(clustering)) => {
                 let hierarchy = clustering.hierarchy();
-                let start = Start::at(hierarchy.min_samples(), hierarchy.min_cluster_size(), own.selection);
+                let [min_samples, min_cluster_size] = own.sizes_giving(hierarchy);
+                let start = Start { min_samples, min_cluster_size, ..Start::of(own) };
                 // Its graph ends at this min_samples, and a sweep needs more, unless the value has no effect.
                 let graph = (own.core_distance == CoreDistance::AllPoints).then(|| hierarchy.graph().clone());
                 self.reporting.write(input, (graph, start), &Outcome::default(), summary)
@@ -221,10 +239,10 @@ fn reachability_plot(clustering: &Clustering, input: &Input) -> [NewColumn; 2] {
     let heights = ordering.reachability.iter().map(|&height| shown(height, input.metric));
     [
         results::ranks(
-            "optics_order",
+            Added::OpticsOrder,
             ordering.rows.iter().map(|&row| row as usize),
             input.table.row_count(),
         ),
-        NewColumn::floats("reachability", heights),
+        NewColumn::floats(Added::Reachability, heights),
     ]
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use tepui::graph::CoreDistance;
-use tepui::{DensityGraph, GraphParams, Size};
+use tepui::{DensityGraph, GraphParams, Hdbscan, Size};
 use tepui_explore::{MAX_MIN_SAMPLES, Outcome, Server, Start};
 use tepui_io::Output;
 
@@ -61,19 +61,26 @@ impl Options {
     pub fn run(&self, given: Given) -> Result<()> {
         let Self { common, selecting, reporting, min_samples, min_cluster_size, .. } = self;
         self.check()?;
-        let (steps, metric) = self.transforms.steps(self.geometry.metric()?, false)?;
+        let (steps, metric) = self.transforms.steps_before_hdbscan(self.geometry.metric()?, false)?;
         let selection = selecting.selection(metric)?;
-        let start = Start { min_samples: *min_samples, min_cluster_size: *min_cluster_size, selection };
-        let max_min_samples = self.max_min_samples.unwrap_or(start.max_min_samples());
+        let hdbscan = self.transforms.smoothing(Hdbscan {
+            min_samples: Some(*min_samples),
+            min_cluster_size: *min_cluster_size,
+            metric,
+            selection,
+            ..Hdbscan::default()
+        });
+        let max_min_samples = self.max_min_samples.unwrap_or(Start::of(&hdbscan).max_min_samples());
         let params = GraphParams { metric, max_min_samples, ..GraphParams::default() };
         let job = self.geometry.job(common, selecting.labels.as_deref(), steps, params.into())?;
         let (label_file, destination) =
             (self.label_file()?, Destination::new(common, None, selecting.files())?);
-        let pairs = selecting.read_constraints()?;
+        let pairs = selecting.read_constraints(common)?;
         let (mut input, mut summary) = Input::to_fit(common, &job, &destination)?;
         reporting.check_columns(&input)?;
         input.pairs = pairs;
-        input.transform(&job, &mut summary)?;
+        let hdbscan = input.suit(hdbscan, given, &mut summary)?;
+        let (start, params) = (Start::of(&hdbscan), GraphParams { metric: hdbscan.metric, ..params });
 
         let graph = input.compute(|data, monitor| DensityGraph::fit(data, &params, monitor))?;
         input.describe_missing_in(&graph, &mut summary);
@@ -87,7 +94,7 @@ impl Options {
         drop(input);
 
         summary.line("Saving", format!("labels and pairs in {}", label_file.display()));
-        let typed = Typed::new(given, &common.file, &label_file);
+        let typed = Typed::new(given, &common.file.given, &label_file);
         let reproducer = Box::new(move |estimator: &_, known: &_| typed.command(estimator, known));
         let server = Server::start(Arc::new(explorer), reproducer, self.port.unwrap_or(0), common.threads)
             .map_err(|error| Failure::Refused(error.to_string()))?;
@@ -120,16 +127,14 @@ impl Options {
     /// The file that labels are saved in. A report only reads it, and so can do without.
     fn label_file(&self) -> Result<Option<PathBuf>> {
         let Self { common: Common { file, .. }, selecting, .. } = self;
-        let beside =
-            (!is_standard(file)).then(|| [file.as_os_str(), ".labels.csv".as_ref()].join("".as_ref()).into());
-        let path: Option<PathBuf> = selecting.label_file.clone().or(beside);
+        let path: Option<PathBuf> = selecting.label_file.clone().or_else(|| file.beside(".labels.csv"));
         if self.reporting.report.is_some() {
             return Ok(path);
         }
         let path = path.filter(|path| !is_standard(path));
         let path =
             path.ok_or_else(|| Failure::usage("give --label-file the name of a file to save labels in"))?;
-        if selecting.constraints.iter().chain([file]).any(|input| is_input(input, &path)) {
+        if file.files()?.paths().chain(selecting.constraints.as_deref()).any(|input| is_input(input, &path)) {
             return Err(Failure::in_file(
                 &path,
                 "--label-file would overwrite an input; choose another name",

@@ -13,10 +13,8 @@ use tepui_io::results::shown;
 
 use crate::options::{Common, Geometry, Given};
 
-use crate::transforms::Transforms;
-
-/// These change no result.
-const NOT_REPEATED: [&str; 3] = ["json", "threads", "device"];
+/// These change no result, or come from the estimator that the page exports.
+const NOT_REPEATED: [&str; 6] = ["keep", "no_apostrophes", "json", "threads", "device", "metric"];
 /// The parameters that are distances, and so are typed in degrees under haversine.
 const DISTANCES: [&str; 3] = ["cluster_selection_epsilon", "cutoff", "min_delta"];
 
@@ -24,21 +22,22 @@ const DISTANCES: [&str; 3] = ["cluster_selection_epsilon", "cutoff", "min_delta"
 pub struct Typed {
     /// The file, and the options that make points of it.
     rows: Vec<String>,
+    no_smooth: bool,
     constraints: Option<String>,
     labels: Option<String>,
     label_file: String,
 }
 
 impl Typed {
-    pub fn new(given: Given, file: &Path, label_file: &Path) -> Self {
-        let file = if file.to_string_lossy().starts_with("-") && file != Path::new("-") {
-            &Path::new(".").join(file)
-        } else {
-            file
+    pub fn new(given: Given, files: &[PathBuf], label_file: &Path) -> Self {
+        let spelled = |file: &PathBuf| {
+            let looks_like_option = file.to_string_lossy().starts_with("-") && file != Path::new("-");
+            quoted(&Path::new(if looks_like_option { "." } else { "" }).join(file).to_string_lossy())
         };
-        let rows = [typed::<Common>(given), typed::<Geometry>(given), typed::<Transforms>(given)];
+        let rows = [typed::<Common>(given), typed::<Geometry>(given)];
         Self {
-            rows: [vec![quoted(&file.to_string_lossy())], rows.concat()].concat(),
+            rows: [files.iter().map(spelled).collect(), rows.concat()].concat(),
+            no_smooth: given.has("no_smooth"),
             constraints: given
                 .0
                 .get_one::<PathBuf>("constraints")
@@ -65,7 +64,8 @@ impl Typed {
                 )
             }
             _ => {
-                let own = options(estimator, &Params::of(&Hdbscan::automatic()));
+                let own = options(estimator, &Params::of(&Hdbscan::automatic()))
+                    .chain(self.no_smooth.then(|| "--no-smooth".into()));
                 (
                     "cluster",
                     Vec::from_iter(own.chain(self.constraints.clone()).chain(guidance)),
@@ -77,11 +77,15 @@ impl Typed {
     }
 }
 
-/// The options for the parameters that differ from `defaults`. The metric is among those that were typed.
+/// The options for the parameters that differ from `defaults`. A smoothed fit always names its metric, which
+/// would otherwise be chosen again, and a power is among the options that were typed.
 fn options(estimator: &Estimator, defaults: &Params) -> impl Iterator<Item = String> + use<> {
     let metric = estimator.metric();
-    let changed = estimator.params().changed_from(defaults).0.into_iter();
-    changed.filter(|(name, _)| !name.starts_with("metric")).map(move |(name, value)| {
+    let mut changed = estimator.params().changed_from(defaults);
+    if changed.0.contains_key("smooth") {
+        changed.0.insert("metric".into(), Value::Text(metric.name().into()));
+    }
+    changed.0.into_iter().filter(|(name, _)| name != "metric_params").map(move |(name, value)| {
         let long = name.replace('_', "-");
         match value {
             Value::Bool(_) => format!("--{long}"),

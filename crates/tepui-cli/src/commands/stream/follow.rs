@@ -15,7 +15,7 @@ use crate::rows::Rows;
 use crate::session::Bar;
 use crate::{Failure, Result, interrupt};
 
-/// How often a silent pipe is left, to look at the clock and for Ctrl-C.
+/// How often a silent pipe is left, to look at the clock and for a signal.
 const TICK: Duration = Duration::from_millis(50);
 
 pub struct Follower<'a> {
@@ -29,6 +29,8 @@ pub struct Follower<'a> {
     pub interval: Duration,
     pub saved_at: Option<Instant>,
     pub has_news: bool,
+    /// Whether the output has rows, and ends with a whole batch.
+    pub has_written: bool,
 }
 
 impl Follower<'_> {
@@ -40,7 +42,9 @@ impl Follower<'_> {
                 Poll::Ready(None) => return Ok(()),
                 Poll::Ready(Some(input)) => {
                     self.learn(&input)?;
-                    rows.write(&input.table, &self.labelling.label(&input, &self.file)?)?;
+                    let written = rows.write(&input.table, &self.labelling.label(&input, &self.file)?);
+                    self.has_written = written.is_ok();
+                    written?;
                     rows.stage().inspect(|stage| bar.show_share(stage, source.progress()));
                 }
                 Poll::Pending => {}
@@ -63,7 +67,7 @@ impl Follower<'_> {
         let numbers = class_numbers(input, self.labels, &mut classes)?;
         let (numbers, before) = (numbers.as_ref().map(|numbers| &numbers[known..]), stream.n_rows());
         let pushed = input.learn_from(known, |data, monitor| stream.push_usable(data, numbers, monitor));
-        // Ctrl-C can come just after the rows were taken in.
+        // A signal can come just after the rows were taken in.
         if pushed.is_ok() || stream.n_rows() != before {
             self.position.advance(input, usize::MAX);
             (info.classes, self.has_news) = (classes.0, true);

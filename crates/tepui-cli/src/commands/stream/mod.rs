@@ -1,5 +1,6 @@
 //! `tepui stream`.
 
+mod claim;
 mod follow;
 mod position;
 
@@ -13,6 +14,7 @@ use tepui::params::Params;
 use tepui::{BubbleHdbscan, Hdbscan, Model, Size, Stream};
 use tepui_io::{BatchSize, Classes, ModelFile};
 
+use self::claim::Claim;
 use self::follow::Follower;
 use self::position::Position;
 use super::cluster::describe_hdbscan;
@@ -81,6 +83,7 @@ impl Options {
         }
         let mut stream = Stream::new(&self.params(None, given)?)?;
         let destination = Destination::new(common, self.save.as_deref(), None)?;
+        let _claim = self.save.as_deref().map(Claim::of).transpose()?;
         let checkpoint = self.save.as_deref().filter(|path| path.exists());
         let saved = checkpoint.map(|path| self.load(path, &destination)).transpose()?;
 
@@ -125,23 +128,28 @@ impl Options {
             interval: Duration::from_secs(self.save_every),
             saved_at: None,
             has_news,
+            has_written: false,
         };
 
         let mut rows = destination.rows()?.lasting();
-        interrupt::allow_grace();
+        interrupt::postpone();
         let ending = follower.follow(&mut source, &mut rows);
-        // However it ended, what was learned is kept. Ctrl-C is how an endless stream is meant to end.
+        // However it ended, what was learned and labelled is kept. A signal is how an endless stream ends.
         let kept = follower.checkpoint();
+        let mut summary = source.summary();
         if !matches!(ending, Ok(()) | Err(Failure::Cancelled)) {
+            if follower.has_written {
+                // The first error is the one to report.
+                _ = rows.finish(&mut summary);
+            }
             return kept.and(ending);
         }
-        let mut summary = source.summary();
         source.describe_units(&mut summary);
         if saved.is_some() {
             describe_resumption(earlier, position, &mut summary);
         }
         self.describe(&follower, &mut summary);
-        if follower.labelling.has_rows() {
+        if follower.has_written {
             rows.finish(&mut summary)?;
         }
         kept.and_then(|()| destination.report(&summary)).and(ending)
@@ -159,6 +167,7 @@ impl Options {
             metric,
             core_distance: self.selecting.core_distance,
             selection: self.selecting.selection(metric)?,
+            ..Hdbscan::default()
         };
         let n_bubbles = self.n_bubbles.unwrap_or(BubbleHdbscan::default().n_bubbles);
         let own = BubbleHdbscan {

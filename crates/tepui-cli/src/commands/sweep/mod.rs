@@ -7,10 +7,11 @@ use std::io::{self, IsTerminal};
 
 use clap::Args;
 use tepui::job::Job;
-use tepui::methods::hdbscan::{Setting, Sweep};
-use tepui::{DensityGraph, GraphParams, Guidance, SweepParams};
+use tepui::methods::hdbscan::{Setting, SmoothedGraph, Sweep};
+use tepui::{DensityGraph, GraphParams, Guidance, Hdbscan, SweepParams};
 use tepui_explore::{Outcome, Start};
 use tepui_io::NewColumn;
+use tepui_io::results::Added;
 
 use self::table::{describe, table};
 use self::values::Values;
@@ -56,13 +57,13 @@ pub struct Options {
 impl Options {
     pub fn run(&self, given: Given) -> Result<()> {
         let Self { common, selecting, min_samples: Values(values), .. } = self;
-        let (steps, metric) = self.transforms.steps(self.geometry.metric()?, selecting.is_guided())?;
+        let (steps, metric) =
+            self.transforms.steps_before_hdbscan(self.geometry.metric()?, selecting.is_guided())?;
         let selection = selecting.selection(metric)?;
         let graph_params = GraphParams {
             metric,
             max_min_samples: values[values.len() - 1],
             core_distance: selecting.core_distance,
-
             ..GraphParams::default()
         };
         let params =
@@ -74,20 +75,32 @@ impl Options {
         }
         self.reporting.check(common, None)?;
         let destination = Destination::new(common, None, selecting.files())?;
-        let pairs = selecting.read_constraints()?;
+        let pairs = selecting.read_constraints(common)?;
         let (mut input, mut summary) = Input::to_fit(common, &job, &destination)?;
         self.reporting.check_columns(&input)?;
         input.pairs = pairs;
         input.annotate(selecting.label_file.as_deref(), &mut summary)?;
         input.transform(&job, &mut summary)?;
+        let hdbscan = self.transforms.smoothing(Hdbscan { metric, selection, ..Hdbscan::default() });
+        let hdbscan = input.suit(hdbscan, given, &mut summary)?;
+        let (start, graph_params) =
+            (Start::of(&hdbscan), GraphParams { metric: hdbscan.metric, ..graph_params });
 
         let graph = input.compute(|data, monitor| DensityGraph::fit(data, &graph_params, monitor))?;
-        let sweep = input.compute(|_, monitor| graph.sweep(&params, input.guidance(), monitor))?;
+        let sweep = input.compute(|_, monitor| match start.smoothing {
+            Some(n_components) => SmoothedGraph::new(&graph, n_components, selecting.core_distance, monitor)?
+                .sweep(&params, input.guidance(), monitor),
+            None => graph.sweep(&params, input.guidance(), monitor),
+        })?;
         input.describe_missing_in(&graph, &mut summary);
         describe(&sweep, &mut summary);
         let best = &sweep.settings[sweep.best];
         self.transforms.advise(best.noise, &input, &mut summary);
-        let start = Start::at(best.min_samples, best.min_cluster_size, selection);
+        let start = Start {
+            min_samples: best.min_samples.into(),
+            min_cluster_size: best.min_cluster_size.into(),
+            ..start
+        };
         let outcome = Outcome { sweep: Some(&sweep), ..Outcome::default() };
         self.reporting.write(&input, (Some(graph), start), &outcome, &mut summary)?;
 
@@ -164,7 +177,7 @@ impl Options {
     fn written<'a>(&'a self, sweep: &'a Sweep) -> impl Iterator<Item = (String, &'a Setting)> {
         let others = (sweep.settings.iter().enumerate())
             .filter(|(place, _)| self.all_settings || sweep.representatives.contains(place))
-            .map(|(_, setting)| (format!("cluster_at_{}", setting.min_samples), setting));
-        [("cluster".to_owned(), &sweep.settings[sweep.best])].into_iter().chain(others)
+            .map(|(_, setting)| (Added::ClusterAt.numbered(setting.min_samples), setting));
+        [(Added::Cluster.into(), &sweep.settings[sweep.best])].into_iter().chain(others)
     }
 }

@@ -92,11 +92,22 @@ fn commands_read_a_label_file_as_people_save_it() {
     for (file, part) in [
         ("row,label\n90,a\n", "line 2: \"90\" is not one"),
         ("x,y\n1,2\n", "needs the column row"),
-        ("row,label,note\n1,a,b\n", "and no other"),
+        ("row,lable\n1,a\n", "any of label, must_link and cannot_link"),
     ] {
         folder.write("labels.csv", file);
         folder.refuses("cluster in.csv --label-file labels.csv", &["labels.csv", part]);
         folder.refuses("explore in.csv --label-file labels.csv", &["labels.csv", part]);
     }
     folder.refuses("cluster in.csv --label-file labels.csv -o labels.csv", &["would overwrite an input"]);
+}
+
+#[test]
+fn the_users_own_columns_in_a_label_file_are_kept() {
+    let folder = Folder::with(three_blobs());
+    folder.write("in.csv.labels.csv", "note,row,label,\nby phone,30,b,\n");
+    Running::start(&folder, "in.csv").label(&[5], "a");
+    assert_eq!(
+        folder.read("in.csv.labels.csv"),
+        "row,label,must_link,cannot_link,note\n5,a,,,\n30,b,,,by phone\n"
+    );
 }

@@ -1,5 +1,10 @@
 //! `--report` on the commands.
 
+use std::io::Read;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+
 use super::three_blobs;
 use crate::Folder;
 
@@ -33,4 +38,42 @@ fn a_bad_name_for_the_report_is_refused_before_any_work() {
     folder.refuses("cluster in.csv --coordinates x,y", &["needs --report"]);
     folder.refuses("cluster in.csv --coordinates x,z --report page.html --save model", &["no column \"z\""]);
     assert_eq!(folder.file_count(), 2);
+}
+
+/// All that a report holds, unpacked.
+fn contents(page: &str) -> String {
+    let mut bytes = page.as_bytes().to_vec();
+    for answer in page.split("<script type=\"text/plain\" id=\"answer-").skip(1) {
+        let packed = BASE64_STANDARD.decode(answer.split(['>', '<']).nth(1).unwrap()).unwrap();
+        flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut bytes).unwrap();
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+#[test]
+fn what_the_user_left_out_stays_out_of_reports_and_models() {
+    let row = |(row, line)| match row {
+        0 => format!("passport,patient,{line}\n"),
+        _ => format!("secret-{row},person-{row},{line}\n"),
+    };
+    let folder = Folder::with(three_blobs().lines().enumerate().map(row).collect::<String>());
+    for (args, held) in [
+        ("cluster in.csv --ignore passport --save model", json!(["patient", "kind", "x", "y"])),
+        ("classify in.csv --ignore 1 --labels kind --save model", json!(["patient", "kind", "x", "y"])),
+        ("outliers in.csv --columns x,y", json!(["x", "y"])),
+        ("sweep in.csv --columns x,y --labels kind", json!(["kind", "x", "y"])),
+        ("explore in.csv --show patient --labels kind", json!(["patient", "x", "y", "kind"])),
+    ] {
+        let run = folder.run(&format!("{args} --report page.html --json"));
+        assert_eq!(run.says(&["which holds"]).json()["report_columns"], held, "{args}");
+        let model = String::from_utf8_lossy(&std::fs::read(folder.path("model")).unwrap()).into_owned();
+        let page = contents(&folder.read("page.html"));
+        assert_eq!(page.contains("person-7"), held[0] == "patient", "{args}");
+        assert!(
+            [page, model].iter().all(|file| !file.contains("secret-") && !file.contains("passport")),
+            "{args}"
+        );
+    }
+    folder.refuses("cluster in.csv --show patient", &["--show needs --report"]);
+    folder.refuses("cluster in.csv --show age --report page.html", &["no column \"age\""]);
 }

@@ -4,9 +4,9 @@ use super::packet::{Kind, Packet, each};
 use crate::Result;
 use crate::data::{Data, MAX_ROWS, Metric, NARROW, Points, Values, witness};
 use crate::error::{refuse, require};
-use crate::graph::{CoreDistance, tile_list_width};
+use crate::graph::{CoreDistance, FEWEST_ROWS, tile_list_width};
 use crate::hierarchy::check_cluster_size;
-use crate::methods::hdbscan::{Hdbscan, Size};
+use crate::methods::hdbscan::{Hdbscan, Smooth};
 
 /// A pair of blocks this long takes minutes, which is as much as should be lost with a worker.
 const LONGEST_BLOCK: usize = 1 << 18;
@@ -38,7 +38,8 @@ pub fn partition_shape(data: &Data, metric: Metric) -> Packet {
 pub struct Plan {
     pub(super) metric: Metric,
     pub(super) min_samples: usize,
-    pub(super) assign_noise: bool,
+    /// How many neighbours of each item come back with the tree.
+    pub(super) neighbours: usize,
     pub(super) n_columns: usize,
     pub(super) n_blocks: usize,
     /// The first row of each partition, and the number of all.
@@ -47,18 +48,13 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Refuses parameters that need all rows in one place, or that no fit takes. Otherwise it returns
-    /// `min_samples` and `min_cluster_size`.
-    pub fn check(hdbscan: &Hdbscan) -> Result<(usize, usize)> {
-        let Hdbscan { min_cluster_size, min_samples, metric, core_distance, selection } = *hdbscan;
-        let (Size::Fixed(samples), Size::Fixed(size)) =
-            (min_samples.unwrap_or(min_cluster_size), min_cluster_size)
-        else {
-            refuse!(
-                "a fit by blocks needs numbers for min_samples and min_cluster_size; try \"auto\" on a sample"
-            );
-        };
-        check_cluster_size(size)?;
+    /// Refuses parameters that need all rows in one place, or that no fit takes. Otherwise it returns `min_samples`.
+    pub fn check(hdbscan: &Hdbscan) -> Result<usize> {
+        let Hdbscan { min_cluster_size, min_samples, metric, core_distance, selection, smooth, .. } =
+            *hdbscan;
+        require!(smooth != Smooth::Always, "smooth", "needs all rows in one place, and so no fit by blocks");
+        let samples = min_samples.unwrap_or(min_cluster_size).fixed().unwrap_or(FEWEST_ROWS);
+        min_cluster_size.fixed().map_or(Ok(()), check_cluster_size)?;
         require!(samples >= 1, "min_samples", "must be at least 1, got 0");
         require!(
             metric.checked()? != Metric::Precomputed,
@@ -66,12 +62,12 @@ impl Plan {
             "cannot be precomputed in a fit by blocks"
         );
         require!(core_distance == CoreDistance::Knn, "core_distance", "must be knn in a fit by blocks");
-        selection.check().map(|()| (samples, size))
+        selection.check().map(|()| samples)
     }
 
     /// Plans the fit of the partitions whose `shapes` are given, in the order of their rows.
     pub fn new(hdbscan: &Hdbscan, workers: Workers, shapes: &[&[u64]]) -> Result<Self> {
-        let (min_samples, metric) = (Self::check(hdbscan)?.0, hdbscan.metric.checked()?);
+        let (min_samples, metric) = (Self::check(hdbscan)?, hdbscan.metric.checked()?);
         require!(workers.block_size != Some(0), "block_size", "must be at least 1, got 0");
         let shapes = each(shapes, |packet| {
             let mut shape = Kind::Shape.read(packet)?;
@@ -89,8 +85,8 @@ impl Plan {
         if n_rows > MAX_ROWS {
             refuse!("the data has {n_rows} rows, and the limit is {MAX_ROWS}");
         }
-        let assign_noise = hdbscan.selection.assign_noise;
-        let mut plan = Self { metric, min_samples, assign_noise, n_columns, n_blocks: 0, starts, witness };
+        let neighbours = hdbscan.neighbours();
+        let mut plan = Self { metric, min_samples, neighbours, n_columns, n_blocks: 0, starts, witness };
         plan.form()?;
         if n_columns > NARROW {
             plan.n_blocks = plan.count_blocks(workers, value_bytes)?;
@@ -126,7 +122,7 @@ impl Plan {
 
     /// The length of the neighbour lists.
     pub(super) fn width(&self) -> usize {
-        tile_list_width(self.min_samples - 1).min(self.n_rows())
+        tile_list_width(self.min_samples - 1).max(self.neighbours).min(self.n_rows())
     }
 
     /// No points, in the form that all rows together would be read in.
@@ -139,7 +135,7 @@ impl Plan {
     pub fn to_packet(&self) -> Packet {
         let power = if let Metric::Minkowski(p) = self.metric { &[p][..] } else { &[] };
         let metric = Kind::Plan.write().array(self.metric.name().as_bytes()).array(power);
-        let sizes = [self.min_samples, self.assign_noise.into(), self.n_columns, self.n_blocks];
+        let sizes = [self.min_samples, self.neighbours, self.n_columns, self.n_blocks];
         sizes
             .into_iter()
             .fold(metric, |plan, size| plan.size(size))
@@ -154,7 +150,7 @@ impl Plan {
         Ok(Self {
             metric: Metric::named(&String::from_utf8_lossy(plan.array()?), plan.array()?.first().copied())?,
             min_samples: plan.size()?,
-            assign_noise: plan.size()? > 0,
+            neighbours: plan.size()?,
             n_columns: plan.size()?,
             n_blocks: plan.size()?,
             starts: plan.array()?.to_vec(),

@@ -7,7 +7,7 @@ use crate::clustering::Clustering;
 use crate::data::{Data, Guidance};
 use crate::error::require;
 use crate::graph::DensityGraph;
-use crate::methods::hdbscan::{Hdbscan, Size, min_samples_unit};
+use crate::methods::hdbscan::{Hdbscan, Size, Smooth, min_samples_unit};
 use crate::params::parameters;
 use crate::{Monitor, Result};
 
@@ -43,6 +43,11 @@ impl BubbleHdbscan {
         if let Some(rows) = self.half_life {
             require!(rows >= 1.0 && rows.is_finite(), "half_life", "must be at least 1 row, got {rows}");
         }
+        require!(
+            self.hdbscan.smooth != Smooth::Always,
+            "smooth",
+            "needs the rows themselves, and so no bubbles"
+        );
         self.hdbscan.check()?;
         BubbleParams { n_bubbles: self.n_bubbles, bubble_distance: self.bubble_distance }
             .check(&self.hdbscan.graph_params())

@@ -4,6 +4,7 @@ use super::blend::BLEND_NEIGHBOURS;
 use super::table::{ClassTable, doubt, sum_to_one};
 use crate::clustering::Clustering;
 use crate::data::{ClassCounts, Data, Labels, NONE, Points};
+use crate::graph::Placement;
 use crate::graph::{Affinity, DensityGraph, Nearest, PLAIN_STEEPNESS, Queries};
 use crate::hierarchy::Hierarchy;
 use crate::parallel::{indices_where, tabulate};
@@ -190,7 +191,9 @@ impl Classification {
         let places = hierarchy.place(points, ids, monitor)?;
         table.update(|at, row| {
             let host = places[at].host;
-            if host != NONE && groups.is_none_or(|groups| groups.label(places[at]) >= 0) {
+            // Equal rows with different labels are in no group, and still have a distribution.
+            let is_fitted = places[at] == Placement::on(host);
+            if host != NONE && (is_fitted || groups.is_none_or(|groups| groups.label(places[at]) >= 0)) {
                 row.copy_from_slice(self.table.row(host as usize));
                 doubt(row, trust(host, space.scale.expand(points.between(ids[at], &space.points, host))));
             }

@@ -1,42 +1,18 @@
-//! Choosing `min_samples` and `min_cluster_size` from a short ladder of values.
-
-use std::sync::Mutex;
+//! Automatic sizes. The clusters are then the [groups of the graph](crate::graph::DensityGraph::has_groups), and the
+//! sizes only shape the hierarchy behind their strengths, outlier scores and pictures.
 
 use super::size::Size;
-use super::sweep::{Judge, Rank, Verdict};
 use crate::data::Guidance;
-use crate::graph::{CoreDistance, DensityGraph};
+use crate::graph::{DensityGraph, FEWEST_ROWS, typical};
 use crate::hierarchy::{Hierarchy, check_cluster_size};
-use crate::parallel::lock;
 use crate::select::Selection;
 use crate::{Monitor, Result};
 
-/// The values of `min_samples` that are tried. Beyond 16 the neighbour search costs more than the choice gains.
-pub(crate) const MIN_SAMPLES_TRIED: [usize; 4] = [2, 4, 8, 16];
-const SIZE_RUNGS: usize = 5;
-
-/// The factor on [`MIN_SAMPLES_TRIED`] where an item summarises `resolution` rows, so that the values tried span from
-/// half an item to four.
-pub(crate) fn min_samples_unit(resolution: f64) -> usize {
-    (resolution / 4.0).ceil() as usize
-}
-
-/// Evenly spaced on a log scale, from a handful of rows to twice the root of their number.
-fn cluster_sizes(total_mass: f64, unit: f64) -> Vec<usize> {
-    let total_mass = total_mass / unit;
-    let low = (total_mass / 4.0).floor().clamp(2.0, 5.0);
-    let high = (2.0 * total_mass.sqrt()).max(low);
-    let rung = |step: usize| {
-        (unit * low * libm::pow(high / low, step as f64 / (SIZE_RUNGS - 1) as f64)).round() as usize
-    };
-    let mut sizes: Vec<usize> = (0..SIZE_RUNGS).map(rung).collect();
-    sizes.dedup();
-    sizes
-}
-
 impl DensityGraph {
-    /// The hierarchy whose clusters score best, as in a [sweep](Self::sweep), among the values that
-    /// [`Size::Auto`] stands for. With two fixed sizes it is just [`hierarchy`](Self::hierarchy).
+    /// The hierarchy for sizes that may be [`Size::Auto`]. With two fixed sizes it is just [`hierarchy`](Self::hierarchy).
+    ///
+    /// Otherwise it is [automatic](Hierarchy::is_automatic), unless labels or pairs are to select among its nodes. The
+    /// sizes are then those whose selection scores best.
     pub fn best_hierarchy(
         &self,
         min_samples: Size,
@@ -45,63 +21,33 @@ impl DensityGraph {
         guidance: Guidance,
         monitor: &Monitor,
     ) -> Result<Hierarchy> {
-        let (most, total) = (self.params().max_min_samples, self.total_mass());
-        let resolution = self.source().resolution().unwrap_or(1.0);
-        let samples = match (min_samples, min_cluster_size) {
-            (Size::Fixed(samples), Size::Fixed(size)) => return self.hierarchy(samples, size, monitor),
-            (Size::Fixed(samples), _) => vec![samples],
-            _ if self.params().core_distance == CoreDistance::AllPoints => vec![most],
-            _ => {
-                let unit = min_samples_unit(resolution);
-                let fits = |&rung: &usize| rung as f64 <= (total / unit as f64 / 2.0).max(2.0);
-                let mut rungs: Vec<usize> =
-                    MIN_SAMPLES_TRIED.into_iter().filter(fits).map(|rung| (rung * unit).min(most)).collect();
-                rungs.dedup();
-                rungs
-            }
-        };
-        samples.iter().try_for_each(|&samples| self.check_min_samples(samples))?;
-        let sizes = match min_cluster_size {
-            Size::Fixed(size) => check_cluster_size(size).map(|()| vec![size])?,
-            Size::Auto => cluster_sizes(total, resolution),
-        };
-        let judge = Judge::new(self, selection, guidance, monitor)?;
-        // The score is 0 for one cluster, so any split of one group would beat it. The settings vote instead.
-        let has_vote =
-            selection.allow_single_cluster && selection.n_clusters.is_none() && judge.known.is_empty();
-        let (best, best_single) = (Leader::default(), Leader::default());
-        let votes = self.walk(&samples, monitor, |level, quiet| {
-            let (mut hierarchy, mut votes) = (Hierarchy::new(self, level, sizes[0], quiet)?, 0);
-            for &size in &sizes {
-                hierarchy = hierarchy.with_min_cluster_size(size)?;
-                let Verdict { rank, partition, .. } = judge.rate(&hierarchy);
-                quiet.check()?;
-                if has_vote && partition.clusters.len() == 1 {
-                    best_single.offer(rank, &hierarchy);
-                    votes += 1;
-                }
-                best.offer(rank, &hierarchy);
-            }
-            Ok(votes)
-        })?;
-        let is_one_group = 2 * votes.iter().sum::<usize>() > samples.len() * sizes.len();
-        Ok(if is_one_group { best_single } else { best }.winner())
-    }
-}
-
-/// The best hierarchy so far. No two settings have the same rank, so the order of the offers does not matter.
-#[derive(Default)]
-struct Leader(Mutex<Option<(Rank, Hierarchy)>>);
-
-impl Leader {
-    fn offer(&self, rank: Rank, hierarchy: &Hierarchy) {
-        let mut leader = lock(&self.0);
-        if leader.as_ref().is_none_or(|leader| rank > leader.0) {
-            *leader = Some((rank, hierarchy.clone()));
+        if let (Size::Fixed(samples), Size::Fixed(size)) = (min_samples, min_cluster_size) {
+            return self.hierarchy(samples, size, monitor);
         }
-    }
-
-    fn winner(self) -> Hierarchy {
-        lock(&self.0).take().expect("the ladder always has a rung").1
+        selection.check()?;
+        min_samples.fixed().map_or(Ok(()), |samples| self.check_min_samples(samples))?;
+        min_cluster_size.fixed().map_or(Ok(()), check_cluster_size)?;
+        let known = self.known(guidance)?;
+        if !known.is_empty() {
+            return self.best_of_ladder(min_samples, min_cluster_size, selection, known, monitor);
+        }
+        // A bubble counts as one row, and so does a row of a typical weight, if that is below 1.
+        let row_mass = self.source().resolution().unwrap_or_else(|| typical(self.masses()).min(1.0));
+        let usual = ((FEWEST_ROWS as f64 * row_mass).round() as usize).max(1);
+        let samples = min_samples.fixed().unwrap_or(usual.min(self.params().max_min_samples));
+        let least_mass = min_cluster_size.fixed().or(min_samples.fixed()).unwrap_or(0);
+        let size = match (min_cluster_size, self.groups(selection.wanted(least_mass), samples, monitor)?) {
+            (Size::Fixed(size), _) => size,
+            // Half the smallest group keeps them all in the tree, and little else.
+            (Size::Auto, Some(groups)) => {
+                let smallest =
+                    groups.masses(self.masses()).into_iter().filter(|&mass| mass > 0.0).reduce(f64::min);
+                (smallest.unwrap_or(0.0) / 2.0).min(2.0 * (self.total_mass() * row_mass).sqrt()) as usize
+            }
+            (Size::Auto, None) => usual.max(least_mass),
+        };
+        let mut hierarchy = self.hierarchy(samples, size.max(2), monitor)?;
+        hierarchy.automatic = Some(least_mass);
+        Ok(hierarchy)
     }
 }

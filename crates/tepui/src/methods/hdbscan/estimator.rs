@@ -1,12 +1,13 @@
 //! The parameters of HDBSCAN*, and its fit.
 
-use super::auto::MIN_SAMPLES_TRIED;
+use super::ladder::MIN_SAMPLES_TRIED;
 use super::size::Size;
+use super::smoothed::Smooth;
 use crate::clustering::{Clustering, assigning};
-use crate::compare::quality_neighbours;
 use crate::data::{Data, Guidance, Metric};
-use crate::graph::{CoreDistance, DensityGraph, GraphParams};
-use crate::hierarchy::check_cluster_size;
+use crate::graph::{CoreDistance, DensityGraph, FEWEST_ROWS, GROUP_NEIGHBOURS, GraphParams};
+use crate::hierarchy::{Hierarchy, check_cluster_size};
+use crate::methods::smoothing::{GraphSmoothing, check_components};
 use crate::params::parameters;
 use crate::select::Selection;
 use crate::{Monitor, Result};
@@ -24,14 +25,35 @@ pub struct Hdbscan {
     pub core_distance: CoreDistance,
     /// How flat clusters are taken from the hierarchy.
     pub selection: Selection,
+    /// Off by default. [`metric`](Self::metric) describes the rows as given either way.
+    pub smooth: Smooth,
+    /// The dimensions of the layout that smoothing makes, from 1 to 32; 8 by default.
+    pub n_components: usize,
 }
 
-parameters!(Hdbscan { min_cluster_size, min_samples, metric, core_distance, selection });
+parameters!(Hdbscan {
+    min_cluster_size,
+    min_samples,
+    metric,
+    core_distance,
+    selection,
+    smooth,
+    n_components
+});
 
 impl Default for Hdbscan {
     fn default() -> Self {
-        let (min_samples, metric, core_distance, selection) = Default::default();
-        Self { min_cluster_size: Size::Fixed(5), min_samples, metric, core_distance, selection }
+        let (min_samples, metric, core_distance, selection, smooth) = Default::default();
+        let n_components = GraphSmoothing::default().n_components;
+        Self {
+            min_cluster_size: Size::Fixed(5),
+            min_samples,
+            metric,
+            core_distance,
+            selection,
+            smooth,
+            n_components,
+        }
     }
 }
 
@@ -47,6 +69,7 @@ impl Hdbscan {
             check_cluster_size(size)?;
         }
         self.selection.check()?;
+        check_components(self.n_components)?;
         self.graph_params().check()
     }
 
@@ -58,19 +81,34 @@ impl Hdbscan {
         GraphParams { core_distance: self.core_distance, ..GraphParams::new(self.metric, max_min_samples) }
     }
 
+    /// The `min_samples` and `min_cluster_size` that give the clusters of this fit's hierarchy again.
+    pub fn sizes_giving(&self, hierarchy: &Hierarchy) -> [Size; 2] {
+        if hierarchy.is_automatic() {
+            return [self.min_samples.unwrap_or(self.min_cluster_size), self.min_cluster_size];
+        }
+        [hierarchy.min_samples(), hierarchy.min_cluster_size()].map(Size::Fixed)
+    }
+
+    /// The neighbours to list from the start, so that the selection needs no second search.
+    pub(crate) fn neighbours(&self) -> usize {
+        let is_automatic = self.min_cluster_size == Size::Auto || self.min_samples == Some(Size::Auto);
+        let needs_groups = is_automatic || self.selection.n_clusters.is_some();
+        assigning(self.selection.assign_noise).max(if needs_groups { GROUP_NEIGHBOURS } else { 0 })
+    }
+
     /// Clusters the rows.
     pub fn fit(&self, data: &Data, guidance: Guidance, monitor: &Monitor) -> Result<Clustering> {
         self.check()?;
         guidance.check(data.n_rows())?;
+        if self.smooths(data) {
+            return self.smoothed_hierarchy(data, monitor)?.clusters(&self.selection, guidance, monitor);
+        }
         let min_samples = self.min_samples.unwrap_or(self.min_cluster_size);
-        let scored =
-            if self.min_cluster_size == Size::Auto { quality_neighbours(data.n_rows() as f64) } else { 0 };
-        let graph = DensityGraph::prepare(
-            data,
-            &self.graph_params(),
-            scored.max(assigning(self.selection.assign_noise)),
-            monitor,
-        )?;
+        let mut params = self.graph_params();
+        if min_samples == Size::Auto && guidance.labels.is_none() && guidance.constraints.is_none() {
+            params.max_min_samples = FEWEST_ROWS;
+        }
+        let graph = DensityGraph::prepare(data, &params, self.neighbours(), monitor)?;
         let hierarchy =
             graph.best_hierarchy(min_samples, self.min_cluster_size, &self.selection, guidance, monitor)?;
         hierarchy.clusters(&self.selection, guidance, monitor)

@@ -3,11 +3,14 @@
 
 mod auto;
 mod estimator;
+mod ladder;
 mod saving;
 mod size;
+mod smoothed;
 mod sweep;
 
-pub(crate) use auto::min_samples_unit;
 pub use estimator::Hdbscan;
+pub(crate) use ladder::min_samples_unit;
 pub use size::Size;
+pub use smoothed::{Smooth, SmoothedGraph};
 pub use sweep::{Setting, Sweep, SweepParams};

@@ -6,15 +6,30 @@ use crate::{Error, Result};
 /// A number of rows, given or left to the data.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Size {
-    /// Chosen from a short ladder of values, by the score of the clusters.
+    /// Left to the data: see [`best_hierarchy`](crate::DensityGraph::best_hierarchy).
     Auto,
     /// This many.
     Fixed(usize),
 }
 
+impl Size {
+    pub(crate) fn fixed(self) -> Option<usize> {
+        if let Self::Fixed(rows) = self { Some(rows) } else { None }
+    }
+}
+
 impl From<usize> for Size {
     fn from(rows: usize) -> Self {
         Self::Fixed(rows)
+    }
+}
+
+impl std::fmt::Display for Size {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Auto => out.write_str("auto"),
+            Self::Fixed(rows) => rows.fmt(out),
+        }
     }
 }
 

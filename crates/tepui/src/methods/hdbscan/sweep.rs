@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 
-use crate::clustering::{Clustering, Partition};
+use super::size::Size;
+use super::smoothed::SmoothedGraph;
+use crate::clustering::Partition;
 use crate::compare::{adjusted_rand_index, merit, quality, quality_neighbours, representatives};
 use crate::data::{Guidance, PairSample};
 use crate::error::require;
@@ -40,7 +42,7 @@ pub struct Setting {
     pub n_clusters: usize,
     /// The share of the rows that are noise.
     pub noise: f64,
-    /// With guidance, the criterion's value. Without, how well the clusters fit the neighbour graph.
+    /// With guidance, the criterion's value. Without, the adjusted Rand index with the clusters of automatic sizes.
     pub score: f64,
 }
 
@@ -67,15 +69,22 @@ impl Sweep {
     }
 }
 
-/// Selects and rates the clusters of any hierarchy of one graph.
+/// Rates the clusters of any hierarchy of one graph.
 pub(crate) struct Judge<'a> {
     selection: &'a Selection,
     pub known: Known,
-    lists: std::sync::Arc<NeighbourLists>,
+    standard: Standard,
+}
+
+/// What rates clusters apart from any guidance.
+enum Standard {
+    /// The cluster of each row under automatic sizes.
+    Automatic(Vec<i32>),
+    /// Guidance may want other clusters than those, so beside it only their fit to the neighbour graph counts.
+    Fit(std::sync::Arc<NeighbourLists>),
 }
 
 pub(crate) struct Verdict {
-    pub partition: Partition,
     pub score: f64,
     pub rank: Rank,
 }
@@ -86,25 +95,43 @@ pub(crate) type Rank = (f64, usize, usize);
 impl<'a> Judge<'a> {
     pub fn new(
         graph: &DensityGraph,
+        smoothed: Option<&SmoothedGraph>,
         selection: &'a Selection,
-        guidance: Guidance,
+        known: Known,
         monitor: &Monitor,
     ) -> Result<Self> {
-        selection.check()?;
-        let known = graph.known(guidance)?;
-        Ok(Self { selection, known, lists: graph.lists(quality_neighbours(graph.total_mass()), monitor)? })
+        let standard = if known.is_empty() {
+            let plain = Selection { n_clusters: selection.n_clusters, ..Selection::default() };
+            let hierarchy = match smoothed {
+                Some(smoothed) => smoothed.hierarchy(Size::Auto, Size::Auto, &plain, monitor)?,
+                None => graph.best_hierarchy(Size::Auto, Size::Auto, &plain, Guidance::default(), monitor)?,
+            };
+            Standard::Automatic(by_row(graph, &hierarchy.clustering(&plain, &known, monitor)?.partition))
+        } else {
+            Standard::Fit(graph.lists(quality_neighbours(graph.total_mass()), monitor)?)
+        };
+        Ok(Self { selection, known, standard })
     }
 
-    pub fn rate(&self, hierarchy: &Hierarchy) -> Verdict {
-        let (partition, guided) = hierarchy.partition(self.selection, &self.known);
+    /// `guided` is the score of the partition's agreement with what is known.
+    pub fn rate(&self, hierarchy: &Hierarchy, partition: &Partition, guided: Option<f64>) -> Result<Verdict> {
         let graph = &hierarchy.graph;
-        let quality = quality(&partition, &self.lists, graph.masses(), graph.source().resolution().is_some());
+        let quality = match &self.standard {
+            Standard::Automatic(labels) => adjusted_rand_index(labels, &by_row(graph, partition))?,
+            Standard::Fit(lists) => {
+                quality(partition, lists, graph.masses(), graph.source().resolution().is_some())
+            }
+        };
         // A wanted count comes before any score, none of which varies by as much as 4.
         let miss = self.selection.n_clusters.map_or(0, |count| count.abs_diff(partition.clusters.len()));
         let merit = merit(guided, quality) - 4.0 * miss as f64;
         let rank = (merit, hierarchy.min_samples(), hierarchy.min_cluster_size);
-        Verdict { partition, score: guided.unwrap_or(quality), rank }
+        Ok(Verdict { score: guided.unwrap_or(quality), rank })
     }
+}
+
+fn by_row(graph: &DensityGraph, partition: &Partition) -> Vec<i32> {
+    graph.rows().spread(|item| partition.labels[item], |_| -1, -1)
 }
 
 impl SweepParams {
@@ -120,6 +147,16 @@ impl SweepParams {
 impl DensityGraph {
     /// Clusters the rows for each `min_samples`, exactly as separate fits would.
     pub fn sweep(&self, params: &SweepParams, guidance: Guidance, monitor: &Monitor) -> Result<Sweep> {
+        self.sweep_through(None, params, guidance, monitor)
+    }
+
+    pub(super) fn sweep_through(
+        &self,
+        smoothed: Option<&SmoothedGraph>,
+        params: &SweepParams,
+        guidance: Guidance,
+        monitor: &Monitor,
+    ) -> Result<Sweep> {
         params.check()?;
         let count = params.min_samples.len();
         params.min_samples.iter().try_for_each(|&min_samples| self.check_min_samples(min_samples))?;
@@ -127,15 +164,15 @@ impl DensityGraph {
             4.0 * count as f64 * (self.n_rows() + HAI_PAIRS + 4 * count) as f64,
             "sweep fewer values",
         )?;
-        let judge = Judge::new(self, &params.selection, guidance, monitor)?;
+        let judge = Judge::new(self, smoothed, &params.selection, self.known(guidance)?, monitor)?;
         let pairs = PairSample::new(self.masses(), HAI_PAIRS);
         let results = self.walk(&params.min_samples, monitor, |level, quiet| {
             let min_cluster_size = params.min_cluster_size.unwrap_or(level.min_samples.max(2));
-            let hierarchy = Hierarchy::new(self, level, min_cluster_size, quiet)?;
-            let Verdict { partition, score, rank } = judge.rate(&hierarchy);
-            let n_clusters = partition.clusters.len();
-            let assign = params.selection.assign_noise;
-            let labels = Clustering::new(&hierarchy, partition, assign, &Default::default(), quiet)?.labels();
+            let mut hierarchy = Hierarchy::new(self, level, min_cluster_size, quiet)?;
+            hierarchy.smoothed = smoothed.map(|own| own.smoothed(level.min_samples, quiet)).transpose()?;
+            let clustering = hierarchy.clustering(&params.selection, &judge.known, quiet)?;
+            let Verdict { score, rank } = judge.rate(&hierarchy, &clustering.partition, clustering.score)?;
+            let (n_clusters, labels) = (clustering.clusters().len(), clustering.labels());
             let noise = labels.iter().filter(|&&label| label < 0).count() as f64 / labels.len() as f64;
             let setting = Setting {
                 min_samples: level.min_samples,

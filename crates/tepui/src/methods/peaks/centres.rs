@@ -12,7 +12,7 @@ use crate::{Monitor, Result};
 /// How the centres are picked from the decision graph. The densest row is always one.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub enum Centres {
-    /// Those that stand out from the rest, which are at least two.
+    /// Those that stand out from the rest, or only the densest row if the rows form no separate groups.
     #[default]
     Auto,
     /// This many rows of the largest `density * delta`, or all distinct rows if there are fewer.

@@ -11,7 +11,7 @@ use super::uphill::Uphill;
 use crate::compare::{merit, quality, quality_neighbours};
 use crate::data::{Data, Guidance, Metric};
 use crate::error::{refuse, require};
-use crate::graph::{DensityGraph, GraphParams};
+use crate::graph::{DensityGraph, GROUP_NEIGHBOURS, GraphParams};
 use crate::params::{choices, parameters};
 use crate::{Monitor, Result};
 
@@ -76,7 +76,11 @@ impl DensityPeaks {
         guidance.check(data.n_rows())?;
         let min_samples = if self.kernel == DensityKernel::Knn { self.min_samples } else { 2 };
         let scored = if self.cutoff == Cutoff::Auto { quality_neighbours(data.n_rows() as f64) } else { 0 };
-        let scored = scored.max(if self.centres == Centres::Auto { SADDLE_NEIGHBOURS } else { 0 });
+        let scored = scored.max(if self.centres == Centres::Auto {
+            SADDLE_NEIGHBOURS.max(GROUP_NEIGHBOURS)
+        } else {
+            0
+        });
         let graph =
             DensityGraph::prepare(data, &GraphParams::new(self.metric, min_samples), scored, monitor)?;
         self.fit_graph(&graph, guidance, monitor)

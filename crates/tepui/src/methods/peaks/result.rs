@@ -61,6 +61,7 @@ impl Peaks {
         monitor.begin("clusters", 1)?;
         let (centres, gap) = match centres.pick(&uphill) {
             Some(centres) => (centres, None),
+            None if !graph.has_groups(monitor)? => (uphill.ranked_by(|item| uphill.densities[item], 1), None),
             None => {
                 let radius = match density.cutoff() {
                     Some(cutoff) => cutoff,

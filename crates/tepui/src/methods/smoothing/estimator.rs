@@ -1,4 +1,4 @@
-//! Graph smoothing: the deterministic step to put before HDBSCAN on embeddings.
+//! Graph smoothing as a transformer, for pictures and for methods that do not smooth by themselves.
 
 use super::layout::{COMPARED, MAX_COMPONENTS, lay_out, place_among};
 use super::spreading::spread_out;
@@ -39,14 +39,8 @@ pub struct Smoothing {
 impl GraphSmoothing {
     /// Refuses bad parameters, before any rows are read.
     pub fn check(&self) -> Result<()> {
-        let Self { n_components, metric } = *self;
-        check_transform(metric, Some(n_components))?;
-        require!(
-            n_components <= MAX_COMPONENTS,
-            "n_components",
-            "must be at most {MAX_COMPONENTS}, got {n_components}"
-        );
-        Ok(())
+        check_transform(self.metric, None)?;
+        check_components(self.n_components)
     }
 
     /// Lays the rows out. Equal rows count as one, and so weights matter only where they are 0.
@@ -58,6 +52,16 @@ impl GraphSmoothing {
     }
 }
 
+pub(crate) fn check_components(n_components: usize) -> Result<()> {
+    require!(n_components >= 1, "n_components", "must be at least 1, got 0");
+    require!(
+        n_components <= MAX_COMPONENTS,
+        "n_components",
+        "must be at most {MAX_COMPONENTS}, got {n_components}"
+    );
+    Ok(())
+}
+
 impl DensityGraph {
     /// Two coordinates for each row that keep clusters apart, under any metric: [`GraphSmoothing`] with two
     /// components from the neighbours that the graph already has, spread out so that area follows size.
@@ -67,7 +71,7 @@ impl DensityGraph {
         layout.fitted(monitor)
     }
 
-    fn smooth(&self, n_components: usize, monitor: &Monitor) -> Result<Smoothing> {
+    pub(crate) fn smooth(&self, n_components: usize, monitor: &Monitor) -> Result<Smoothing> {
         let positions = lay_out(&*self.lists(COMPARED, monitor)?, self.n_items(), n_components, monitor)?;
         Ok(Smoothing { graph: self.clone(), positions })
     }

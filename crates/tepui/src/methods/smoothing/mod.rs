@@ -6,5 +6,9 @@ mod estimator;
 mod layout;
 mod saving;
 mod spreading;
+mod wide_rows;
 
+pub(crate) use estimator::check_components;
 pub use estimator::{GraphSmoothing, Smoothing};
+pub(crate) use wide_rows::is_wide;
+pub use wide_rows::natural_metric;

@@ -11,15 +11,15 @@ use tepui::{Error, Monitor, Progress, Run};
 use crate::arrays::Vector;
 use crate::params::{scalar, whole_number};
 
-/// A `tepui._context.Job`. Whatever may use threads runs through one, since a forked child can use no other pool.
+/// A `tepui._context.Runner`. Whatever may use threads runs through one, since a forked child can use no other pool.
 #[derive(FromPyObject)]
-pub struct Job<'py> {
+pub struct Runner<'py> {
     n_jobs: Bound<'py, PyAny>,
     reporter: Option<Py<PyAny>>,
     device: Bound<'py, PyAny>,
 }
 
-impl<'py> Job<'py> {
+impl<'py> Runner<'py> {
     pub fn py(&self) -> Python<'py> {
         self.n_jobs.py()
     }

@@ -1,0 +1,112 @@
+//! Tables as people have them, and what comes back.
+
+use serde_json::json;
+
+use crate::{Folder, LINE, LINE_CLUSTERS, SIZES, blobs, per_blob};
+
+#[test]
+fn a_row_of_empty_cells_does_not_shift_a_label_file() {
+    let folder = Folder::with(LINE.replace("b,1\n", "b,1\n,\n"));
+    folder.write("labels.csv", "row,label\n4,low\n6,high\n");
+    let predicted = folder.run("classify in.csv --label-file labels.csv").column("predicted");
+    assert_eq!([&predicted[2], &predicted[4], &predicted[6], &predicted[9]], ["", "low", "high", "high"]);
+    let mut clusters = folder.run(&format!("cluster in.csv {SIZES}")).says(&["10 rows", "line 4"]).clusters();
+    assert_eq!((clusters.remove(2), clusters), ("-1".to_owned(), LINE_CLUSTERS.map(String::from).to_vec()));
+}
+
+#[test]
+fn every_line_that_is_passed_over_is_listed() {
+    let title = "A title that is much longer than any excerpt of it that a message would show; truly";
+    let folder = Folder::with(format!("{title}\n{}{LINE}Total,72\n", "# note\n".repeat(11)));
+    let run = folder.run("cluster in.csv --json");
+    run.says(&[title, "and 3 more lines", "--no-footer"]);
+    let last = json!({"file": null, "line": 23, "reason": "totals", "text": "Total,72"});
+    assert_eq!((&run.json()["passed_over"][12], &run.json()["lines_passed_over"]), (&last, &json!(13)));
+    assert_eq!(folder.run("cluster in.csv --json --no-footer").json()["rows"], 10);
+}
+
+#[test]
+fn several_files_work_wherever_one_does() {
+    let table = blobs(&[(0.0, "a"), (10.0, "b")]);
+    let (folder, lines) = (Folder::with(&table), Vec::from_iter(table.lines()));
+    std::fs::create_dir(folder.path("parts")).unwrap();
+    for (name, rows) in [("parts/9.csv", &lines[1..20]), ("parts/10.csv", &lines[20..])] {
+        folder.write(name, format!("{}\n{}\n", lines[0], rows.join("\n")));
+    }
+    folder.run("cluster in.csv --save model");
+    for command in
+        ["cluster", "cluster --bubbles 20", "classify --labels kind", "outliers", "predict model", "sweep"]
+    {
+        let expected = folder.run(&format!("{command} in.csv")).stdout;
+        for files in ["parts", "parts/*.csv", "parts/9.csv parts/10.csv"] {
+            assert_eq!(folder.run(&format!("{command} {files}")).stdout, expected, "{command} {files}");
+        }
+    }
+    assert_eq!(folder.run("stream parts").column("x"), folder.run("stream in.csv").column("x"));
+    folder.refuses("cluster parts -o parts/9.csv", &["overwrite an input"]);
+    folder.write("parts/11.csv", "x,y,kind\n1,oops,\n");
+    folder.refuses("cluster parts", &["line 2 of", "11.csv", "oops"]);
+    folder.write("other.csv", "x,z\n1,2\n");
+    folder.refuses("cluster in.csv other.csv", &["in.csv and 1 more", "other.csv lacks y, kind"]);
+}
+
+#[test]
+fn the_output_can_hold_only_a_key() {
+    let folder = Folder::with(LINE);
+    assert!(
+        folder
+            .run("cluster in.csv --keep name")
+            .stdout
+            .starts_with("name,cluster,probability,outlier_score\na,")
+    );
+    let numbered = folder.run("outliers in.csv --keep row --bubbles 5");
+    assert!(numbered.stdout.starts_with("row,outlier_score"));
+    assert_eq!(numbered.column("row"), Vec::from_iter((0..9).map(|row| row.to_string())));
+    folder.run("cluster in.csv --keep row -o out.npy");
+    folder.refuses("cluster in.csv --keep title", &["no column \"title\""]);
+}
+
+#[test]
+fn apostrophes_are_counted_and_can_be_left_out() {
+    let folder = Folder::with(LINE.replace("b,", "@bob,").replace("c,", "=c,"));
+    let run = folder.run("cluster in.csv -o out.csv --json");
+    assert_eq!(run.says(&["2 cells", "--no-apostrophes"]).json()["apostrophes"], 2);
+    assert!(folder.read("out.csv").contains("\n'@bob,1,"));
+    folder.run("cluster in.csv -o out.csv --no-apostrophes");
+    assert!(folder.read("out.csv").contains("\n@bob,1,"));
+}
+
+#[test]
+fn the_results_of_peaks_are_not_clustered_again() {
+    let folder = Folder::with(LINE);
+    folder.run("cluster in.csv --method peaks -o peaks.csv");
+    assert_eq!(folder.run("cluster peaks.csv --json").json()["columns"], json!(["x"]));
+    folder.write("measured.csv", "density,delta\n1.5,2\n2.5,4\n3.5,1\n");
+    assert_eq!(folder.run("cluster measured.csv --json").json()["columns"], json!(["density", "delta"]));
+}
+
+#[test]
+fn places_are_two_columns_or_one_of_points_and_the_rest_is_listed() {
+    let table = blobs(&[(0.0, "a"), (120.0, "b")]);
+    let rows = |row: fn(&str, &str) -> String| {
+        String::from_iter(
+            table
+                .lines()
+                .skip(1)
+                .map(|line| Vec::from_iter(line.split(',')))
+                .map(|cells| row(cells[0], cells[1])),
+        )
+    };
+    let folder = Folder::with("lon,lat,depth\n".to_owned() + &rows(|x, y| format!("{x},{y},7.5\n")));
+    folder.write("points.csv", "place,depth\n".to_owned() + &rows(|x, y| format!("POINT ({x} {y}),7.5\n")));
+    folder.write("alone.csv", "place\n".to_owned() + &rows(|x, y| format!("POINT ({x} {y})\n")));
+    let run = |file| {
+        folder.run(&format!(
+            "cluster {file} --metric haversine --min-cluster-size 20 --min-samples 5 --save model"
+        ))
+    };
+    let scores = run("in.csv").says(&["depth (beside the places)"]).column("outlier_score");
+    assert_eq!(run("alone.csv").column("outlier_score"), scores);
+    assert_eq!(run("points.csv").says(&["depth (beside the places)"]).column("outlier_score"), scores);
+    assert_eq!(per_blob(&folder.run("predict model points.csv").clusters()), ["0", "1"]);
+}

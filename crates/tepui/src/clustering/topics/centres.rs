@@ -1,0 +1,73 @@
+//! The means of groups of items, and the variance within and between the groups.
+
+use rayon::prelude::*;
+
+use crate::data::{Metric, Points, Vectors};
+use crate::graph::DensityGraph;
+
+pub(super) struct Centres<'a> {
+    pub rows: &'a Vectors<'a>,
+    pub means: Vec<Vec<f64>>,
+    /// The sum of squared distances from each item to its group's mean.
+    pub within: f64,
+    /// The same from each item's group's mean to the mean of all. It is above 0.
+    pub between: f64,
+}
+
+impl<'a> Centres<'a> {
+    /// `None` where means say nothing: under a metric that is not Euclidean in the stored rows, for sparse rows, whose
+    /// means would be dense, and for groups that share one mean. No group may be empty.
+    pub fn new(graph: &'a DensityGraph, groups: &[Vec<u32>]) -> Option<Self> {
+        let (Points::Vectors(rows), Metric::Euclidean | Metric::Cosine | Metric::Correlation) =
+            (&*graph.space().ok()?.points, graph.metric())
+        else {
+            return None;
+        };
+        let (means, scatters): (Vec<_>, Vec<_>) = groups.par_iter().map(|items| moments(rows, items)).unzip();
+        let (mut overall, mut count, mut between) = (vec![0.0; rows.dim], 0.0, 0.0);
+        for (mean, size) in means.iter().zip(groups.iter().map(|items| items.len() as f64)) {
+            between += ward_cost((&overall, count), (mean, size));
+            count += size;
+            move_towards(&mut overall, mean, size / count);
+        }
+        let within = scatters.iter().sum::<f64>();
+        (between > 0.0 && (within + between).is_finite()).then_some(Self { rows, means, within, between })
+    }
+}
+
+/// The mean and the scatter. Sums are taken around the first item, so that a far origin costs no digits.
+fn moments(rows: &Vectors, items: &[u32]) -> (Vec<f64>, f64) {
+    let [mut first, mut row, mut sums] = [(); 3].map(|()| vec![0.0; rows.dim]);
+    rows.read_row(items[0] as usize, &mut first);
+    let mut squares = 0.0;
+    for &item in &items[1..] {
+        rows.read_row(item as usize, &mut row);
+        squares += squared_distance(&row, &first);
+        sums.iter_mut().zip(row.iter().zip(&first)).for_each(|(sum, (value, first))| *sum += value - first);
+    }
+    let size = items.len() as f64;
+    let mean = Vec::from_iter(first.iter().zip(&sums).map(|(first, sum)| first + sum / size));
+    let scatter = (squares - size * squared_distance(&mean, &first)).max(0.0);
+    (mean, scatter)
+}
+
+/// What merging two groups, each a mean and a size, adds to the scatter (Ward 1963).
+pub(super) fn ward_cost(a: (&[f64], f64), b: (&[f64], f64)) -> f64 {
+    squared_distance(a.0, b.0) * (a.1 * b.1 / (a.1 + b.1))
+}
+
+pub(super) fn move_towards(mean: &mut [f64], other: &[f64], share: f64) {
+    mean.iter_mut().zip(other).for_each(|(own, other)| *own += share * (other - *own));
+}
+
+/// Summed in eight lanes, which is one fixed order and also what vectors do.
+pub(super) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    let mut add = |a: &[f64], b: &[f64]| {
+        lanes.iter_mut().zip(a.iter().zip(b)).for_each(|(lane, (a, b))| *lane += (a - b) * (a - b));
+    };
+    a.iter().zip(b).for_each(|(a, b)| add(a, b));
+    add(a_rest, b_rest);
+    lanes.iter().sum()
+}

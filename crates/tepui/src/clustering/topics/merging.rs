@@ -1,0 +1,280 @@
+//! Merging groups of items, two at a time, by how strongly the k-nearest-neighbour graph links them.
+//!
+//! The affinity of two groups is the weight of their arcs over what chance would give (average linkage, as in Paris;
+//! Bonald et al. 2018), divided by the root of Ward's cost. The graph alone follows a few stray arcs between broad
+//! topics of text, and Ward's cost alone cuts through curved classes of images.
+
+use std::collections::BinaryHeap;
+
+use rayon::prelude::*;
+
+use super::centres::{Centres, move_towards, ward_cost};
+use super::{arcs, members};
+use crate::data::NONE;
+use crate::graph::{DensityGraph, NeighbourLists};
+use crate::{Monitor, Result};
+
+/// The neighbours that count as close. Farther ones leave a small topic however clear it is.
+const CLOSE_NEIGHBOURS: usize = 10;
+/// Any two groups count as linked by this share of chance, so that their means decide where arcs are few.
+const BACKGROUND: f64 = 0.05;
+/// Only groups that share an arc are compared, until this few are left or none shares one.
+const FEW_GROUPS: usize = 64;
+/// Each group is then compared with up to this many others, which bounds the work on a graph of many pieces.
+const MOST_COMPARED: usize = 256;
+
+/// A weight of arcs, as a share of all: among all neighbours, and among the close ones.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Weight {
+    pub all: f64,
+    pub close: f64,
+}
+
+impl std::ops::AddAssign for Weight {
+    fn add_assign(&mut self, other: Self) {
+        self.all += other.all;
+        self.close += other.close;
+    }
+}
+
+/// One of the given groups, or the merge of two earlier nodes.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Node {
+    pub children: Option<[usize; 2]>,
+    pub n_items: f64,
+    /// The share of all ends of arcs that lie in it.
+    pub volume: f64,
+    /// The share of all arcs that lie within it.
+    pub inside: f64,
+    /// The arcs between its children, both ways.
+    pub cut: Weight,
+    pub affinity: f64,
+    /// The share of the variance that the groups leave unexplained after this merge; 1 without means.
+    pub unexplained: f64,
+}
+
+/// The given groups, and then their merges in order. The last node holds all.
+pub(super) struct Dendrogram {
+    pub nodes: Vec<Node>,
+    pub n_leaves: usize,
+}
+
+impl Dendrogram {
+    /// Merges the groups that `labels` numbers. Groups of one family are merged before any of different families.
+    pub fn new(
+        graph: &DensityGraph,
+        lists: &NeighbourLists,
+        labels: &[i32],
+        families: Option<&[i32]>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let groups = members(labels);
+        monitor.begin("merging topics", groups.len())?;
+        let mut merger = Merger::new(lists, labels, &groups, Centres::new(graph, &groups));
+        if let Some(families) = families {
+            merger.families = families.to_vec();
+            merger.merge_families(monitor)?;
+        }
+        merger.families = vec![0; merger.nodes.len()];
+        merger.merge_families(monitor)?;
+        Ok(Self { nodes: merger.nodes, n_leaves: groups.len() })
+    }
+
+    /// The number of nodes that exist when `count` groups are left.
+    pub fn nodes_at(&self, count: usize) -> usize {
+        2 * self.n_leaves - count.clamp(1, self.n_leaves)
+    }
+
+    /// For each leaf, the highest node above it that is `kept`, or `NONE`.
+    pub fn cover(&self, kept: impl Fn(usize) -> bool) -> Vec<u32> {
+        let mut cover = vec![NONE; self.nodes.len()];
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if cover[index] == NONE && kept(index) {
+                cover[index] = index as u32;
+            }
+            node.children.into_iter().flatten().for_each(|child| cover[child] = cover[index]);
+        }
+        cover.truncate(self.n_leaves);
+        cover
+    }
+}
+
+struct Merger {
+    nodes: Vec<Node>,
+    /// A later node that holds this one, or itself while it is not merged.
+    merged_into: Vec<usize>,
+    families: Vec<i32>,
+    /// The arcs to other nodes, which may have been merged since.
+    links: Vec<Vec<(usize, Weight)>>,
+    /// Empty if the rows have no means.
+    means: Vec<Vec<f64>>,
+    total_scatter: f64,
+    /// Affinities are positive, and so order as their bits do. Pairs with a merged node are passed over.
+    queue: BinaryHeap<(u64, usize, usize)>,
+}
+
+impl Merger {
+    fn new(lists: &NeighbourLists, labels: &[i32], groups: &[Vec<u32>], centres: Option<Centres>) -> Self {
+        let outgoing = |items: &Vec<u32>| {
+            let mut links: Vec<(usize, Weight)> = Vec::new();
+            let mut own = Weight::default();
+            for &item in items {
+                for (place, (other, all)) in arcs(lists, item as usize).enumerate() {
+                    let weight = Weight { all, close: if place < CLOSE_NEIGHBOURS { all } else { 0.0 } };
+                    match labels[other] {
+                        -1 => {}
+                        label if label == labels[item as usize] => own += weight,
+                        label => links.push((label as usize, weight)),
+                    }
+                }
+            }
+            (own, summed(links))
+        };
+        let outgoing: Vec<_> = groups.par_iter().map(outgoing).collect();
+        // A total above 0 keeps the shares finite on a graph without arcs.
+        let mut total = Weight { all: f64::EPSILON, close: f64::EPSILON };
+        for (own, links) in &outgoing {
+            total += *own;
+            links.iter().for_each(|link| total += link.1);
+        }
+        let mut links = vec![Vec::new(); groups.len()];
+        for (from, (_, own)) in outgoing.iter().enumerate() {
+            for &(to, weight) in own {
+                let share = Weight { all: weight.all / total.all, close: weight.close / total.close };
+                links[from].push((to, share));
+                links[to].push((from, share));
+            }
+        }
+        let links: Vec<_> = links.into_par_iter().map(summed).collect();
+        let (means, within, total_scatter) = match centres {
+            Some(Centres { means, within, between, .. }) => (means, within, within + between),
+            None => (Vec::new(), 1.0, 1.0),
+        };
+        let leaf = |group: usize| {
+            let inside = outgoing[group].0.all / total.all;
+            let volume = inside + links[group].iter().map(|link| link.1.all).sum::<f64>() / 2.0;
+            Node {
+                n_items: groups[group].len() as f64,
+                volume: volume.max(f64::EPSILON),
+                inside,
+                unexplained: within / total_scatter,
+                ..Node::default()
+            }
+        };
+        let nodes = (0..groups.len()).map(leaf).collect();
+        let (merged_into, (families, queue)) = ((0..groups.len()).collect(), Default::default());
+        Self { nodes, merged_into, families, links, means, total_scatter, queue }
+    }
+
+    /// Merges until each family is one node.
+    fn merge_families(&mut self, monitor: &Monitor) -> Result<()> {
+        let mut left = self.unmerged().len();
+        for node in self.unmerged() {
+            self.update_links(node);
+            self.offer_links(node);
+        }
+        loop {
+            if left == FEW_GROUPS || self.queue.is_empty() {
+                self.link_unlinked();
+            }
+            if self.queue.is_empty() {
+                return Ok(());
+            }
+            while let Some((affinity, a, b)) = self.queue.pop() {
+                if self.merged_into[a] == a && self.merged_into[b] == b {
+                    self.merge(a, b, f64::from_bits(affinity));
+                    left -= 1;
+                    break;
+                }
+            }
+            monitor.advance(1)?;
+        }
+    }
+
+    fn unmerged(&self) -> Vec<usize> {
+        (0..self.nodes.len()).filter(|&node| self.merged_into[node] == node).collect()
+    }
+
+    /// Links the nodes of each family by arcs of no weight, so that they are compared.
+    fn link_unlinked(&mut self) {
+        let mut nodes = self.unmerged();
+        nodes.sort_by_key(|&node| self.families[node]);
+        let families = self.families.clone();
+        for family in nodes.chunk_by(|&a, &b| families[a] == families[b]) {
+            for (place, &node) in family.iter().enumerate() {
+                let near = &family[place.saturating_sub(MOST_COMPARED / 2)..];
+                self.links[node]
+                    .extend(near.iter().take(MOST_COMPARED).map(|&other| (other, Weight::default())));
+                self.update_links(node);
+                self.offer_links(node);
+            }
+        }
+    }
+
+    /// Leaves one link to each other node that is not merged.
+    fn update_links(&mut self, node: usize) {
+        let mut links = std::mem::take(&mut self.links[node]);
+        for (other, _) in &mut links {
+            while self.merged_into[*other] != *other {
+                self.merged_into[*other] = self.merged_into[self.merged_into[*other]];
+                *other = self.merged_into[*other];
+            }
+        }
+        links.retain(|link| link.0 != node);
+        self.links[node] = summed(links);
+    }
+
+    /// Each pair is offered by its later node.
+    fn offer_links(&mut self, node: usize) {
+        for &(other, weight) in &self.links[node] {
+            if other < node && self.families[other] == self.families[node] {
+                let chance = 2.0 * self.nodes[node].volume * self.nodes[other].volume;
+                let cost = self.variance_lost(node, other).map_or(1.0, |lost| lost.max(1e-100));
+                let affinity = (weight.all / chance + BACKGROUND) / cost.sqrt();
+                self.queue.push((affinity.to_bits(), node, other));
+            }
+        }
+    }
+
+    /// Ward's cost, as a share of the variance.
+    fn variance_lost(&self, a: usize, b: usize) -> Option<f64> {
+        let group = |node: usize| Some((&self.means.get(node)?[..], self.nodes[node].n_items));
+        Some(ward_cost(group(a)?, group(b)?) / self.total_scatter)
+    }
+
+    fn merge(&mut self, a: usize, b: usize, affinity: f64) {
+        self.update_links(a);
+        let cut = self.links[a].iter().find(|link| link.0 == b).map_or_else(Weight::default, |link| link.1);
+        let (first, second, merged) = (&self.nodes[a], &self.nodes[b], self.nodes.len());
+        let node = Node {
+            children: Some([a, b]),
+            n_items: first.n_items + second.n_items,
+            volume: first.volume + second.volume,
+            inside: first.inside + second.inside + cut.all,
+            cut,
+            affinity,
+            unexplained: self.nodes[merged - 1].unexplained + self.variance_lost(a, b).unwrap_or(0.0),
+        };
+        if !self.means.is_empty() {
+            let [mut mean, other] = [a, b].map(|node| std::mem::take(&mut self.means[node]));
+            move_towards(&mut mean, &other, second.n_items / node.n_items);
+            self.means.push(mean);
+        }
+        self.nodes.push(node);
+        self.families.push(self.families[a]);
+        self.merged_into.push(merged);
+        (self.merged_into[a], self.merged_into[b]) = (merged, merged);
+        let links = [a, b].map(|node| std::mem::take(&mut self.links[node])).concat();
+        self.links.push(links);
+        self.update_links(merged);
+        self.offer_links(merged);
+    }
+}
+
+/// One link for each node, in order.
+fn summed(mut links: Vec<(usize, Weight)>) -> Vec<(usize, Weight)> {
+    links.sort_by_key(|link| link.0);
+    links.dedup_by(|later, first| (later.0 == first.0).then(|| first.1 += later.1).is_some());
+    links.shrink_to_fit();
+    links
+}

@@ -1,0 +1,53 @@
+//! The memory that each stage takes at its peak, beyond what it is given.
+//!
+//! The figures are the largest that `tests/memory.rs` measures, rounded up.
+
+use super::density_graph::DensityGraph;
+use crate::data::{Data, Metric, NARROW, Values};
+use crate::engine::{Engine, Space};
+use crate::{Result, memory};
+
+const ADVICE: &str =
+    "use a smaller min_samples, summarise the rows by bubbles, or fit a sample and predict the rest";
+
+/// For each row: the search for a spanning tree, with the tree.
+pub(crate) const TREE_BYTES: f64 = 160.0;
+/// For each row: the condensed tree, a selection from it, and the largest table of results.
+pub(crate) const RESULT_BYTES: f64 = 160.0;
+/// For each row: the weighted neighbour graph, and the diffusion over it.
+pub(crate) const ASSIGNING_BYTES: f64 = 400.0;
+
+/// Fails unless there is memory to index the rows, to list `width` neighbours for each, and to find their tree.
+pub(crate) fn reserve_fit(data: &Data, metric: Metric, width: usize) -> Result<()> {
+    let lists = list_bytes(width, data.n_columns() <= NARROW);
+    memory::reserve(copy_bytes(data, metric) + (lists + TREE_BYTES) * data.n_rows() as f64, ADVICE)
+}
+
+/// The items' copy of the rows, with their codes or their kd-tree.
+fn copy_bytes(data: &Data, metric: Metric) -> f64 {
+    let per_value = match (metric, data.stored()) {
+        (Metric::Precomputed | Metric::Hamming | Metric::Jaccard, _) => 0.25,
+        _ if data.n_columns() <= NARROW => 20.0,
+        (_, Values::F32(_)) => 5.0,
+        (_, _) => 9.0,
+    };
+    per_value * data.stored().len() as f64
+}
+
+/// For each row. A kd-tree writes the lists directly, while tiles keep candidates for them.
+fn list_bytes(width: usize, by_kd_tree: bool) -> f64 {
+    width.max(12) as f64 * if by_kd_tree { 4.0 } else { 48.0 }
+}
+
+impl DensityGraph {
+    /// Fails unless there are `bytes` of memory for each row, or for each item if they are more.
+    pub fn reserve_per_row(&self, bytes: f64) -> Result<()> {
+        memory::reserve(bytes * self.n_rows().max(self.n_items()) as f64, ADVICE)
+    }
+}
+
+impl Space {
+    pub(crate) fn reserve_lists(&self, width: usize) -> Result<()> {
+        memory::reserve(list_bytes(width, matches!(*self.engine, Engine::Kd(_))) * self.len() as f64, ADVICE)
+    }
+}

@@ -1,0 +1,108 @@
+//! The groups that the data sets apart, found on the k-nearest-neighbour graph. Automatic sizes and `n_clusters` use them.
+//!
+//! The items climb the density into small basins ([`terrain`]), which then merge, the most strongly tied first
+//! ([`merging`]). Two regions stay apart if the cut between them is clearly weaker than any cut within either
+//! ([`region`]). Only ratios enter, so neither the units nor the scale of the weights matter.
+
+mod count;
+mod dither;
+mod find;
+mod merging;
+mod noise;
+mod region;
+mod terrain;
+
+use std::sync::Arc;
+
+use dither::Spots;
+pub(crate) use find::{Groups, Wanted};
+pub(crate) use terrain::{GROUP_NEIGHBOURS, typical};
+use terrain::{Terrain, neighbour_count};
+
+use super::{DensityGraph, GraphParams};
+use crate::data::{Data, Scale, mass_suffices};
+use crate::parallel::lock;
+use crate::{Monitor, Result};
+
+/// The fewest rows that can stand apart, which is both of HDBSCAN's usual sizes.
+pub(crate) const FEWEST_ROWS: usize = 5;
+
+/// The last groups that were asked for, with the `min_samples` of their tree.
+pub(super) type Remembered = (Wanted, usize, Option<Arc<Groups>>);
+
+impl DensityGraph {
+    /// Whether the rows fall into separate groups, by the test that automatic sizes use.
+    pub fn has_groups(&self, monitor: &Monitor) -> Result<bool> {
+        let min_samples = self.params().max_min_samples.min(FEWEST_ROWS);
+        Ok(self.groups(Wanted::default(), min_samples, monitor)?.is_none_or(|groups| groups.are_several()))
+    }
+
+    /// The tree of `min_samples` joins what the neighbour lists leave apart.
+    ///
+    /// `None` if the graph cannot show groups: it came without lists, or it is a handful of piles, which are all each
+    /// other's neighbours. The hierarchy then has to decide.
+    pub(crate) fn groups(
+        &self,
+        wanted: Wanted,
+        min_samples: usize,
+        monitor: &Monitor,
+    ) -> Result<Option<Arc<Groups>>> {
+        let remembered = lock(&self.0.cache).groups.clone();
+        if let Some((.., groups)) = remembered.filter(|last| (last.0, last.1) == (wanted, min_samples)) {
+            return Ok(groups);
+        }
+        let groups = self.find_groups(wanted, min_samples, true, monitor)?.map(Arc::new);
+        lock(&self.0.cache).groups = Some((wanted, min_samples, groups.clone()));
+        Ok(groups)
+    }
+
+    fn find_groups(
+        &self,
+        wanted: Wanted,
+        min_samples: usize,
+        may_be_rounded: bool,
+        monitor: &Monitor,
+    ) -> Result<Option<Groups>> {
+        let (n, items) = (self.n_items(), self.source().coordinates(self));
+        let k = neighbour_count(n, items.is_some_and(|items| items.dim == 1));
+        let lists = self.lists(k, monitor)?;
+        if lists.width() < k.min(n - 1) {
+            return Ok(None);
+        }
+        monitor.begin("groups", 1)?;
+        let lengths = |item: usize, others: &[u32], lengths: &mut [f64]| {
+            self.source().listed_distances(self, item, others, lengths);
+            lengths.iter_mut().for_each(|reduced| *reduced = length(self.scale(), *reduced));
+        };
+        let terrain = Terrain::new(self.masses(), &lists, k, lengths, monitor)?;
+        let rounded = items.filter(|_| may_be_rounded).and_then(|items| Some((items, self.grid()?)));
+        if let Some((items, grid)) = rounded
+            && let Some(spots) = Spots::new(items, grid, &terrain)
+            && spots.weights.len() > GROUP_NEIGHBOURS
+        {
+            drop(terrain);
+            let data = Data::dense(&spots.values[..], items.dim)?.weighted(&spots.weights)?;
+            let quiet = &monitor.quiet();
+            let graph = Self::prepare(&data, &GraphParams::new(self.metric(), 1), GROUP_NEIGHBOURS, quiet)?;
+            let groups = graph.find_groups(wanted, 1, false, quiet)?;
+            return Ok(groups.map(|groups| spots.gather(groups, graph.item_of_row())));
+        }
+        let has_pile = || self.masses().iter().any(|&mass| mass_suffices(mass, FEWEST_ROWS));
+        if n <= GROUP_NEIGHBOURS && wanted.count.is_none() && has_pile() {
+            return Ok(None);
+        }
+        let bridges = || {
+            let tree = self.level(min_samples, monitor)?.tree;
+            let bridge = move |at: usize| {
+                (tree.edges[at].a, tree.edges[at].b, length(tree.scale, tree.edges[at].distance))
+            };
+            Ok((0..n - 1).map(bridge))
+        };
+        terrain.groups(bridges, wanted, monitor).map(Some)
+    }
+}
+
+/// A distance that grows as a length does. The cosine distance grows as a square, so its chord is taken.
+fn length(scale: Scale, reduced: f64) -> f64 {
+    if scale == Scale::Cosine { reduced.sqrt() } else { scale.expand(reduced) }
+}
