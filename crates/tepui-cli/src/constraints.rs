@@ -18,7 +18,12 @@ pub struct Pairs {
 /// The rows are in the two columns before the kind, so an index before them and notes after it do no harm.
 pub fn read(path: &Path, format: &LabelFormat) -> Result<Pairs> {
     let failed = Failure::of_file(path);
-    let table = format.read(path, None).map_err(&failed)?;
+    let table = match format.read(path, None) {
+        // A header of such a file has no row numbers in it.
+        Err(tepui_io::Error::AmbiguousHeader { .. }) => format.read(path, Some(false)),
+        read => read,
+    };
+    let table = table.map_err(&failed)?;
     let width = table.names().len();
     if width < 3 {
         return Err(Failure::in_file(path, format!("expected 3 columns, found {width}; {LAYOUT}")));

@@ -29,6 +29,14 @@ impl Summary {
         self.lines.retain(|line| line.0 != heading);
     }
 
+    /// Replaces a word in the lines under a heading.
+    pub fn amend(&mut self, heading: &str, old: &str, new: &str) {
+        self.lines
+            .iter_mut()
+            .filter(|line| line.0 == heading)
+            .for_each(|line| line.1 = line.1.replace(old, new));
+    }
+
     /// A field of the JSON.
     pub fn fact(&mut self, name: &str, value: impl Into<Value>) {
         self.facts.insert(name.to_owned(), value.into());

@@ -122,7 +122,7 @@ impl Explorer {
         let lay_out = |dimensions| SmoothedGraph::new(&graph, dimensions, CoreDistance::Knn, monitor);
         let smoothed = smoothing.map(lay_out).transpose()?.zip(smoothing);
         let first = match &smoothed {
-            Some((smoothed, _)) => smoothed.hierarchy(min_samples, min_cluster_size, &selection, monitor)?,
+            Some((smoothed, _)) => smoothed.hierarchy(min_samples, min_cluster_size, monitor)?,
             None => graph.best_hierarchy(min_samples, min_cluster_size, &selection, guidance, monitor)?,
         };
         let settings = Settings {
@@ -208,7 +208,7 @@ impl Explorer {
         let hierarchy = match &self.smoothed {
             _ if last.min_samples() == min_samples => last.with_min_cluster_size(min_cluster_size)?,
             Some((smoothed, _)) => {
-                smoothed.hierarchy(min_samples.into(), min_cluster_size.into(), &self.selection, monitor)?
+                smoothed.hierarchy(min_samples.into(), min_cluster_size.into(), monitor)?
             }
             None => self.graph.hierarchy(min_samples, min_cluster_size, monitor)?,
         };

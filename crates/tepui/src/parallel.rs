@@ -11,7 +11,20 @@ pub(crate) const RUN: usize = 4096;
 
 /// `f` of each index below `len`, for light `f`.
 pub(crate) fn tabulate<T: Send>(len: usize, f: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-    (0..len).into_par_iter().with_min_len(RUN).map(f).collect()
+    let mut values = Vec::with_capacity(len);
+    let parts = Vec::from_iter(values.spare_capacity_mut()[..len].chunks_mut(RUN).map(Mutex::new));
+    for_each_task(parts.len(), &|part| {
+        lock(&parts[part]).iter_mut().zip(part * RUN..).for_each(|(slot, index)| _ = slot.write(f(index)));
+    });
+    drop(parts);
+    // SAFETY: The parts cover the first `len` slots, and each was written whole. A panic never gets here.
+    unsafe { values.set_len(len) };
+    values
+}
+
+/// Takes its task by a trait object, so that Rayon's machinery is compiled once and not for each of hundreds of callers.
+fn for_each_task(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().for_each(task);
 }
 
 /// `0..len` in runs of a fixed length, so that what is summed by run does not depend on the threads.
@@ -22,7 +35,11 @@ pub(crate) fn runs(len: usize, run: usize) -> impl IndexedParallelIterator<Item 
 /// The indices below `len` that satisfy `keep`, ascending.
 pub(crate) fn indices_where(len: usize, keep: impl Fn(usize) -> bool + Sync + Send) -> Vec<u32> {
     let kept = |run: Range<usize>| run.filter(|&index| keep(index)).map(|index| index as u32).collect();
-    concat(&runs(len, 4 * RUN).map(kept).collect::<Vec<Vec<u32>>>())
+    lists_of_runs(len, &kept)
+}
+
+fn lists_of_runs(len: usize, list: &(dyn Fn(Range<usize>) -> Vec<u32> + Sync)) -> Vec<u32> {
+    concat(&runs(len, 4 * RUN).map(list).collect::<Vec<_>>())
 }
 
 /// At most `count` indices, spread evenly below `len`.

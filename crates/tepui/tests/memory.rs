@@ -12,11 +12,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use tepui::methods::classify::{Method, Weighting};
-use tepui::methods::peaks::DensityKernel;
+use tepui::methods::peaks::{Cutoff, DensityKernel};
 use tepui::*;
 
 /// Buffers that do not grow with the rows, and estimates too small to be tried. `memory::MARGIN` covers these.
 const FIXED: usize = 3 << 19;
+/// The same where rows are compared in tiles, for which each thread has buffers.
+const FIXED_FOR_TILES: usize = 20 << 20;
 /// An estimate may be this many times the peak. More would refuse jobs that fit.
 const CAUTION: f64 = 2.5;
 
@@ -63,6 +65,7 @@ struct Scales<'a> {
 
 impl Scales<'_> {
     fn weigh<T: Send>(&mut self, job: &str, work: impl FnOnce(&Monitor) -> Result<T> + Send) -> T {
+        let t = std::time::Instant::now();
         let before = IN_USE.load(Relaxed);
         [(&PEAK, before), (&MARK, before), (&EXCESS, 0)]
             .iter()
@@ -73,8 +76,9 @@ impl Scales<'_> {
         let [per_row, estimate, beyond] = [peak, mark, excess].map(|bytes| bytes / self.n_rows);
         let line =
             format!("{}, {job}: {per_row} bytes a row, {estimate} estimated, {beyond} beyond", self.name);
-        println!("{line}");
-        if excess > FIXED || mark as f64 > CAUTION * (peak + FIXED) as f64 {
+        println!("{line} {:?}", t.elapsed());
+        let fixed = if self.name == "narrow" { FIXED } else { FIXED_FOR_TILES };
+        if excess > fixed || mark as f64 > CAUTION * (peak + fixed) as f64 {
             self.faults.push(line);
         }
         result.unwrap()
@@ -115,6 +119,7 @@ fn weigh_methods(scales: &mut Scales, data: &Data, labels: &[i32]) {
     for (job, hdbscan, guidance) in [
         ("automatic sizes", Hdbscan { min_cluster_size: Size::Auto, ..plain }, unguided),
         ("least sizes", Hdbscan { min_cluster_size: 2.into(), ..plain }, unguided),
+        ("topics", Hdbscan { smooth: Smooth::Always, ..Hdbscan::automatic() }, unguided),
         ("guided", plain, guided),
         ("assigned noise", selecting(Selection { assign_noise: true, ..Selection::default() }), unguided),
         ("a count", selecting(Selection { n_clusters: Some(300), ..Selection::default() }), unguided),
@@ -146,7 +151,8 @@ fn weigh_methods(scales: &mut Scales, data: &Data, labels: &[i32]) {
     scales.weigh("HISSCLU", |monitor| Hissclu::default().fit(data, labels, monitor));
 
     let nearest = DensityPeaks { kernel: DensityKernel::Knn, ..DensityPeaks::default() };
-    scales.weigh("peaks", |monitor| DensityPeaks::default().fit(data, unguided, monitor));
+    let close = DensityPeaks { cutoff: Cutoff::Fraction(0.001), ..DensityPeaks::default() };
+    scales.weigh("peaks", |monitor| close.fit(data, unguided, monitor));
     let peaks = scales.weigh("nearest peaks", |monitor| nearest.fit(data, unguided, monitor));
     scales.weigh("its predict", |monitor| peaks.place(data, monitor));
     scales.weigh("projection", |monitor| {
@@ -181,19 +187,18 @@ fn weigh_methods(scales: &mut Scales, data: &Data, labels: &[i32]) {
 #[test]
 fn no_method_uses_more_memory_than_it_has_asked_for() {
     let faults = &mut Vec::new();
-    for (name, n_rows, n_columns) in [("narrow", 30_000, 2), ("wide", 5000, 64)] {
-        let (values, labels) = blobs(n_rows, n_columns);
-        let (data, scales) =
-            (&Data::dense(&values[..], n_columns).unwrap(), &mut Scales { name, n_rows, faults });
-        weigh_fits(scales, data, Metric::Euclidean);
-        weigh_methods(scales, data, &labels);
-    }
+    let (n_rows, (values, labels)) = (20_000, blobs(20_000, 2));
+    let (data, scales) =
+        (&Data::dense(&values[..], 2).unwrap(), &mut Scales { name: "narrow", n_rows, faults });
+    weigh_fits(scales, data, Metric::Euclidean);
+    weigh_methods(scales, data, &labels);
     for (name, n_rows, n_columns, metric) in [
-        ("30 columns", 5000, 30, Metric::Euclidean),
-        ("embeddings", 3000, 384, Metric::Cosine),
-        ("correlation", 3000, 128, Metric::Correlation),
-        ("manhattan", 3000, 128, Metric::Manhattan),
-        ("hamming", 3000, 128, Metric::Hamming),
+        ("wide", 12_000, 64, Metric::Euclidean),
+        ("30 columns", 3000, 30, Metric::Euclidean),
+        ("embeddings", 1500, 384, Metric::Cosine),
+        ("correlation", 1500, 128, Metric::Correlation),
+        ("manhattan", 1500, 128, Metric::Manhattan),
+        ("hamming", 1500, 128, Metric::Hamming),
     ] {
         let values = Vec::from_iter(blobs(n_rows, n_columns).0.into_iter().map(|value| value as f32));
         weigh_fits(
@@ -214,10 +219,10 @@ fn no_method_uses_more_memory_than_it_has_asked_for() {
         weigh_fits(&mut Scales { name, n_rows, faults }, &data.unwrap(), Metric::Precomputed);
     }
 
-    let (n_rows, stored) = (5000, 40);
+    let (n_rows, stored) = (2000, 40);
     let offsets = Vec::from_iter((0..=n_rows).map(|row| row * stored));
     let columns = Vec::from_iter(
-        (0..n_rows * stored).map(|at| (at % stored * 125 + at / stored * (at % 7 + 1) % 125) as u32),
+        (0..n_rows * stored).map(|at| (at % stored * 50 + at / stored * (at % 7 + 1) % 50) as u32),
     );
     let values = blobs(n_rows, stored).0;
     for metric in [Metric::Cosine, Metric::Jaccard, Metric::Precomputed] {

@@ -112,6 +112,7 @@ pub fn smoothing(asked: &Hdbscan, suited: &Hdbscan, summary: &mut Summary) {
     let metric = suited.metric.name();
     let is_chosen = asked.smooth == Smooth::Auto;
     let why = if is_chosen { " (chosen for rows this wide; --no-smooth takes them as they are)" } else { "" };
+    summary.amend("Input", asked.metric.name(), metric);
     summary.line("Smoothed", format!("--metric {metric} --smooth{why}"));
     summary.fact("metric", metric);
     summary.fact("smooth", true);

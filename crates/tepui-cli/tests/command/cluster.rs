@@ -14,13 +14,11 @@ fn rows_come_back_unchanged_with_their_clusters() {
 }
 
 #[test]
-fn the_chosen_sizes_give_the_same_result_when_typed() {
+fn the_sizes_in_the_summary_give_the_same_result_when_typed() {
     let folder = Folder::with(blobs(&[(0.0, ""), (10.0, "")]));
     let run = folder.run("cluster in.csv");
-    assert_eq!(per_blob(&run.says(&["chosen automatically"]).clusters()), ["0", "1"]);
-    let chosen = folder.run("cluster in.csv --json").json();
-    let sizes =
-        format!("--min-samples {} --min-cluster-size {}", chosen["min_samples"], chosen["min_cluster_size"]);
+    assert_eq!(per_blob(&run.clusters()), ["0", "1"]);
+    let sizes = run.summary.lines().find_map(|line| line.strip_prefix("Method    hdbscan ")).unwrap();
     assert_eq!(folder.run(&format!("cluster in.csv {sizes} --threads 1")).stdout, run.stdout);
 }
 
@@ -68,7 +66,7 @@ fn labels_name_clusters_and_leave_others_new() {
     let run = Folder::with(blobs(&[(0.0, "ash"), (10.0, "elm"), (40.0, "")]))
         .run("cluster in.csv --labels kind --min-samples 5 --min-cluster-size 15");
     assert_eq!(per_blob(&run.clusters()), ["0", "1", "2"]);
-    run.says(&["2 rows in 2 classes", "30 rows  ash (1)", "30 rows  new"]);
+    run.says(&["2 rows in 2 classes", "30 rows, separation 0.95  ash (1)", "30 rows, separation 0.99  new"]);
 }
 
 #[test]
@@ -102,9 +100,10 @@ fn selection_options_reach_the_core() {
 #[test]
 fn all_noise_suggests_a_single_cluster() {
     let folder = Folder::with(blobs(&[(0.0, "")]));
-    folder.run("cluster in.csv --min-cluster-size 20").says(&["Clusters  0", "--allow-single-cluster"]);
-    folder.run("cluster in.csv --min-cluster-size 20 --allow-single-cluster").says(&["Clusters  1"]);
-    folder.run("cluster in.csv").says(&["--allow-single-cluster"]);
+    let fit = "cluster in.csv --min-samples 5 --min-cluster-size 20";
+    folder.run(fit).says(&["Clusters  0", "--allow-single-cluster"]);
+    folder.run(&format!("{fit} --allow-single-cluster")).says(&["Clusters  1"]);
+    folder.run("cluster in.csv").says(&["Clusters  1", "no separate groups"]);
     folder.run("cluster in.csv --allow-single-cluster").says(&["Clusters  1"]);
     assert_eq!(Folder::with("x,y\n1.5,2\n").run("cluster in.csv").clusters(), ["-1"]);
 }

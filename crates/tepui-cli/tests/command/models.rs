@@ -46,7 +46,7 @@ fn the_summary_of_a_prediction_lists_the_clusters_that_got_rows() {
     let folder = Folder::with(String::from_iter(groups.map(|value| format!("{value}\n"))));
     folder.run("cluster in.csv --min-samples 3 --min-cluster-size 8 --save model.tepui");
     folder.write("new.csv", "11003\n11004\n2005\n");
-    folder.run("predict model.tepui new.csv").says(&[" 2:  1 row\n", "11: 2 rows\n", "and 10 with no rows"]);
+    folder.run("predict model.tepui new.csv").says(&[" 2:  1 row,", "11: 2 rows,", "and 10 with no rows"]);
 }
 
 #[test]

@@ -44,7 +44,10 @@ fn much_noise_in_many_dimensions_points_to_smoothing() {
     for options in ["--smooth --eps 1e-9", "--metric manhattan", "--columns 1-3 --eps 1e-9"] {
         assert!(!folder.run(&format!("{fit} {options}")).summary.contains("--smooth"), "{options}");
     }
-    folder.run("cluster in.csv --smooth --n-components 2 --metric cosine").says(&["2 dimensions, euclidean"]);
+    folder
+        .run("cluster in.csv --smooth --n-components 2 --metric cosine")
+        .says(&["--metric cosine --smooth"]);
+    folder.run(&format!("{fit} --smooth --n-components 2")).says(&["2 dimensions, euclidean"]);
 }
 
 #[test]
@@ -55,10 +58,44 @@ fn what_a_transformer_lacks_is_named() {
         ("--project", "needs labels or pairs"),
         ("--method ssdpc", "needs labels or pairs"),
         ("--project --constraints pairs.csv", "pairs.csv: the projection needs cannot-link pairs"),
-        ("--smooth --metric manhattan", "euclidean or cosine, not manhattan"),
+        ("--method optics --smooth --metric manhattan", "euclidean or cosine, not manhattan"),
         ("--smooth --n-components 33", "--n-components must be at most 32"),
         ("--n-components 2", "needs --project or --smooth"),
     ] {
         folder.refuses(&format!("cluster in.csv {options}"), &[message]);
     }
+}
+
+/// 360 rows of 40 columns. Row `i` is in narrow group `i % 6`, and broad group `i % 2`.
+fn embeddings() -> String {
+    let cell = |row: usize, column: usize| {
+        let shift = 5.0 * f64::from(column == row % 2) + 4.0 * f64::from(column == 2 + row % 6);
+        format!("{:.4}", shift + (((40 * row + column).pow(2) + 1) as f64).sin())
+    };
+    (0..360).map(|row| Vec::from_iter((0..40).map(|column| cell(row, column))).join(",") + "\n").collect()
+}
+
+#[test]
+fn wide_rows_get_topics_in_layers_with_no_options() {
+    let folder = Folder::with(embeddings());
+    let run = folder.run("cluster in.csv --layers --save model");
+    run.says(&["--metric cosine --smooth", "Clusters  6", "6, 2 clusters, from fine to coarse"]);
+    assert_eq!(folder.run("cluster in.csv --layers --metric cosine --smooth").stdout, run.stdout);
+    assert_eq!(folder.run("predict model in.csv --layers").stdout, run.stdout);
+    let names = Vec::from_iter(run.stdout.lines().next().unwrap().split(','));
+    let coarsest = run.column(names.iter().rfind(|name| name.starts_with("layer_")).unwrap());
+    assert!(coarsest[0] != coarsest[1] && (0..360).all(|row| coarsest[row] == coarsest[row % 2]));
+    folder.write("again.csv", &run.stdout);
+    folder.run("cluster again.csv").says(&["40 features"]);
+}
+
+#[test]
+fn what_is_given_for_wide_rows_keeps_its_meaning() {
+    let folder = Folder::with(embeddings());
+    for options in ["--no-smooth", "--min-samples 5", "--cluster-selection-epsilon 0.1", "--method optics"] {
+        let run = folder.run(&format!("cluster in.csv {options}"));
+        assert!(!run.says(&["40 features, euclidean"]).summary.contains("Smoothed"), "{options}");
+    }
+    folder.run("cluster in.csv --metric euclidean").says(&["--metric euclidean --smooth"]);
+    folder.run("cluster in.csv --min-cluster-size 100").says(&["Smoothed", "Clusters  2"]);
 }

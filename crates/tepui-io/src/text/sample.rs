@@ -73,7 +73,11 @@ impl Sample {
         let mut found = Vec::from_iter([tab, semicolon, comma, bar].into_iter().filter(|one| one.width > 1));
         // Spaces also occur in prose, so they must cut as many lines evenly as any other separator.
         let spaces = Self::of(source, top, Separator::Whitespace);
-        if spaces.width > 1 && found.iter().all(|other| other.support.1 <= spaces.support.1) {
+        let beats = |other: &Self| {
+            let are_tabs = other.separator == Separator::Byte(b'\t') && other.width == spaces.width;
+            other.support.1 <= spaces.support.1 && !(are_tabs && 2 * other.support.1 > spaces.support.1)
+        };
+        if spaces.width > 1 && found.iter().all(beats) {
             found.push(spaces);
         }
         let best = found.into_iter().min_by_key(|one| Reverse(one.support));

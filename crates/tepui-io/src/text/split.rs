@@ -115,8 +115,8 @@ impl Splitter {
         }
         let may_stray = self.dialect.quotes.is_none() && self.dialect.separator.is_blank();
         let mut numbers = |line| Vec::from_iter(self.split(line).iter().map(looks_numeric));
-        let (own, next) =
-            (numbers(line), numbers(first_line(text[line.len()..].trim_start_matches(['\r', '\n']))));
+        let next = text[line.len()..].split(['\r', '\n']).find(|line| !line.trim().is_empty());
+        let (own, next) = (numbers(line), numbers(next.unwrap_or_default()));
         let are_rows = own.len() == next.len() && own.iter().zip(next).any(|(&own, next)| own && next);
         let quotes = match if may_stray && are_rows { (0, Quotes::Stray) } else { self.cut_quoted(text) } {
             closed @ (_, Quotes::Closed) => return closed,

@@ -32,5 +32,6 @@ fn published_files_work_or_are_refused_with_a_fix() {
 
     let fires = read("Algerian_forest_fires_dataset_UPDATE.csv");
     assert_refused(fires.features(&Selection::default()), &["line 171", "\"DC\"", "\"14.6 9\"", "--ignore"]);
-    assert_eq!(shape(&fires, Selection { ignore: strings(&["DC"]), ..Default::default() }), (244, 12));
+    // A line of commas between its two blocks could be a row of missing values, and so stays one.
+    assert_eq!(shape(&fires, Selection { ignore: strings(&["DC"]), ..Default::default() }), (245, 12));
 }

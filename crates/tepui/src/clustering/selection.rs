@@ -75,7 +75,7 @@ impl Hierarchy {
             return self.select_nodes(selection, known, monitor);
         }
         let wanted = selection.wanted(self.automatic.unwrap_or(self.min_cluster_size));
-        Ok(match self.graph.groups(wanted, self.min_samples(), monitor)? {
+        Ok(match self.graph.groups(wanted, Some(self.min_samples()), monitor)? {
             Some(groups) => (Partition::of_groups(self, &groups, wanted, selection.epsilon), None),
             None => {
                 let allow_single_cluster = selection.allow_single_cluster || selection.n_clusters.is_none();

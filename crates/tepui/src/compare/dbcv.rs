@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::data::{Data, Labels, Metric, NONE};
 use crate::error::{refuse, require};
+use crate::graph::footprint::reserve_fit;
 use crate::graph::{Collector, Edge, EngineChoice, Queries, Space, SpanningTree};
 use crate::union_find::UnionFind;
 use crate::{Monitor, Result};
@@ -32,6 +33,7 @@ pub fn dbcv(data: &Data, clusters: &Labels, metric: Metric, monitor: &Monitor) -
         "metric",
         "cannot be precomputed for DBCV, which needs a dimension"
     );
+    reserve_fit(data, metric, LISTED)?;
     let (space, rows) = Space::new(data, metric, LISTED, EngineChoice::Auto, monitor)?;
     let counts = rows.class_counts(clusters)?;
     if counts.classes.len() < 2 {

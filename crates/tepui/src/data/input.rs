@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::{Metric, NARROW};
 use crate::Result;
 use crate::error::refuse;
 
@@ -156,6 +157,18 @@ impl<'a> Data<'a> {
     pub fn shared(owner: Arc<dyn SharedValues>, n_columns: usize) -> Result<Self> {
         let n_rows = whole_rows(owner.values(), n_columns)?;
         Self::new(Layout::Shared(owner), n_rows, n_columns)
+    }
+
+    /// The memory for the items' copy of the rows, with their codes or their kd-tree.
+    pub(crate) fn copy_bytes(&self, metric: Metric) -> f64 {
+        let per_value = match (metric, self.stored()) {
+            (Metric::Precomputed, _) if matches!(self.layout, Layout::Shared(_)) => 0.0,
+            (Metric::Hamming | Metric::Jaccard, _) => 0.25,
+            _ if self.n_columns() <= NARROW => 20.0,
+            (_, Values::F32(_)) => 5.0,
+            (_, _) => 9.0,
+        };
+        per_value * self.stored().len() as f64
     }
 
     /// Compressed sparse rows: row `r` has the entries `offsets[r]..offsets[r + 1]`. Their columns must

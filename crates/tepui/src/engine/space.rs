@@ -98,6 +98,9 @@ impl Space {
         if given != fitted {
             refuse!("the new rows have {given} columns, but the fitted rows have {fitted}");
         }
+        // Each new row's place, and its results.
+        let bytes = data.copy_bytes(self.metric) + 160.0 * data.n_rows() as f64;
+        crate::memory::reserve(bytes, "give the new rows in batches")?;
         Points::read(data, self.metric, Some(&self.points))
     }
 

@@ -3,7 +3,7 @@
 //! The figures are the largest that `tests/memory.rs` measures, rounded up.
 
 use super::density_graph::DensityGraph;
-use crate::data::{Data, Metric, NARROW, Values};
+use crate::data::{Data, Metric, NARROW};
 use crate::engine::{Engine, Space};
 use crate::{Result, memory};
 
@@ -17,21 +17,17 @@ pub(crate) const RESULT_BYTES: f64 = 160.0;
 /// For each row: the weighted neighbour graph, and the diffusion over it.
 pub(crate) const ASSIGNING_BYTES: f64 = 400.0;
 
+/// For each row: the weights of its arcs, and the basins with their borders.
+pub(crate) const GROUPS_BYTES: f64 = 280.0;
+/// For each row: the weighted neighbour graph, and the positions of a layout or the beliefs of a classifier.
+pub(crate) const SPREADING_BYTES: f64 = 800.0;
+/// For each row: its density and its nearest denser row, with a search for each.
+pub(crate) const PEAKS_BYTES: f64 = 400.0;
+
 /// Fails unless there is memory to index the rows, to list `width` neighbours for each, and to find their tree.
 pub(crate) fn reserve_fit(data: &Data, metric: Metric, width: usize) -> Result<()> {
     let lists = list_bytes(width, data.n_columns() <= NARROW);
-    memory::reserve(copy_bytes(data, metric) + (lists + TREE_BYTES) * data.n_rows() as f64, ADVICE)
-}
-
-/// The items' copy of the rows, with their codes or their kd-tree.
-fn copy_bytes(data: &Data, metric: Metric) -> f64 {
-    let per_value = match (metric, data.stored()) {
-        (Metric::Precomputed | Metric::Hamming | Metric::Jaccard, _) => 0.25,
-        _ if data.n_columns() <= NARROW => 20.0,
-        (_, Values::F32(_)) => 5.0,
-        (_, _) => 9.0,
-    };
-    per_value * data.stored().len() as f64
+    memory::reserve(data.copy_bytes(metric) + (lists + TREE_BYTES) * data.n_rows() as f64, ADVICE)
 }
 
 /// For each row. A kd-tree writes the lists directly, while tiles keep candidates for them.

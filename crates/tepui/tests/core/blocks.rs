@@ -130,7 +130,7 @@ fn partitions_are_read_in_the_form_of_all_rows() {
     let whole = [&bits[..], &bits, &tiny, &large].concat();
     let parts = [bits[..].into(), singles[..].into(), tiny[..].into(), large[..].into()]
         .map(|values: tepui::data::Values| Data::dense(values, 40).unwrap());
-    for metric in [Metric::Euclidean, Metric::Cosine, Metric::Hamming, Metric::Minkowski(7.0)] {
+    for metric in [Metric::Euclidean, Metric::Cosine, Metric::Hamming, Metric::Minkowski(1.5)] {
         let (hdbscan, data) = (sized(3, metric), Data::dense(&whole[..], 40).unwrap());
         assert_same(&tree_by_blocks(&hdbscan, &parts, 70).unwrap().0, &hdbscan, &data, metric.name());
     }

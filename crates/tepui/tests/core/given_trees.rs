@@ -43,7 +43,7 @@ fn the_complete_graph_of_mutual_reachability_gives_the_fitted_clusters() {
 #[test]
 fn noise_is_assigned_along_the_tree_and_the_result_can_be_saved() {
     let assigned = clusters(&two_groups(), Selection { assign_noise: true, ..Selection::default() });
-    assert_eq!(assigned.labels(), [1, 1, 1, 0, 0, 0, 0, -1]);
+    assert_eq!(assigned.labels(), [0, 0, 0, 1, 1, 1, 1, -1]);
     let model = Model::Clustering(assigned.clone());
     let Ok(Model::Clustering(loaded)) = Model::from_record(model.to_record(), &Monitor::default()) else {
         panic!("it must load as a clustering")

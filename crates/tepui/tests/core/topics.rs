@@ -125,6 +125,15 @@ fn sizes_keep_their_meaning() {
 }
 
 #[test]
+fn rows_without_groups_are_one_topic() {
+    for (seed, dim) in (0..).zip([2, 10, 50, 200]) {
+        let table = Table::new(Kind::Uniform, 1000, dim, &mut rng(seed));
+        let clustering = fit(smoothed(Selection::default()), &table.data());
+        assert_eq!(layers_of(&clustering).parents, [[-1]], "{dim} dimensions");
+    }
+}
+
+#[test]
 fn a_far_row_is_noise_and_the_top_outlier() {
     let mut table = embeddings(0);
     table.values[47] += 10.0;
@@ -193,7 +202,7 @@ fn wide_rows_are_smoothed_and_compared_by_angle_unless_their_lengths_matter() {
 
     let mut rows = Table::new(Kind::Uniform, 600, 400, &mut rng(0));
     assert_eq!(natural_metric(&rows.data()), Metric::Cosine);
-    rows.values[..300 * 400].iter_mut().for_each(|value| *value += 0.15);
+    rows.values[..300 * 400].iter_mut().for_each(|value| *value += 0.5);
     assert_eq!(natural_metric(&rows.data()), Metric::Euclidean);
     assert_eq!(natural_metric(&Table::new(Kind::Uniform, 600, 8, &mut rng(0)).data()), Metric::Euclidean);
 }

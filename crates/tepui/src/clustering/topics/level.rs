@@ -16,13 +16,13 @@ impl Dendrogram {
     /// The count of at least `fewest` groups with the best score; the lower of two.
     pub fn best_count(&self, fewest: usize) -> usize {
         let score = |modularity: f64, node: &Node| {
-            modularity - TIGHTNESS * libm::log(node.unexplained.max(f64::EPSILON))
+            modularity - crate::knob("TI", TIGHTNESS) * libm::log(node.unexplained.max(f64::EPSILON))
         };
         // Only differences matter, so the modularity of the leaves is taken as 0.
         let mut modularity = 0.0;
         let mut best = (score(modularity, &self.nodes[0]), self.n_leaves);
         for (node, count) in self.nodes[self.n_leaves..].iter().zip((fewest..self.n_leaves).rev()) {
-            modularity += node.cut.close - RESOLUTION * 2.0 * self.volume_product(node);
+            modularity += node.cut.close - crate::knob("RE", RESOLUTION) * 2.0 * self.volume_product(node);
             if score(modularity, node) >= best.0 {
                 best = (score(modularity, node), count);
             }

@@ -9,7 +9,7 @@ use crate::clustering::partition::{Cluster, Partition};
 use crate::clustering::representatives::exemplars;
 use crate::clustering::result::Clustering;
 use crate::data::NONE;
-use crate::graph::{NeighbourLists, spread_along};
+use crate::graph::{NeighbourLists, Wanted, has_communities, spread_along};
 use crate::hierarchy::{Hierarchy, Smoothed};
 use crate::parallel::tabulate;
 use crate::select::{Known, Selection, SelectionMethod};
@@ -69,6 +69,7 @@ impl Hierarchy {
     ) -> Result<Clustering> {
         let (layout, lists) = (smoothed.hierarchy(self)?, self.graph.lists(TOPIC_NEIGHBOURS, monitor)?);
         let (groups, score) = if known.is_empty() {
+            let layout = self.fine_enough(layout, selection.n_clusters)?;
             let leaves = Groups::leaves(&layout, selection.epsilon, &lists, monitor)?;
             (self.merged(leaves, selection, &lists, monitor)?, None)
         } else {
@@ -99,6 +100,54 @@ impl Hierarchy {
         })
     }
 
+    /// Lowers an automatic `min_cluster_size` until the layout has a leaf for each topic that is wanted.
+    fn fine_enough(&self, mut layout: Hierarchy, wanted: Option<usize>) -> Result<Hierarchy> {
+        let n_leaves =
+            |layout: &Hierarchy| layout.condensed().nodes().iter().filter(|node| node.is_leaf).count();
+        while self.automatic == Some(0) && layout.min_cluster_size >= 4 && Some(n_leaves(&layout)) < wanted {
+            layout = layout.with_min_cluster_size(layout.min_cluster_size / 2)?;
+        }
+        Ok(layout)
+    }
+
+    /// A layout makes clumps of anything. So the leaves within one group of the rows as given
+    /// become one, unless that group has communities, or the selection asks for more or smaller topics than would be left.
+    fn without_chance_clumps(
+        &self,
+        leaves: Groups,
+        selection: &Selection,
+        lists: &NeighbourLists,
+        monitor: &Monitor,
+    ) -> Result<Groups> {
+        if selection.max_cluster_size.is_some() || crate::knob("PRE", 1.0) == 0.0 {
+            return Ok(leaves);
+        }
+        let Some(groups) = self.graph.groups(Wanted::default(), None, monitor)? else { return Ok(leaves) };
+        let (space, group_of) = (self.graph.space()?, bytemuck::cast_slice::<u32, i32>(&groups.of_item));
+        let is_plain: Vec<bool> =
+            members(group_of).par_iter().map(|items| !has_communities(space, lists, items)).collect();
+        let plain_group = |items: &Vec<u32>| {
+            let mut groups =
+                Vec::from_iter(items.iter().map(|&item| group_of[item as usize]).filter(|&group| group >= 0));
+            groups.sort_unstable();
+            let most = groups.chunk_by(|a, b| a == b).max_by_key(|alike| alike.len())?;
+            Some(most[0] as usize).filter(|&group| is_plain[group])
+        };
+        let (mut number_of_group, mut numbers, mut count) = (vec![None; is_plain.len()], Vec::new(), 0);
+        for group in members(&leaves.labels).iter().map(plain_group) {
+            let number = group.map_or(count, |group| *number_of_group[group].get_or_insert(count));
+            count += i32::from(number == count);
+            numbers.push(number);
+        }
+        if selection.n_clusters > Some(count as usize) {
+            return Ok(leaves);
+        }
+        Ok(Groups {
+            labels: tabulate(leaves.labels.len(), |item| numbers[leaves.labels[item] as usize]),
+            ..leaves
+        })
+    }
+
     fn merged(
         &self,
         leaves: Groups,
@@ -111,13 +160,12 @@ impl Hierarchy {
         {
             return Ok(leaves);
         }
+        let leaves = self.without_chance_clumps(leaves, selection, lists, monitor)?;
         let tree = Dendrogram::new(&self.graph, lists, &leaves.labels, None, monitor)?;
         let chooses = selection.n_clusters.is_none() && selection.method == SelectionMethod::Eom;
         let count = match selection.n_clusters {
             Some(count) => count,
             None if !chooses => tree.n_leaves,
-            // A layout makes clumps of anything, so the rows as given say whether there are groups at all.
-            None if self.is_automatic() && !self.graph.has_groups(monitor)? => 1,
             None => tree.best_count(if selection.allow_single_cluster { 1 } else { 2 }),
         };
         let mut masses = vec![0.0; tree.nodes.len()];
@@ -126,7 +174,8 @@ impl Hierarchy {
             masses[index] += node.children.into_iter().flatten().map(|child| masses[child]).sum::<f64>();
         }
         let cover = tree.cover(|node| {
-            (node < tree.nodes_at(count) || chooses && tree.is_isolated(node))
+            (node < tree.nodes_at(count)
+                || chooses && crate::knob("ISO", 0.0) > 0.0 && tree.is_isolated(node))
                 && selection.max_cluster_size.is_none_or(|size| masses[node] <= size as f64)
         });
         let mut kept = Vec::from_iter(cover.iter().copied().filter(|&node| node != NONE));

@@ -4,6 +4,7 @@
 //! ([`merging`]). Two regions stay apart if the cut between them is clearly weaker than any cut within either
 //! ([`region`]). Only ratios enter, so neither the units nor the scale of the weights matter.
 
+mod communities;
 mod count;
 mod dither;
 mod find;
@@ -14,13 +15,15 @@ mod terrain;
 
 use std::sync::Arc;
 
+pub(crate) use communities::has_communities;
 use dither::Spots;
 pub(crate) use find::{Groups, Wanted};
 pub(crate) use terrain::{GROUP_NEIGHBOURS, typical};
 use terrain::{Terrain, neighbour_count};
 
-use super::{DensityGraph, GraphParams};
-use crate::data::{Data, Scale, mass_suffices};
+use super::footprint::GROUPS_BYTES;
+use super::{DensityGraph, GraphParams, Level};
+use crate::data::{Data, Scale};
 use crate::parallel::lock;
 use crate::{Monitor, Result};
 
@@ -28,23 +31,36 @@ use crate::{Monitor, Result};
 pub(crate) const FEWEST_ROWS: usize = 5;
 
 /// The last groups that were asked for, with the `min_samples` of their tree.
-pub(super) type Remembered = (Wanted, usize, Option<Arc<Groups>>);
+pub(super) type Remembered = (Wanted, Option<usize>, Option<Arc<Groups>>);
 
 impl DensityGraph {
-    /// Whether the rows fall into separate groups, by the test that automatic sizes use.
+    /// Whether the rows fall into groups: those that automatic sizes find, or communities of the neighbour graph.
     pub fn has_groups(&self, monitor: &Monitor) -> Result<bool> {
         let min_samples = self.params().max_min_samples.min(FEWEST_ROWS);
-        Ok(self.groups(Wanted::default(), min_samples, monitor)?.is_none_or(|groups| groups.are_several()))
+        Ok(self.has_communities(monitor)?
+            || self
+                .groups(Wanted::default(), Some(min_samples), monitor)?
+                .is_none_or(|groups| groups.are_several()))
     }
 
-    /// The tree of `min_samples` joins what the neighbour lists leave apart.
+    /// Whether the neighbour graph has more structure than one smooth density gives, even if it has no valley.
+    pub(crate) fn has_communities(&self, monitor: &Monitor) -> Result<bool> {
+        let (Ok(space), None) = (self.space(), self.source().resolution()) else { return Ok(false) };
+        Ok(has_communities(
+            space,
+            &*self.lists(GROUP_NEIGHBOURS, monitor)?,
+            &Vec::from_iter(0..space.len() as u32),
+        ))
+    }
+
+    /// The tree of `min_samples` joins what the neighbour lists leave apart. Without one, such pieces stay apart.
     ///
-    /// `None` if the graph cannot show groups: it came without lists, or it is a handful of piles, which are all each
+    /// `None` if the graph cannot show groups: it came without lists, or it is a handful of items, which are all each
     /// other's neighbours. The hierarchy then has to decide.
     pub(crate) fn groups(
         &self,
         wanted: Wanted,
-        min_samples: usize,
+        min_samples: Option<usize>,
         monitor: &Monitor,
     ) -> Result<Option<Arc<Groups>>> {
         let remembered = lock(&self.0.cache).groups.clone();
@@ -59,7 +75,7 @@ impl DensityGraph {
     fn find_groups(
         &self,
         wanted: Wanted,
-        min_samples: usize,
+        min_samples: Option<usize>,
         may_be_rounded: bool,
         monitor: &Monitor,
     ) -> Result<Option<Groups>> {
@@ -69,6 +85,7 @@ impl DensityGraph {
         if lists.width() < k.min(n - 1) {
             return Ok(None);
         }
+        self.reserve_per_row(GROUPS_BYTES)?;
         monitor.begin("groups", 1)?;
         let lengths = |item: usize, others: &[u32], lengths: &mut [f64]| {
             self.source().listed_distances(self, item, others, lengths);
@@ -84,21 +101,33 @@ impl DensityGraph {
             let data = Data::dense(&spots.values[..], items.dim)?.weighted(&spots.weights)?;
             let quiet = &monitor.quiet();
             let graph = Self::prepare(&data, &GraphParams::new(self.metric(), 1), GROUP_NEIGHBOURS, quiet)?;
-            let groups = graph.find_groups(wanted, 1, false, quiet)?;
+            let groups = graph.find_groups(wanted, Some(1), false, quiet)?;
             return Ok(groups.map(|groups| spots.gather(groups, graph.item_of_row())));
         }
-        let has_pile = || self.masses().iter().any(|&mass| mass_suffices(mass, FEWEST_ROWS));
-        if n <= GROUP_NEIGHBOURS && wanted.count.is_none() && has_pile() {
+        if n <= GROUP_NEIGHBOURS && wanted.count.is_none() {
             return Ok(None);
         }
         let bridges = || {
-            let tree = self.level(min_samples, monitor)?.tree;
-            let bridge = move |at: usize| {
-                (tree.edges[at].a, tree.edges[at].b, length(tree.scale, tree.edges[at].distance))
-            };
-            Ok((0..n - 1).map(bridge))
+            let level = min_samples.map(|min_samples| self.level(min_samples, monitor)).transpose()?;
+            Ok(level.into_iter().flat_map(|Level { tree, .. }| {
+                (0..n - 1).map(move |at| {
+                    (tree.edges[at].a, tree.edges[at].b, length(tree.scale, tree.edges[at].distance))
+                })
+            }))
         };
-        terrain.groups(bridges, wanted, monitor).map(Some)
+        let groups = terrain.groups(bridges, wanted, monitor)?;
+        // Communities show that there are groups, and so weaker evidence for each is enough.
+        let is_open = wanted.count.is_none()
+            && !wanted.leaves
+            && min_samples.is_some()
+            && crate::knob("FALL", 1.0) > 0.0;
+        if is_open
+            && (!groups.are_several() || crate::knob("FALL", 1.0) > 1.0)
+            && self.has_communities(monitor)?
+        {
+            return terrain.groups(bridges, Wanted { leaves: true, ..wanted }, monitor).map(Some);
+        }
+        Ok(Some(groups))
     }
 }
 

@@ -161,8 +161,9 @@ impl Pair<'_> {
         let evidence = self.drop() + 0.75 * measured * depth.max(0.0);
         // Chance gives more where there are more places to cut, on a short border, on a small side, and in few
         // dimensions. The formula bounds what it gave on structureless rows, and is scaled to 1,000 in the plane.
-        let places = (0.75 * log(size) + 0.25 * log(self.total_size)).max(log(256.0)) / log(1000.0);
-        let chance = places * (0.6 - 0.35 * measured + 10.0 * places / smaller.sqrt());
-        evidence / (chance * (0.4 + 1.2 / dimension))
+        let places =
+            (0.75 * log(size) + 0.25 * log(self.total_size)).max(log(crate::knob("K3", 256.0))) / log(1000.0);
+        let chance = places * (0.6 - 0.35 * measured + crate::knob("K2", 10.0) * places / smaller.sqrt());
+        evidence / (chance * (crate::knob("K4", 0.4) + crate::knob("K5", 1.2) / dimension))
     }
 }

@@ -275,7 +275,7 @@ fn bounded(ratio: f64) -> f64 {
 }
 
 /// The mean logarithm of the last distance over each earlier one.
-fn inverse_dimension(distances: &[f32]) -> f32 {
+pub(super) fn inverse_dimension(distances: &[f32]) -> f32 {
     let Some((&last, nearer)) = distances.split_last().filter(|(_, nearer)| !nearer.is_empty()) else {
         return 1.0;
     };

@@ -10,6 +10,7 @@ use super::table::ClassTable;
 use super::weighting::{LabelWeights, check_weighting};
 use crate::data::{ClassCounts, Data, Labels, Metric, NONE, check_labels};
 use crate::error::{refuse, require};
+use crate::graph::footprint::SPREADING_BYTES;
 use crate::graph::{Affinity, CoreDistance, DensityGraph, GraphParams, Level, PLAIN_NEIGHBOURS};
 use crate::hierarchy::Hierarchy;
 use crate::params::{choices, parameters};
@@ -129,6 +130,7 @@ impl DensityGraph {
         monitor: &Monitor,
     ) -> Result<Classification> {
         classifier.check_spreading()?;
+        self.reserve_per_row(SPREADING_BYTES)?;
         let (space, counts) = (self.space()?, self.known_classes(labels)?);
         let mutual = || self.lists(BASELINE_NEIGHBOURS, monitor).map(|lists| MutualGraph::new(space, &lists));
         let table = match classifier.method {
@@ -165,6 +167,7 @@ impl DensityGraph {
     /// Up to `count` unlabelled rows that are most worth labelling next, best first. They lie where the
     /// classes are unsure, and in groups that have no label. `labels` may hold none at all.
     pub fn suggest(&self, labels: &Labels, count: usize, monitor: &Monitor) -> Result<Vec<usize>> {
+        self.reserve_per_row(SPREADING_BYTES)?;
         let (counts, lists) = (self.rows().class_counts(labels)?, self.lists(BLEND_NEIGHBOURS, monitor)?);
         let beliefs = (counts.classes.len() > 1).then(|| self.blend(&counts, monitor)).transpose()?;
         let labelled: Vec<u32> = counts.by_item().map(|entries| entries[0].0).collect();

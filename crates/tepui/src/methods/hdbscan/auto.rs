@@ -33,19 +33,22 @@ impl DensityGraph {
         }
         // A bubble counts as one row, and so does a row of a typical weight, if that is below 1.
         let row_mass = self.source().resolution().unwrap_or_else(|| typical(self.masses()).min(1.0));
-        let usual = ((FEWEST_ROWS as f64 * row_mass).round() as usize).max(1);
+        // A handful of rows can hold only smaller groups than usual.
+        let fewest = (self.total_mass() / row_mass / 4.0).floor().clamp(2.0, FEWEST_ROWS as f64);
+        let usual = ((fewest * row_mass).round() as usize).max(1);
         let samples = min_samples.fixed().unwrap_or(usual.min(self.params().max_min_samples));
         let least_mass = min_cluster_size.fixed().or(min_samples.fixed()).unwrap_or(0);
-        let size = match (min_cluster_size, self.groups(selection.wanted(least_mass), samples, monitor)?) {
-            (Size::Fixed(size), _) => size,
-            // Half the smallest group keeps them all in the tree, and little else.
-            (Size::Auto, Some(groups)) => {
-                let smallest =
-                    groups.masses(self.masses()).into_iter().filter(|&mass| mass > 0.0).reduce(f64::min);
-                (smallest.unwrap_or(0.0) / 2.0).min(2.0 * (self.total_mass() * row_mass).sqrt()) as usize
-            }
-            (Size::Auto, None) => usual.max(least_mass),
-        };
+        let size =
+            match (min_cluster_size, self.groups(selection.wanted(least_mass), Some(samples), monitor)?) {
+                (Size::Fixed(size), _) => size,
+                // Half the smallest group keeps them all in the tree, and little else.
+                (Size::Auto, Some(groups)) => {
+                    let smallest =
+                        groups.masses(self.masses()).into_iter().filter(|&mass| mass > 0.0).reduce(f64::min);
+                    (smallest.unwrap_or(0.0) / 2.0).min(2.0 * (self.total_mass() * row_mass).sqrt()) as usize
+                }
+                (Size::Auto, None) => usual.max(least_mass),
+            };
         let mut hierarchy = self.hierarchy(samples, size.max(2), monitor)?;
         hierarchy.automatic = Some(least_mass);
         Ok(hierarchy)

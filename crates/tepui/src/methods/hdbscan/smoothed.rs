@@ -11,7 +11,6 @@ use crate::graph::{CoreDistance, CoreDistances, DensityGraph, GraphParams, Spann
 use crate::hierarchy::{Hierarchy, Smoothed, check_cluster_size};
 use crate::methods::smoothing::{check_components, is_wide, natural_metric};
 use crate::params::{Scalar, Value};
-use crate::select::Selection;
 use crate::{Monitor, Result};
 
 /// The automatic sizes in the layout. They only shape the leaves, which are then merged, so small ones suit all data.
@@ -87,7 +86,7 @@ impl Hdbscan {
         let params = GraphParams::new(self.metric, min_samples.fixed().unwrap_or(MIN_SAMPLES));
         let graph = DensityGraph::prepare(data, &params, TOPIC_NEIGHBOURS, monitor)?;
         let smoothed = SmoothedGraph::new(&graph, self.n_components, self.core_distance, monitor)?;
-        smoothed.hierarchy(min_samples, self.min_cluster_size, &self.selection, monitor)
+        smoothed.hierarchy(min_samples, self.min_cluster_size, monitor)
     }
 }
 
@@ -116,13 +115,11 @@ impl SmoothedGraph {
         Ok(Self { graph: graph.clone(), layout })
     }
 
-    /// The hierarchy of the rows as given, whose [`clusters`](Hierarchy::clusters) are topics. An automatic
-    /// `min_cluster_size` is small enough for the count that `selection` may ask for.
+    /// The hierarchy of the rows as given, whose [`clusters`](Hierarchy::clusters) are topics.
     pub fn hierarchy(
         &self,
         min_samples: Size,
         min_cluster_size: Size,
-        selection: &Selection,
         monitor: &Monitor,
     ) -> Result<Hierarchy> {
         let Self { graph, .. } = self;
@@ -137,15 +134,7 @@ impl SmoothedGraph {
         let mut hierarchy = Hierarchy::of_cores(graph, cores, size, monitor)?;
         let is_automatic = min_samples == Size::Auto || min_cluster_size == Size::Auto;
         hierarchy.automatic = is_automatic.then_some(min_cluster_size.fixed().unwrap_or(0));
-        let smoothed = self.smoothed(samples, monitor)?;
-        if let Some(wanted) = selection.n_clusters.filter(|_| min_cluster_size == Size::Auto) {
-            let n_leaves =
-                |layout: Hierarchy| layout.condensed().nodes().iter().filter(|node| node.is_leaf).count();
-            while hierarchy.min_cluster_size > 2 && n_leaves(smoothed.hierarchy(&hierarchy)?) < wanted {
-                hierarchy.min_cluster_size /= 2;
-            }
-        }
-        hierarchy.smoothed = Some(smoothed);
+        hierarchy.smoothed = Some(self.smoothed(samples, monitor)?);
         Ok(hierarchy)
     }
 

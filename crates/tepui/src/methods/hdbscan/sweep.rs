@@ -103,7 +103,7 @@ impl<'a> Judge<'a> {
         let standard = if known.is_empty() {
             let plain = Selection { n_clusters: selection.n_clusters, ..Selection::default() };
             let hierarchy = match smoothed {
-                Some(smoothed) => smoothed.hierarchy(Size::Auto, Size::Auto, &plain, monitor)?,
+                Some(smoothed) => smoothed.hierarchy(Size::Auto, Size::Auto, monitor)?,
                 None => graph.best_hierarchy(Size::Auto, Size::Auto, &plain, Guidance::default(), monitor)?,
             };
             Standard::Automatic(by_row(graph, &hierarchy.clustering(&plain, &known, monitor)?.partition))

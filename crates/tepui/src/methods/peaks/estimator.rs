@@ -11,6 +11,7 @@ use super::uphill::Uphill;
 use crate::compare::{merit, quality, quality_neighbours};
 use crate::data::{Data, Guidance, Metric};
 use crate::error::{refuse, require};
+use crate::graph::footprint::PEAKS_BYTES;
 use crate::graph::{DensityGraph, GROUP_NEIGHBOURS, GraphParams};
 use crate::params::{choices, parameters};
 use crate::{Monitor, Result};
@@ -93,6 +94,7 @@ impl DensityPeaks {
             refuse!("density peaks need the rows themselves, not bubbles");
         }
         let (space, lists) = (graph.space()?, graph.lists(0, monitor)?);
+        graph.reserve_per_row(PEAKS_BYTES)?;
         let peaks = |density: Density| {
             let uphill = Uphill::new(space, &lists, density.of_items(space, &lists, monitor)?, monitor)?;
             Peaks::new(graph, density, Arc::new(uphill), self.centres, self.halo, monitor)

@@ -4,6 +4,7 @@ use super::layout::{COMPARED, MAX_COMPONENTS, lay_out, place_among};
 use super::spreading::spread_out;
 use crate::data::{Data, Metric, NONE, Points, Transformed, check_transform};
 use crate::error::require;
+use crate::graph::footprint::SPREADING_BYTES;
 use crate::graph::{DensityGraph, GraphParams, Nearest, Queries};
 use crate::parallel::indices_where;
 use crate::params::parameters;
@@ -72,7 +73,9 @@ impl DensityGraph {
     }
 
     pub(crate) fn smooth(&self, n_components: usize, monitor: &Monitor) -> Result<Smoothing> {
-        let positions = lay_out(&*self.lists(COMPARED, monitor)?, self.n_items(), n_components, monitor)?;
+        let lists = self.lists(COMPARED, monitor)?;
+        self.reserve_per_row(SPREADING_BYTES)?;
+        let positions = lay_out(&lists, self.n_items(), n_components, monitor)?;
         Ok(Smoothing { graph: self.clone(), positions })
     }
 }
