@@ -12,7 +12,6 @@ SUITES = (
     "other",
     "grid",
     "inputs",
-    "embeddings",
     "topics",
     "bubbles",
     "dask",

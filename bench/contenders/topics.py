@@ -11,9 +11,9 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
 from ..data import Array, Data
-from .pipelines import MIN_CLUSTER_SIZE, MIN_SAMPLES
 
 Labellings = dict[str, Array]
+MIN_SAMPLES, MIN_CLUSTER_SIZE = 10, 30
 
 
 def evoc(data: Data) -> Labellings:
@@ -39,7 +39,9 @@ def umap_hdbscan(data: Data) -> Labellings:
     from hdbscan import HDBSCAN
     from umap import UMAP
 
-    space = UMAP(n_components=5, min_dist=0, metric=data.metric, random_state=0, n_jobs=1).fit_transform(data.X)
+    space = UMAP(n_components=5, min_dist=0, metric=data.metric, random_state=0, n_jobs=1).fit_transform(
+        data.X
+    )
     return {"labels": HDBSCAN(MIN_CLUSTER_SIZE, MIN_SAMPLES - 1, core_dist_n_jobs=1).fit_predict(space)}
 
 

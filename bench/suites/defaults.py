@@ -55,12 +55,18 @@ def _contest(X: Array, references: Array) -> Scores:
 def _contests(name: str, cases: dict[str, list[Case]], lead: float, options: Options) -> Table:
     """Tabulate the mean over each set's cases. Told the count, tepui is to be `lead` above Lumbermark."""
     chosen = {label: draws for label, draws in cases.items() if options.only in label}
-    by_set = isolated(lambda: {label: mean(_contest(*case) for case in draws) for label, draws in chosen.items()})
+    by_set = isolated(
+        lambda: {label: mean(_contest(*case) for case in draws) for label, draws in chosen.items()}
+    )
     table = tabulate(Table(name), by_set)
     if means := mean(by_set.values()):
         peer = means["Lumbermark, told"]
-        table.notes.append(f"{verdict(f'Told, target above {peer + lead:.3f}', means['tepui, told'] > peer + lead)}.")
-        table.notes.append(f"{verdict(f'Not told, target {peer - 0.04:.3f}', means['tepui'] >= peer - 0.04)}.")
+        table.notes.append(
+            f"{verdict(f'Told, target above {peer + lead:.3f}', means['tepui, told'] > peer + lead)}."
+        )
+        table.notes.append(
+            f"{verdict(f'Not told, target {peer - 0.04:.3f}', means['tepui'] >= peer - 0.04)}."
+        )
     return table
 
 

@@ -5,6 +5,7 @@
 import csv
 import subprocess
 import sys
+import timeit
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -15,13 +16,14 @@ import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.neighbors import KNeighborsClassifier
 
+import tepui
 from tepui.metrics import adjusted_rand_index
 
 from ..contenders.topics import Labellings, Peer, evoc, k_means, leiden, umap_hdbscan
 from ..data import Array, Data, embedded, stored
 from ..options import ROOT, Options
 from ..race import load
-from ..report import Table, verdict
+from ..report import Table, duration, verdict
 from ..scores import Scores, mean
 
 #: The peers take minutes, so their labels are kept here. Delete the folder to run them again.
@@ -30,7 +32,8 @@ OURS, DOMAINS = "tepui", "clinc150 domains"
 PEERS = {"EVoC": evoc, "Leiden": leiden, "UMAP": umap_hdbscan}
 #: The sets that the constants were chosen on. The others were first tried when they were fixed.
 TUNED = ("banking77", "search_snippets", "mnist", "coil20")
-_LEAD, _LAG = 0.04, 0.05
+_LEAD, _LAG, _SPEED = 0.04, 0.05, 3
+_TIMED_ROWS = range(10_000, 20_001)
 
 
 def _domains(folder: Path) -> Data:
@@ -122,9 +125,29 @@ def _verdicts(ari: dict[str, Scores], rivals: list[str]) -> list[str]:
     ]
 
 
+def _times(sets: dict[str, Data]) -> Table:
+    from evoc import EVoC
+
+    table = Table("topics-time")
+    for name, data in sets.items():
+        models = {OURS: tepui.HDBSCAN("auto", "auto", metric="cosine", smooth=True), "EVoC": EVoC()}
+        warm_up = int(not table.rows)
+        seconds = {
+            method: min(timeit.repeat(partial(model.fit, data.X), number=1, repeat=2 + warm_up)[warm_up:])
+            for method, model in models.items()
+        }
+        ratio, cells = seconds["EVoC"] / seconds[OURS], {key: duration(one) for key, one in seconds.items()}
+        target = verdict(f"{_SPEED}x", ratio >= _SPEED)
+        table.rows.append(
+            {"Set": name, "Rows": f"{len(data.X):,}", **cells, "Ratio": f"{ratio:.2f}x", "Target": target}
+        )
+        table.figures.append({"set": name, **seconds})
+    return table
+
+
 def tables(options: Options) -> Iterator[Table]:
-    """Yield the scores with no options, with noise assigned and left, and those with the count given."""
-    assigned, left, told, skipped = {}, {}, {}, Table("topics-skipped")
+    """Yield the scores with no options, with noise assigned and left, and those with the count given, and the times."""
+    assigned, left, told, timed, skipped = {}, {}, {}, {}, Table("topics-skipped")
     for name, source in _sources(options.data).items():
         if (rows := load(name, source, skipped, options)) is None:
             continue
@@ -139,6 +162,7 @@ def tables(options: Options) -> Iterator[Table]:
             "k-means": scores(_cached(name, k_means, data)["labels"]),
         }
         if name != DOMAINS:
+            timed |= {name: data} if len(data.X) in _TIMED_ROWS else {}
             ours = _command(data, "--layers")
             peers = {label: _cached(name, peer, data) for label, peer in PEERS.items()}
             found = {OURS: ours["cluster"], **{label: own["labels"] for label, own in peers.items()}}
@@ -149,4 +173,5 @@ def tables(options: Options) -> Iterator[Table]:
     yield _table("topics", assigned, [*PEERS])
     yield _table("topics-noise-left", left, [])
     yield _table("topics-count", told, ["k-means"])
+    yield _times(timed)
     yield skipped

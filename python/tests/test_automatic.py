@@ -84,7 +84,9 @@ def test_values_far_apart_stay_clusters(sizes: Any) -> None:
 
 @pytest.mark.parametrize("deviation", [0.7, 1, 2])
 @pytest.mark.parametrize("scales", [(1, 1), (0.3, 0.7)])
-def test_cells_of_a_grid_are_no_clusters_with_fixed_sizes(deviation: float, scales: tuple[float, float]) -> None:
+def test_cells_of_a_grid_are_no_clusters_with_fixed_sizes(
+    deviation: float, scales: tuple[float, float]
+) -> None:
     X, y = groups(2000, 2, gap=5 if deviation == 2 else 8, count=2)
     found = tepui.HDBSCAN(15).fit((deviation * X).round() * scales)
     assert found.n_clusters_ == 2
@@ -125,7 +127,9 @@ DRAWS: dict[str, Callable[[np.random.Generator, tuple[int, int]], Array]] = {
 
 def test_no_groups_are_one_cluster() -> None:
     shapes = [(1000, d) for d in (1, 2, 3, 10, 100)] + [(8000, 1), (8000, 2)]
-    tables = [draw(np.random.default_rng(seed), s) for draw in DRAWS.values() for s in shapes for seed in range(3)]
+    tables = [
+        draw(np.random.default_rng(seed), s) for draw in DRAWS.values() for s in shapes for seed in range(3)
+    ]
     found = [fit(X) for X in tables]
     assert np.mean([model.n_clusters_ == 1 for model in found]) >= 0.95
     assert all((model.labels_ >= 0).mean() > 0.9 for model in found if model.n_clusters_ == 1)

@@ -18,7 +18,7 @@ import tepui
 from helpers import blobs, shared
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*ROOT.glob("*.md"), ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(
     r"^(?P<left_out><!-- not run: [^\n]+ -->\n)?```(?P<language>python|sh)\n(?P<code>.*?)^```\n"
     r"(?:\n```text\n(?P<output>.*?)^```\n)?",
@@ -65,6 +65,19 @@ def write_stand_ins():
     return {"tepui": tepui, "X": X, "y": None, "texts": ["text"] * len(X)}
 
 
+def write_embeddings():
+    """Embeddings of eight topics in two broad ones, with texts that name them."""
+    topics = np.arange(400) % 8
+    X = (
+        np.random.default_rng(0).standard_normal((400, 48))
+        + 8 * np.eye(48)[topics]
+        + 9 * np.eye(48)[8 + topics % 2]
+    )
+    texts = [f"about subject{topic}" for topic in topics]
+    pd.DataFrame({"text": texts, "embedding": list(X)}).to_parquet("embeddings.parquet")
+    return {"X": X, "texts": texts}
+
+
 def run_shell(code):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     command = ["bash", "-eo", "pipefail", "-c", SHELL + code]
@@ -83,6 +96,8 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys, request):
     names = {"__name__": "__main__"}
     if page.name == "examples.md":
         write_public_data()
+    elif page.name == "topics.md":
+        names |= write_embeddings()
     elif page.name in ("command-line.md", "dask.md", "explorer.md"):
         names |= write_stand_ins()
     if page.name == "dask.md":  # Worker processes would take seconds to start for each fit.

@@ -12,6 +12,7 @@ mod input;
 mod interrupt;
 mod labelling;
 mod options;
+mod paths;
 mod report;
 mod results;
 mod rows;

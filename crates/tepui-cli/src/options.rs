@@ -11,7 +11,7 @@ use tepui::job::{Columns, Estimator, Job, Step};
 use tepui_io::{DecimalMark, LabelFormat, ReadOptions, Separator, Unknown};
 
 use crate::failure::option;
-use crate::input::TablePaths;
+use crate::paths::TablePaths;
 use crate::{Failure, Result};
 
 /// What every command takes.

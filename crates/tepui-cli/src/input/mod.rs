@@ -8,7 +8,6 @@ mod missing;
 mod recipe;
 mod shown;
 mod source;
-mod tables;
 
 use std::ops::Range;
 use std::path::Path;
@@ -22,7 +21,6 @@ use tepui_io::{Classes, Matrix, ModelFile, Table};
 pub use self::missing::Missing;
 pub use self::recipe::{Purpose, Recipe};
 pub use self::source::{Passes, Source};
-pub use self::tables::TablePaths;
 use crate::constraints::Pairs;
 use crate::destination::Destination;
 use crate::options::{Common, Given};

@@ -7,6 +7,7 @@ mod explore;
 mod files;
 mod geometry;
 mod labels;
+mod layering;
 mod models;
 mod peaks;
 #[cfg(unix)]
