@@ -27,6 +27,8 @@ def refresh(results: Path) -> None:
             blocks[table.name] = table.markdown()
             if table.name == "growth" and table.figures:
                 plot.growth(table, ROOT / "docs/growth.svg")
+            if table.name == "guidance" and table.figures:
+                plot.guidance(table, ROOT / "docs/guidance.svg")
             if table.name in PICTURES and table.figures:
                 plot.save(PICTURES[table.name](table.figures), ROOT / f"docs/papers/{table.name}.svg")
 

@@ -19,6 +19,9 @@ SUITES = (
     "breadth",
     "quality",
     "defaults",
+    "guidance",
+    "few-labels",
+    "labels-time",
 )
 #: Suites for a machine with a GPU or with many cores, which run only when named.
 LARGE = ("gpu", "scaling")

@@ -1,4 +1,4 @@
-"""The picture of time against the number of rows."""
+"""The pictures of time against the number of rows, and of quality against the amount of guidance."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -23,6 +23,24 @@ def growth(table: Table, path: Path) -> None:
     axes.set(xlabel="Rows (blobs, 2 columns)", ylabel="Seconds")
     axes.grid(alpha=0.3)
     axes.legend()
+    save(figure, path)
+
+
+def guidance(table: Table, path: Path) -> None:
+    """Draw a panel for each kind of guidance, with a line for each criterion."""
+    figure = Figure(figsize=(8, 3), layout="constrained")
+    kinds = list(dict.fromkeys(line["kind"] for line in table.figures))
+    panels = dict(zip(kinds, figure.subplots(1, len(kinds), sharey=True), strict=True))
+    for line in table.figures:
+        axes, width = panels[line["kind"]], 2.5 if line["curve"] == "auto" else 1
+        axes.semilogx(*zip(*line["points"], strict=True), marker="o", label=line["curve"], lw=width)
+    for kind, axes in panels.items():
+        axes.axhline(table.figures[0]["unguided"], color="grey", ls=":", label="unguided")
+        axes.set(xlabel=kind.capitalize())
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.grid(alpha=0.3)
+    panels[kinds[0]].set(ylabel="Mean ARI")
+    panels[kinds[1]].legend()
     save(figure, path)
 
 

@@ -33,8 +33,11 @@ def label_spreading(data: Data, lists: Lists) -> Array:
     return np.asarray(LabelSpreading(kernel=lambda *_: graph).fit(data.X, data.y).transduction_)
 
 
-def poisson(data: Data, lists: Lists) -> Array:
-    """Run graphlearning's Poisson learning. Its default solver does badly on a graph in pieces."""
+def poisson(data: Data, lists: Lists, *, mbo: bool = False) -> Array:
+    """Run graphlearning's Poisson learning, or PoissonMBO with the class sizes that the labels suggest.
+
+    The default solver does badly on a graph in pieces.
+    """
     import graphlearning
 
     # It divides by the last distance, which is 0 among many equal rows.
@@ -42,7 +45,12 @@ def poisson(data: Data, lists: Lists) -> Array:
     graph = graphlearning.weightmatrix.knn(None, _NEIGHBOURS, knn_data=found)
     known = np.flatnonzero(data.y >= 0)
     classes, codes = np.unique(data.y[known], return_inverse=True)
-    model = graphlearning.ssl.poisson(graph, solver="gradient_descent")
+    if mbo:
+        model = graphlearning.ssl.poisson_mbo(
+            graph, np.bincount(codes) / len(codes), solver="gradient_descent"
+        )
+    else:
+        model = graphlearning.ssl.poisson(graph, solver="gradient_descent")
     return np.asarray(classes[model.fit_predict(known, codes)])
 
 

@@ -47,7 +47,7 @@ def _graph(data: Data) -> tepui.DensityGraph:
 
 def _new_labels(data: Data) -> Run:
     hierarchy = _graph(data).hierarchy(MIN_SAMPLES, MIN_CLUSTER_SIZE)
-    return lambda: hierarchy.clusters(data.y).labels
+    return lambda: hierarchy.clusters(data.y, criterion="bcubed").labels
 
 
 def _new_size(data: Data) -> Run:
@@ -57,7 +57,8 @@ def _new_size(data: Data) -> Run:
 
 
 def _guided_refit(data: Data) -> Run:
-    return lambda: labelled(tepui.GuidedHDBSCAN(MIN_CLUSTER_SIZE, MIN_SAMPLES), data.X, data.y).labels_
+    model = tepui.GuidedHDBSCAN(MIN_CLUSTER_SIZE, MIN_SAMPLES, criterion="bcubed")
+    return lambda: labelled(model, data.X, data.y).labels_
 
 
 NEW_LABELS, GUIDED_REFIT = (

@@ -32,7 +32,7 @@ WITH_OUTLIERS = "annthyroid cardio mammography satimage_2 thyroid vowels wbc"
 DRAWS = range(5)
 
 
-def _for_classes(name: str, data: Data) -> Data:
+def for_classes(name: str, data: Data) -> Data:
     """Scale the two sets that the index leaves unscaled and the classification target does not."""
     return data.standardised() if name in ("uv_cardiotocography", "uv_wdbc") else data
 
@@ -42,7 +42,7 @@ def _hidden_f(data: Data, given: Array, predicted: Array) -> float:
 
 
 def _classification(name: str, data: Data) -> Scores:
-    data = _for_classes(name, data)
+    data = for_classes(name, data)
     lists = classifiers.neighbours(data)
 
     def draw(seed: int) -> Scores:
@@ -59,7 +59,7 @@ def _classification(name: str, data: Data) -> Scores:
 
 
 def _suggestions(name: str, data: Data) -> Scores:
-    data = _for_classes(name, data)
+    data = for_classes(name, data)
     graph = tepui.DensityGraph(metric=data.metric).fit(data.X)
 
     def score(y: Array) -> float:

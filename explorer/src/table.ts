@@ -37,13 +37,17 @@ export function showTable(store: Store, scatter: Scatter): void {
     return element("div", "typical", ...links.flatMap((link, at) => (at ? [" · ", link] : [link])));
   };
 
+  const hasStabilities = (partition: Partition) =>
+    partition.listed.some(({ stability }) => stability !== null);
+
   const line = (partition: Partition, cluster: Cluster, label: number) => {
+    const stability = cluster.stability === null ? "" : brief(cluster.stability);
     const made = element(
       "tr",
       "",
       element("td", "", swatch(colourOf(partition, label)), String(label)),
       element("td", "number", whole(cluster.size)),
-      ...(cluster.stability === null ? [] : [element("td", "number", brief(cluster.stability))]),
+      ...(hasStabilities(partition) ? [element("td", "number", stability)] : []),
       element("td", "", ...(state.known.classes.length ? [knownClasses(cluster)] : []), typicalRows(cluster)),
     );
     made.onpointermove = () => store.set({ focus: label });
@@ -62,7 +66,7 @@ export function showTable(store: Store, scatter: Scatter): void {
     byId("count").textContent = counted(count, "cluster");
     const share = percent(noise / store.overview.rows);
     byId("noise").textContent = noise ? `${counted(noise, "row")} of noise (${share})` : "no noise";
-    byId("stability").hidden = listed[0]?.stability === null;
+    byId("stability").hidden = !hasStabilities(partition);
     byId("contents").textContent = state.known.classes.length
       ? "Known classes, typical rows"
       : "Typical rows";

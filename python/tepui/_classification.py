@@ -10,7 +10,7 @@ from ._clustering import Clustering
 from ._labels import decode
 from ._messages import warn_of_missing
 from ._result import Result
-from ._types import Classes, MatrixLike, Shares
+from ._types import Classes, Floats, MatrixLike, Shares
 
 
 class ClassPrediction(NamedTuple):
@@ -19,6 +19,16 @@ class ClassPrediction(NamedTuple):
     labels: Classes
     confidences: Shares
     distributions: Shares
+
+
+class LabelAudit(NamedTuple):
+    """For each row, the chance that its label is wrong, and its likeliest class.
+
+    A row without a label has the doubt NaN, and its class is unknown.
+    """
+
+    doubts: Floats
+    suggested: Classes
 
 
 class Classification(Result[_native.Classification]):
@@ -41,13 +51,19 @@ class Classification(Result[_native.Classification]):
 
     @cached_property
     def confidences(self) -> Shares:
-        """The share of that class in each row's distribution; 0 for an unknown row."""
+        """How sure each row's class is; 0 for an unknown row. By default it is the chance of being right."""
         return self._core.confidences(self._context.runner)
 
     @cached_property
     def distributions(self) -> Shares:
         """Each row's share in each class. An unknown row's shares are equal."""
         return self._core.distributions(self._context.runner)
+
+    @cached_property
+    def audit(self) -> LabelAudit:
+        """How likely each given label is to be wrong, worked out on first use. See `DensityGraph.audit`."""
+        doubts, codes = self._core.audit(self._context.runner)
+        return LabelAudit(doubts, decode(codes, self._names, self._context.unknown))
 
     @cached_property
     def groups(self) -> Clustering | None:

@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin
 from ._classification import Classification, ClassPrediction
 from ._estimator import Estimator, fitted
 from ._labels import NOTHING_KNOWN, SIGNS, as_labels, encode, has_signs, read_labels
-from ._types import Classes, LabelsLike, MatrixLike, Shares, Unknown
+from ._types import Classes, Floats, LabelsLike, MatrixLike, Shares, Unknown
 
 
 class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[misc]
@@ -59,13 +59,23 @@ class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[mi
 
     @fitted
     def confidences_(self) -> Shares:
-        """The share of that class in each row's distribution; 0 for an unknown row."""
+        """How sure each row's class is; 0 for an unknown row. By default it is the chance of being right."""
         return self._fitted.confidences
 
     @fitted
     def label_distributions_(self) -> Shares:
         """Each row's share in each class. An unknown row's shares are equal."""
         return self._fitted.distributions
+
+    @fitted
+    def label_doubts_(self) -> Floats:
+        """For each labelled row, the chance that its label is wrong; NaN for the others."""
+        return self._fitted.audit.doubts
+
+    @fitted
+    def suggested_labels_(self) -> Classes:
+        """For each labelled row, its likeliest class, which is its own unless that is doubted."""
+        return self._fitted.audit.suggested
 
     def fit_predict(self, X: MatrixLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> Classes:
         """Fit, and return ``transduction_``."""

@@ -12,9 +12,10 @@ class DensityClassifier(Classifier):
     Parameters
     ----------
     method : {"auto", "diffusion", "expansion", "gfhf", "rmgt", "lapsvm"}, default="auto"
-        "auto" blends diffusion, the nearest label and the spanning tree. "diffusion" runs over each row's
-        ten nearest, and "expansion" along the spanning tree. The rest are Gaussian fields, robust
-        multi-class graph transduction, and the Laplacian SVM, which takes at most 4,000 distinct rows.
+        "auto" learns from the graph and from the features, by as much as held-out labels show to help, and
+        its confidence is the chance of being right. "diffusion" runs over each row's ten nearest, and
+        "expansion" along the spanning tree. The rest are Gaussian fields, robust multi-class graph
+        transduction, and the Laplacian SVM, which takes at most 4,000 distinct rows.
     min_samples : int, default=4
         For expansion: the number of rows, itself included, that a row's core distance reaches.
     core_distance : {"knn", "all_points"}, default="knn"

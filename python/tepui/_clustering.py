@@ -92,7 +92,7 @@ class Clustering(Result[_native.Clustering]):
 
     @cached_property
     def nodes(self) -> Indices:
-        """Each cluster's number in `Hierarchy.condensed_tree`; -1 for the clusters of a cut."""
+        """Each cluster's number in `Hierarchy.condensed_tree`; -1 for a cluster that is no node of it."""
         return self._core.nodes(self._context.runner)
 
     @cached_property
@@ -102,7 +102,10 @@ class Clustering(Result[_native.Clustering]):
 
     @cached_property
     def separations(self) -> Floats:
-        """How clearly each cluster stands apart, from 0 to 1. It is 0 for the only cluster, and NaN for a cut."""
+        """How clearly each cluster stands apart, from 0 to 1. It is 0 for the only cluster.
+
+        It is NaN for a cut, and for a cluster that guidance split or joined.
+        """
         return self._core.separations(self._context.runner)
 
     @cached_property
@@ -120,6 +123,12 @@ class Clustering(Result[_native.Clustering]):
     def violated(self) -> Constraints:
         """The given pairs that the clusters do not satisfy."""
         return Constraints(*(np.array(pairs, np.intp).reshape(-1, 2) for pairs in self._core.violated()))
+
+    @cached_property
+    def violation_causes(self) -> dict[tuple[int, int], str]:
+        """Why each of the `violated` pairs is not met."""
+        must_link, cannot_link = self._core.violated()
+        return dict(zip(must_link + cannot_link, self._core.obstacles(), strict=True))
 
     @cached_property
     def exemplar_indices(self) -> list[Indices]:

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._bubbles import Bubbles, approximation, bubbles_of
-from ._classification import Classification
+from ._classification import Classification, LabelAudit
 from ._estimator import Estimator, fitted
 from ._hierarchy import Hierarchy
-from ._labels import as_numbers, read_guidance, read_labels
+from ._labels import as_numbers, decode, read_guidance, read_labels
 from ._result import Result
 from ._sweep import Sweep
 from ._types import (
@@ -174,6 +174,25 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         graph, (codes, classes) = self._fitted, read_labels(y, unknown)
         core = graph._core.classify(graph._context.runner, options, codes)
         return Classification(core, replace(graph._context, classes=classes, unknown=unknown))
+
+    def audit(self, y: LabelsLike, *, unknown: Unknown = "auto") -> LabelAudit:
+        """Find the labels that are most likely to be wrong, by how well the others predict each.
+
+        Parameters
+        ----------
+        y : array-like of shape (n_samples,)
+            The classes of some rows, or of all.
+        unknown : "auto", None, number or str, default="auto"
+            The label of an unlabelled row, as in `classify`.
+
+        Returns
+        -------
+        LabelAudit
+            The arrays ``doubts`` and ``suggested``.
+        """
+        graph, (codes, classes) = self._fitted, read_labels(y, unknown)
+        doubts, suggested = graph._core.audit(graph._context.runner, codes)
+        return LabelAudit(doubts, decode(suggested, classes, unknown))
 
     def suggest(self, y: LabelsLike = None, n: int = 10, *, unknown: Unknown = "auto") -> Indices:
         """Find the rows most worth labelling next: where classes are unsure, and in groups with no label.

@@ -12,18 +12,20 @@ from ._types import LabelsLike, MatrixLike, Size, Smooth, Unknown
 
 
 class GuidedHDBSCAN(HDBSCAN):
-    """HDBSCAN* that selects the clusters which best agree with a few labels or pairs.
+    """HDBSCAN* whose clusters agree with a few labels or pairs.
 
     Groups that nothing is known about are still found. With nothing known at all, the result is that of
     `HDBSCAN`, whose parameters it shares.
 
     Parameters
     ----------
-    criterion : {"bcubed", "precision", "recall", "constraints"}, default="bcubed"
-        How labels score a selection: by BCubed F, precision or recall, or as one constraint for each pair
-        of labelled rows. Given pairs are always scored as constraints.
+    criterion : {"auto", "bcubed", "precision", "recall", "constraints"}, default="auto"
+        "auto" starts from the unguided clusters, and joins, splits or moves only what the labels and pairs
+        concern. The others select from the tree by a score: BCubed F, precision or recall, or one constraint
+        for each pair of labelled rows. They always score given pairs as constraints.
     stability_weight : float, default=0.0
-        The share of stability in the score, from 0 to 1. At 0 it only breaks ties.
+        The share of stability in that score, from 0 to 1. At 0 it only breaks ties. Above 0, "auto" means
+        "bcubed".
     unknown : "auto", None, number or str, default="auto"
         The label of an unlabelled row, beside None, NaN and "". "auto" is -1. With any other, -1 is a class.
 
@@ -51,7 +53,7 @@ class GuidedHDBSCAN(HDBSCAN):
         store_centers: str | None = None,
         copy: bool = False,
         *,
-        criterion: str = "bcubed",
+        criterion: str = "auto",
         stability_weight: float = 0.0,
         unknown: Unknown = "auto",
         smooth: Smooth = False,
@@ -126,6 +128,11 @@ class GuidedHDBSCAN(HDBSCAN):
     def violated_(self) -> Constraints:
         """The given pairs that the clusters do not satisfy, as ``must_link`` and ``cannot_link``."""
         return self._fitted.violated
+
+    @fitted
+    def violation_causes_(self) -> dict[tuple[int, int], str]:
+        """Why each of those pairs is not met."""
+        return self._fitted.violation_causes
 
     @fitted
     def score_(self) -> float | None:

@@ -2,7 +2,9 @@
 
 use tepui::Model;
 use tepui::clustering::{Cluster, Prediction};
-use tepui_io::results::{class_columns, cluster_columns, layer_columns, placed_columns};
+use tepui_io::results::{
+    class_columns, cluster_class_column, cluster_columns, layer_columns, placed_columns,
+};
 use tepui_io::{Classes, ModelFile, NewColumn};
 
 use crate::Result;
@@ -39,12 +41,20 @@ impl Labelling {
         if let Some(prediction) = prediction {
             self.missing.add_unscored(input, &prediction.outlier_scores);
             self.clusters.add(&prediction.labels);
+            let classes = match &file.model {
+                Model::Clustering(clustering) => {
+                    let classes = Classes(file.info.classes.clone());
+                    cluster_class_column(&prediction.labels, clustering.clusters(), &classes)
+                }
+                _ => None,
+            };
             added = cluster_columns(prediction);
             if let Some(clustering) = file.clustering().filter(|_| self.layers) {
                 added.extend(layer_columns(
                     input.apply(|data, monitor| clustering.predict_layers(data, monitor))?,
                 ));
             }
+            added.extend(classes);
         } else if let Some(graph) = file.graph() {
             let unusable = input.apply(|data, _| graph.unusable_rows(data))?;
             self.missing.add(input, unusable.into_iter().map(|row| row as usize));

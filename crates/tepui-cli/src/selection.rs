@@ -48,11 +48,11 @@ pub struct Selecting {
     /// A table of pairs: two row numbers from 0, and must-link or cannot-link
     #[arg(long, value_name = "FILE", help_heading = "Guidance")]
     pub constraints: Option<PathBuf>,
-    /// How labels score the clusters
+    /// How labels and pairs guide the clusters; auto changes only what they concern
     #[arg(long, value_name = "NAME", help_heading = "Guidance", default_value = Criterion::default().name(),
           value_parser = choice::<Criterion>(Criterion::NAMES))]
     pub criterion: Criterion,
-    /// The share of stability in that score, from 0 to 1
+    /// The share of stability in the score of a criterion, from 0 to 1; above 0, auto means bcubed
     #[arg(long, value_name = "SHARE", help_heading = "Guidance",
           default_value_t = Selection::default().stability_weight)]
     stability_weight: f64,

@@ -51,11 +51,14 @@ impl Explorer {
     /// The rows with their results, as the bytes of a CSV file.
     pub(crate) fn export(&self, subject: &Subject, monitor: &Monitor) -> Result<Vec<u8>> {
         let added = match subject {
-            &Subject::Clusters(settings) => results::cluster_columns(results::fitted(&self.clustering(
-                settings,
-                &self.known(),
-                monitor,
-            )?)),
+            &Subject::Clusters(settings) => {
+                let known = self.known();
+                let clustering = self.clustering(settings, &known, monitor)?;
+                let rows = results::fitted(&clustering);
+                let classes =
+                    results::cluster_class_column(&rows.labels, clustering.clusters(), &known.classes);
+                results::cluster_columns(rows).into_iter().chain(classes).collect()
+            }
             Subject::Peaks(settings) => results::peak_columns(&self.peaks(settings, monitor)?),
             Subject::Classes => {
                 let (known, fitted) = self.classification(monitor)?;

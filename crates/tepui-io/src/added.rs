@@ -35,6 +35,8 @@ added! {
     OutlierScore = "outlier_score",
     /// The row's cluster in one layer, numbered from the finest.
     Layer = "layer" after OutlierScore,
+    /// The class of the row's cluster, or that the cluster is new.
+    ClusterClass = "cluster_class",
     /// The row's cluster at the `min_samples` that numbers the column.
     ClusterAt = "cluster_at",
     /// The row's density, in density peaks.
@@ -51,6 +53,10 @@ added! {
     Predicted = "predicted",
     /// How sure that class is.
     Confidence = "confidence" after Predicted,
+    /// The chance that the row's label is wrong.
+    LabelDoubt = "label_doubt",
+    /// The likeliest class of a labelled row.
+    SuggestedLabel = "suggested_label" after LabelDoubt,
     /// The row's place among those that are best labelled next.
     SuggestedRank = "suggested_rank",
 }

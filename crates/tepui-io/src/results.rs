@@ -1,6 +1,7 @@
 //! The columns that each kind of result adds to a table, the same from a command and from the explorer.
 
-use tepui::clustering::{Layers, Prediction};
+use tepui::clustering::{Cluster, Layers, Prediction};
+use tepui::methods::classify::LabelAudit;
 use tepui::methods::peaks::PeakPrediction;
 use tepui::{Clustering, Metric, Peaks};
 
@@ -31,6 +32,25 @@ pub fn layer_columns(layers: Layers) -> Vec<NewColumn> {
         .zip(layers.labels)
         .map(|(layer, labels)| NewColumn::integers(Added::Layer.numbered(layer), labels))
         .collect()
+}
+
+/// `cluster_class` for rows with these `labels`, if any cluster has a class. It is empty for noise.
+pub fn cluster_class_column(labels: &[i32], clusters: &[Cluster], classes: &Classes) -> Option<NewColumn> {
+    let commonest = |cluster: &Cluster| cluster.classes.first().map(|class| classes.text(class.0));
+    let names: Vec<Option<String>> = clusters.iter().map(commonest).collect();
+    names.iter().flatten().next()?;
+    let mut new = "new".to_owned();
+    while names.iter().flatten().any(|name| *name == new) {
+        new = format!("({new})");
+    }
+    let name = |&label: &i32| Some(names.get(label as usize)?.as_ref().unwrap_or(&new).clone());
+    Some(NewColumn::texts(Added::ClusterClass, labels.iter().map(name)))
+}
+
+/// `label_doubt` and `suggested_label`.
+pub fn audit_columns(audit: LabelAudit, classes: &Classes) -> [NewColumn; 2] {
+    let suggested = classes.column(Added::SuggestedLabel.name(), &audit.suggested);
+    [NewColumn::floats(Added::LabelDoubt, audit.doubts), suggested]
 }
 
 /// `predicted` and `confidence`.

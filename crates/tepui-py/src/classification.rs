@@ -2,6 +2,7 @@
 
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
+use tepui::methods::classify::LabelAudit;
 
 use crate::arrays::{Matrix, Vector, matrix};
 use crate::clustering::Clustering;
@@ -14,6 +15,13 @@ pub struct Classification(pub tepui::Classification);
 
 /// Codes, confidences and distributions.
 type Prediction<'py> = (Vector<'py, i32>, Vector<'py, f32>, Matrix<'py, f32>);
+
+/// Doubts and suggested codes.
+pub type Audit<'py> = (Vector<'py, f64>, Vector<'py, i32>);
+
+pub fn audit_arrays(py: Python, audit: LabelAudit) -> Audit {
+    (audit.doubts.into_pyarray(py), audit.suggested.into_pyarray(py))
+}
 
 #[pymethods]
 impl Classification {
@@ -44,6 +52,10 @@ impl Classification {
             runner.run(|_| self.0.distributions())?,
             [self.0.graph().n_rows(), self.0.classes().len()],
         )
+    }
+
+    fn audit<'py>(&self, runner: Runner<'py>) -> PyResult<Audit<'py>> {
+        Ok(audit_arrays(runner.py(), runner.run(|monitor| self.0.audit(monitor))?))
     }
 
     fn predict<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Prediction<'py>> {

@@ -50,6 +50,10 @@ impl Clustering {
         (self.0.violated().must_link.clone(), self.0.violated().cannot_link.clone())
     }
 
+    fn obstacles(&self) -> Vec<String> {
+        self.0.obstacles().iter().map(ToString::to_string).collect()
+    }
+
     fn classes(&self) -> Vec<Vec<(i32, f64)>> {
         self.0.clusters().iter().map(|cluster| cluster.classes.clone()).collect()
     }

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use tepui::{DensityGraph, Guidance, Hdbscan, Selection, SweepParams};
 
 use crate::arrays::{Matrix, Vector, indices, matrix};
-use crate::classification::Classification;
+use crate::classification::{Audit, Classification, audit_arrays};
 use crate::hierarchy::Hierarchy;
 use crate::input::{Codes, Known, Table};
 use crate::params::Params;
@@ -85,6 +85,11 @@ impl Graph {
     fn classify(&self, runner: Runner, params: Params, codes: Codes) -> PyResult<Classification> {
         let (classifier, labels) = (params.read()?, codes.as_slice()?);
         runner.run(|monitor| self.0.classify(&classifier, labels, monitor)).map(Classification)
+    }
+
+    fn audit<'py>(&self, runner: Runner<'py>, codes: Codes) -> PyResult<Audit<'py>> {
+        let labels = codes.as_slice()?;
+        Ok(audit_arrays(runner.py(), runner.run(|monitor| self.0.audit(labels, monitor))?))
     }
 
     fn suggest<'py>(

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use tepui::graph::CoreDistance;
 use tepui::job::Estimator;
-use tepui::methods::classify::{Method, Weighting};
+use tepui::methods::classify::{LabelAudit, Method, Weighting};
 use tepui::{Classifier, DensityGraph, GraphParams, Model};
 use tepui_explore::{Outcome, Start};
 use tepui_io::NewColumn;
-use tepui_io::results::Added;
+use tepui_io::results::{Added, audit_columns};
 
 use crate::destination::Destination;
 use crate::input::Input;
@@ -34,6 +34,9 @@ pub struct Options {
     /// Number the N rows that are most worth labelling next, in suggested_rank; needs no labels
     #[arg(long, value_name = "N")]
     suggest: Option<usize>,
+    /// Rank the labels that are most likely wrong, in label_doubt and suggested_label
+    #[arg(long)]
+    audit: bool,
     /// Save the model, for `tepui predict` or for Python
     #[arg(long, value_name = "MODEL", help_heading = "Output")]
     save: Option<PathBuf>,
@@ -89,7 +92,7 @@ impl Options {
         let labels = input.labels.clone().unwrap_or_else(|| vec![-1; input.table.row_count()]);
         input.transform(&job, &mut summary)?;
 
-        if let (Some(count), 0, None) = (self.suggest, input.classes.len(), &self.save) {
+        if let (Some(count), 0, None, false) = (self.suggest, input.classes.len(), &self.save, self.audit) {
             let params = GraphParams { metric, ..GraphParams::default() };
             let graph = input.compute(|data, monitor| DensityGraph::fit(data, &params, monitor))?;
             input.describe_missing_in(&graph, &mut summary);
@@ -104,8 +107,12 @@ impl Options {
         summary.fact("method", method.name());
         let mut added =
             results::classes(&fitted.labels(), &fitted.confidences(), &input.classes, &mut summary);
-        if !labels.contains(&-1) {
-            summary.note("every row has a label already; leave a cell empty to have its class predicted");
+        if self.audit {
+            added.extend(audit(fitted.graph(), &labels, &input, &mut summary)?);
+        } else if !labels.contains(&-1) {
+            summary.note(
+                "every row has a label already; leave a cell empty to have its class predicted, or use --audit",
+            );
         }
         if let Some(count) = self.suggest {
             added.push(suggest(fitted.graph(), &labels, count, &input, &mut summary)?);
@@ -115,6 +122,34 @@ impl Options {
         self.reporting.write_columns(&input, (method.name(), &added), &mut summary)?;
         destination.finish(&input.table, &added, summary)
     }
+}
+
+/// Lists the labels for which another class is likelier, the most doubted first.
+fn audit(
+    graph: &DensityGraph,
+    labels: &[i32],
+    input: &Input,
+    summary: &mut Summary,
+) -> Result<[NewColumn; 2]> {
+    let audit = input.compute(|_, monitor| graph.audit(labels, monitor))?;
+    let LabelAudit { doubts, suggested } = &audit;
+    let mut doubted = Vec::from_iter((0..labels.len()).filter(|&row| suggested[row] >= 0));
+    let audited = counted(doubted.len(), "label");
+    doubted.retain(|&row| suggested[row] != labels[row]);
+    doubted.sort_by(|&a, &b| doubts[b].total_cmp(&doubts[a]));
+    summary.line("Doubted", format!("{} of {audited}", doubted.len()));
+    for &row in doubted.iter().take(SHOWN) {
+        let [given, likelier] = [labels[row], suggested[row]].map(|class| input.classes.text(class));
+        summary.line(
+            "",
+            format!("{}: {given}, likelier {likelier} ({:.2})", input.table.place(row), doubts[row]),
+        );
+    }
+    if doubted.len() > SHOWN {
+        summary.line("", format!("and {} more", doubted.len() - SHOWN));
+    }
+    summary.fact("doubted", doubted);
+    Ok(audit_columns(audit, &input.classes))
 }
 
 fn suggest(

@@ -43,3 +43,21 @@ fn suggestions_reach_the_groups_without_labels() {
     assert_eq!(blobs_suggested(&none, "--suggest 3"), [0, 1, 2]);
     none.refuses("classify in.csv --labels kind", &["in.csv: no row is labelled"]);
 }
+
+#[test]
+fn the_audit_names_a_wrong_label_and_its_likelier_class() {
+    let table = blobs(&[(0.0, ""), (10.0, "")]);
+    let label = |row: usize| if (row < 30) != (row == 7) { "ash" } else { "elm" };
+    let lines = table.lines().skip(1).enumerate().map(|(row, line)| format!("{line}{}\n", label(row)));
+    let folder = Folder::with("x,y,kind\n".to_owned() + &lines.collect::<String>());
+    let run = folder.run("classify in.csv --labels kind --audit");
+    assert_eq!(per_blob(&run.column("suggested_label")), ["ash", "elm"]);
+    let is_doubted = |doubt: &String| doubt.parse::<f64>().unwrap() > 0.5;
+    assert_eq!(run.column("label_doubt").iter().position(is_doubted), Some(7));
+    run.says(&["1 of 60 labels", "line 9: elm, likelier ash"]);
+
+    let few = Folder::with(blobs(&[(0.0, "ash"), (10.0, "elm")]));
+    let doubts = few.run("classify in.csv --labels kind --audit").column("label_doubt");
+    assert!(doubts.iter().enumerate().all(|(row, doubt)| doubt.is_empty() == (row % 30 != 0)), "{doubts:?}");
+    few.refuses("classify in.csv --suggest 2 --audit", &["no row is labelled"]);
+}

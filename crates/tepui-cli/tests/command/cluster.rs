@@ -74,7 +74,10 @@ fn constraints_join_clusters_and_violations_are_listed() {
     let folder = Folder::with(blobs(&[(0.0, ""), (10.0, ""), (40.0, "")]));
     for header in ["", "a,b,kind\n"] {
         folder.write("pairs.csv", format!("{header}0,30,must-link\n0,60,cannot-link\n61,62,cannot-link\n"));
-        let run = folder.run("cluster in.csv --constraints pairs.csv --min-samples 5 --min-cluster-size 15");
+        let command = "cluster in.csv --constraints pairs.csv --min-samples 5 --min-cluster-size 15";
+        let clusters = folder.run(command).says(&["0 of 3 constraints"]).clusters();
+        assert!(per_blob(&clusters[..60]) == ["0", "0"] && clusters[61] != clusters[62]);
+        let run = folder.run(&format!("{command} --criterion bcubed"));
         assert_eq!(per_blob(&run.clusters()), ["0", "0", "1"]);
         run.says(&["1 of 3 constraints", "cannot-link (61, 62)"]);
     }

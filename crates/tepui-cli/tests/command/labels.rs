@@ -106,7 +106,8 @@ fn other_columns_and_trailing_separators_are_passed_over() {
         b",a,b,kind\n0,0,1.0,must-link\n1,2,3.0,cannot-link\n",
     ] {
         folder.write("pairs.csv", file);
-        let options = "--min-samples 5 --min-cluster-size 20 --encoding windows-1252 --json";
+        let options =
+            "--min-samples 5 --min-cluster-size 20 --criterion bcubed --encoding windows-1252 --json";
         let facts = folder.run(&format!("cluster in.csv --constraints pairs.csv {options}")).json();
         assert_eq!(facts["violated"], json!({"must_link": [], "cannot_link": [[2, 3]]}));
     }

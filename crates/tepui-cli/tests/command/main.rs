@@ -6,6 +6,7 @@ mod cluster;
 mod explore;
 mod files;
 mod geometry;
+mod guidance;
 mod labels;
 mod layering;
 mod models;

@@ -17,7 +17,7 @@ pub struct Partition<'a> {
     pub sparseness: &'a [f64],
     /// For each cluster, the row to tie its colour to, if there is a better one than its densest.
     pub anchors: Vec<Option<usize>>,
-    /// For each cluster, if the method has any.
+    /// For each cluster, if the method has any. NaN, which is sent as null, for one that has none.
     pub stabilities: Vec<f64>,
 }
 

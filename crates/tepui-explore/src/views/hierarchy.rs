@@ -19,10 +19,8 @@ impl Explorer {
         let clustering = self.clustering(settings, &known, monitor)?;
         let (hierarchy, labels) = (clustering.hierarchy(), clustering.labels());
         let (sparseness, nodes) = (hierarchy.core_distances(), hierarchy.condensed().nodes());
-        let stabilities = clustering
-            .clusters()
-            .iter()
-            .map(|cluster| cluster.node.map_or(0.0, |node| nodes[node].stability));
+        let stability = |node: Option<usize>| node.map_or(f64::NAN, |node| nodes[node].stability);
+        let stabilities = clustering.clusters().iter().map(|cluster| stability(cluster.node));
         let partition = Partition {
             anchors: anchors(&clustering, &sparseness),
             stabilities: stabilities.collect(),

@@ -73,7 +73,7 @@ impl Clustering {
         Ok(self.layers.get_or_init(|| ItemLayers { labels, best }))
     }
 
-    fn item_labels(&self) -> &[i32] {
+    pub(super) fn item_labels(&self) -> &[i32] {
         self.assigned.as_deref().unwrap_or(&self.partition.labels)
     }
 

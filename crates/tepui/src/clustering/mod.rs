@@ -3,6 +3,7 @@
 mod assign;
 mod cut;
 mod groups;
+mod guided;
 mod layers;
 mod membership;
 mod nesting;
@@ -15,6 +16,7 @@ mod selection;
 mod topics;
 
 pub(crate) use assign::assigning;
+pub use guided::Obstacle;
 pub use layers::Layers;
 pub use partition::Cluster;
 pub(crate) use partition::Partition;

@@ -11,7 +11,7 @@ use crate::parallel::{RUN, tabulate};
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Cluster {
     /// Its node in the condensed tree, if it was selected from there. A group of the neighbour graph has the node
-    /// that is most like it, if there is one, and a cluster of a cut has none.
+    /// that is most like it, if there is one, and a cluster of a cut has none. Nor has one that guidance split or joined.
     pub node: Option<usize>,
     /// The number, or total weight, of its rows, before any noise is assigned.
     pub size: f64,

@@ -25,6 +25,8 @@ pub struct Clustering {
     pub(crate) violated: Constraints,
     /// Derived from the labels on first use.
     pub(crate) layers: OnceLock<ItemLayers>,
+    /// Whether the automatic criterion guided it, which meets every pair that can be met.
+    pub(crate) meets_pairs: bool,
 }
 
 impl Clustering {
@@ -54,6 +56,7 @@ impl Clustering {
             score: None,
             violated,
             layers: OnceLock::new(),
+            meets_pairs: false,
         })
     }
 
@@ -148,10 +151,10 @@ impl Clustering {
 
     /// The radius at which a row becomes noise. In a cut, that is where it stops being a core row.
     pub(crate) fn exit_radius(&self) -> impl Fn(Placement) -> f64 + Sync + Send {
-        let selected = self
-            .clusters()
-            .first()
-            .is_some_and(|cluster| cluster.node.is_some() || cluster.separation.is_some());
+        let is_selected = |cluster: &Cluster| cluster.node.is_some() || cluster.separation.is_some();
+        // Guidance may have split or joined every cluster that was selected.
+        let selected =
+            self.clusters().iter().any(is_selected) || (self.meets_pairs && !self.hierarchy.is_smoothed());
         let condensed = selected.then(|| self.hierarchy.condensed());
         move |at| match (at.host, condensed) {
             (NONE, _) => f64::INFINITY,

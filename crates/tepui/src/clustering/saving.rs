@@ -6,6 +6,7 @@ use crate::Result;
 use crate::data::Constraints;
 use crate::hierarchy::Hierarchy;
 use crate::record::Record;
+use crate::select::Criterion;
 
 /// Stands for a cluster without a node, beside others that have one.
 const NO_NODE: usize = u32::MAX as usize;
@@ -42,6 +43,9 @@ impl Clustering {
         record.put_sizes("border", [usize::from(self.border)]);
         self.save_layers(record);
         record.put_all("score", self.score);
+        if self.meets_pairs {
+            record.put_text("criterion", Criterion::Auto.name());
+        }
         for (name, pairs) in [
             ("violated.must_link", &self.violated.must_link),
             ("violated.cannot_link", &self.violated.cannot_link),
@@ -100,8 +104,10 @@ impl Clustering {
         };
         let (border, score) =
             (record.take_size("border", 0)? > 0, record.take("score", |_: &[f64]| true)?.pop());
+        let meets_pairs = record.has("criterion");
+        let layers = Default::default();
         let clustering =
-            Self { hierarchy, partition, assigned, border, score, violated, layers: Default::default() };
+            Self { hierarchy, partition, assigned, border, score, violated, layers, meets_pairs };
         clustering.load_layers(record)?;
         Ok(clustering)
     }

@@ -1,18 +1,27 @@
 //! Flat clusters from a hierarchy: by selection, or by a cut.
 
+use std::sync::Arc;
+
 use super::partition::Partition;
 use super::result::Clustering;
 use crate::data::Guidance;
 use crate::error::require;
 use crate::graph::spread_along;
 use crate::hierarchy::Hierarchy;
-use crate::parallel::{indices_where, tabulate};
+use crate::parallel::{indices_where, lock, tabulate};
 use crate::select::{Known, Scores, Selection, select, topmost};
 use crate::{Monitor, Result};
 
+/// The clusters that a selection gave without guidance. A [`Clustering`] would hold the hierarchy that keeps it.
+struct Unguided {
+    selection: Selection,
+    partition: Partition,
+    assigned: Option<Vec<i32>>,
+}
+
 impl Hierarchy {
-    /// Selects flat clusters: by stability, or by agreement with whatever labels and pairs are given. Without those, an
-    /// [automatic](Self::is_automatic) hierarchy and a given number of clusters take the groups of the neighbour graph.
+    /// Selects flat clusters by stability. An [automatic](Self::is_automatic) hierarchy and a given number of clusters take
+    /// the groups of the neighbour graph. Labels and pairs guide them as the [criterion](Selection::criterion) says.
     pub fn clusters(
         &self,
         selection: &Selection,
@@ -34,6 +43,30 @@ impl Hierarchy {
         known: &Known,
         monitor: &Monitor,
     ) -> Result<Clustering> {
+        if known.is_empty() {
+            self.unguided(selection, monitor)
+        } else if selection.guides_afterwards() {
+            self.unguided(selection, monitor)?.follow(known, selection, monitor)
+        } else {
+            self.selected(selection, known, monitor)
+        }
+    }
+
+    /// The last result is kept, since labels and pairs change far more often than the selection does.
+    fn unguided(&self, selection: &Selection, monitor: &Monitor) -> Result<Clustering> {
+        let kept = lock(&self.unguided).clone();
+        let last = kept.as_deref().and_then(|kept| kept.downcast_ref::<Unguided>());
+        if let Some(Unguided { partition, assigned, .. }) = last.filter(|last| last.selection == *selection) {
+            let plain = Clustering::new(self, partition.clone(), false, &Default::default(), monitor)?;
+            return Ok(Clustering { assigned: assigned.clone(), ..plain });
+        }
+        let clustering = self.selected(selection, &Known::default(), monitor)?;
+        let (partition, assigned) = (clustering.partition.clone(), clustering.assigned.clone());
+        *lock(&self.unguided) = Some(Arc::new(Unguided { selection: *selection, partition, assigned }));
+        Ok(clustering)
+    }
+
+    fn selected(&self, selection: &Selection, known: &Known, monitor: &Monitor) -> Result<Clustering> {
         if let Some(smoothed) = &self.smoothed {
             return self.topics(smoothed, selection, known, monitor);
         }

@@ -65,6 +65,29 @@ impl ClassCounts {
         self.entries.chunk_by(|a, b| a.0 == b.0)
     }
 
+    /// The entries of one item.
+    pub fn of_item(&self, item: u32) -> &[(u32, u32, f64)] {
+        let first = self.entries.partition_point(|entry| entry.0 < item);
+        &self.entries[first..self.entries.partition_point(|entry| entry.0 <= item)]
+    }
+
+    /// The labels of the items that `number` gives a new number, in the same classes.
+    pub fn renumbered(&self, number: impl Fn(u32) -> Option<u32>) -> Self {
+        let entry = |&(item, class, mass): &(u32, u32, f64)| Some((number(item)?, class, mass));
+        let mut entries: Vec<_> = self.entries.iter().filter_map(entry).collect();
+        entries.sort_unstable_by_key(|entry| (entry.0, entry.1));
+        let mut totals = vec![0.0; self.classes.len()];
+        entries.iter().for_each(|&(_, class, mass)| totals[class as usize] += mass);
+        Self { entries, classes: self.classes.clone(), totals }
+    }
+
+    /// For each of so many items, its class among the [`majorities`](Self::majorities), or `NONE`.
+    pub fn majority_of_each(&self, n_items: usize) -> Vec<u32> {
+        let mut class_of = vec![super::NONE; n_items];
+        self.majorities().into_iter().for_each(|(item, class)| class_of[item as usize] = class);
+        class_of
+    }
+
     /// Each labelled item with its heaviest class; the lower class wins a tie.
     pub fn majorities(&self) -> Vec<(u32, u32)> {
         let heaviest = |entries: &[(u32, u32, f64)]| {

@@ -137,6 +137,12 @@ impl<'a> Vectors<'a> {
         self.factors.get(row).copied().unwrap_or(1.0)
     }
 
+    /// One of the coordinates that distances are taken between.
+    #[inline(always)]
+    pub fn value(&self, row: usize, column: usize) -> f64 {
+        self.raw(row).at(column) * self.factor(row)
+    }
+
     /// Writes out the coordinates that distances are taken between.
     #[inline(always)]
     pub fn read_row(&self, row: usize, target: &mut [f64]) {

@@ -152,13 +152,16 @@ impl Space {
 
     /// For each item, the nearest of `targets`; `NONE` if none is at a finite distance. A target's is itself.
     pub(crate) fn nearest_among(&self, targets: &[u32], monitor: &Monitor) -> Result<Vec<u32>> {
-        let (subset, originals) = self.subset(targets, 1);
-        let items: Vec<u32> = (0..self.len() as u32).collect();
-        let found = subset.closest(Queries::New(&self.points), &items, |_, _| true, monitor)?;
-        let mut nearest: Vec<u32> =
-            found.iter().map(|found| originals.get(found.1 as usize).copied().unwrap_or(NONE)).collect();
+        let mut nearest = self.nearest_to(&Vec::from_iter(0..self.len() as u32), targets, monitor)?;
         targets.iter().for_each(|&target| nearest[target as usize] = target);
         Ok(nearest)
+    }
+
+    /// For each of `items`, the nearest of `targets`; `NONE` if none is at a finite distance.
+    pub(crate) fn nearest_to(&self, items: &[u32], targets: &[u32], monitor: &Monitor) -> Result<Vec<u32>> {
+        let (subset, originals) = self.subset(targets, 1);
+        let found = subset.closest(Queries::New(&self.points), items, |_, _| true, monitor)?;
+        Ok(found.iter().map(|found| originals.get(found.1 as usize).copied().unwrap_or(NONE)).collect())
     }
 
     /// Runs a collector for each of `ids`, and returns what `finish` makes of each, in that order.

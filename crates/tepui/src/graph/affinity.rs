@@ -4,10 +4,12 @@ use rayon::prelude::*;
 
 use crate::data::{ClassCounts, NONE};
 use crate::engine::{NeighbourLists, Space};
-use crate::parallel::{RUN, for_each_row, runs, tabulate};
+use crate::parallel::{RUN, for_each_row, indices_where, runs, tabulate};
 
 pub(crate) const PLAIN_NEIGHBOURS: usize = 10;
 pub(crate) const PLAIN_STEEPNESS: f64 = 4.0;
+/// An arc that its other end does not return mostly points at a hub or across a border.
+const ONE_WAY: f64 = 0.1;
 
 /// Compressed rows of (neighbour, weight).
 #[derive(Debug, Clone)]
@@ -73,15 +75,15 @@ impl Affinity {
         Self { starts, arcs }
     }
 
-    /// The same arcs, each with its weight passed through `convert(item)`.
-    pub fn map<T: Copy + Default + Send, F: Fn(f64) -> T>(
+    /// The same arcs, each with its other end and its weight passed through `convert(item)`.
+    pub fn map<T: Copy + Default + Send, F: Fn(u32, f64) -> T>(
         &self,
         convert: impl Fn(usize) -> F + Sync,
     ) -> Vec<(u32, T)> {
         let mut arcs = vec![(0, T::default()); self.arcs.len()];
         for_each_row(&self.starts, &mut arcs, |item, row| {
             let convert = convert(item);
-            row.iter_mut().zip(self.of(item)).for_each(|(slot, arc)| *slot = (arc.0, convert(arc.1)));
+            row.iter_mut().zip(self.of(item)).for_each(|(slot, arc)| *slot = (arc.0, convert(arc.0, arc.1)));
         });
         arcs
     }
@@ -112,6 +114,56 @@ impl Affinity {
     /// The graph that plain diffusion runs on.
     pub fn plain(space: &Space, lists: &NeighbourLists) -> Self {
         Self::tapered(space, lists, (PLAIN_NEIGHBOURS, 1.0), PLAIN_STEEPNESS)
+    }
+
+    /// The graph in which neighbours that list each other count most.
+    pub fn mutual(space: &Space, lists: &NeighbourLists) -> Self {
+        Self::tapered(space, lists, (PLAIN_NEIGHBOURS, ONE_WAY), 3.0)
+    }
+
+    /// The graph of sets of items, given each item's set. None may be empty. Edges within a set are dropped.
+    pub fn contracted(&self, set_of: &[u32]) -> Self {
+        let mut members = Vec::from_iter(0..set_of.len() as u32);
+        members.par_sort_unstable_by_key(|&item| (set_of[item as usize], item));
+        let sets: Vec<&[u32]> = members.chunk_by(|&a, &b| set_of[a as usize] == set_of[b as usize]).collect();
+        let edges_of = |(own, items): (usize, &&[u32])| {
+            let arcs = items.iter().flat_map(|&item| self.of(item as usize));
+            let arcs = arcs.map(|&(other, weight)| (set_of[other as usize], weight));
+            let mut arcs = Vec::from_iter(arcs.filter(|arc| arc.0 as usize != own));
+            arcs.sort_by_key(|arc| arc.0);
+            arcs.dedup_by(|later, first| (later.0 == first.0).then(|| first.1 += later.1).is_some());
+            arcs
+        };
+        let rows: Vec<Vec<(u32, f64)>> = sets.par_iter().with_min_len(64).enumerate().map(edges_of).collect();
+        let mut starts = vec![0];
+        rows.iter().for_each(|row| starts.push(starts[starts.len() - 1] + row.len()));
+        Self { starts, arcs: rows.concat() }
+    }
+
+    /// Breadth first from the items that have an owner, gives each that has `NONE` the owner that reaches it first. A step
+    /// from one item to another is taken only if `is_open(item, other)`.
+    pub fn flood(&self, owners: &mut [u32], is_open: impl Fn(usize, usize) -> bool) {
+        let sources = indices_where(owners.len(), |item| owners[item] != NONE);
+        self.flood_from(sources, owners, is_open);
+    }
+
+    /// The same from the items in `queue` alone.
+    pub fn flood_from(
+        &self,
+        mut queue: Vec<u32>,
+        owners: &mut [u32],
+        is_open: impl Fn(usize, usize) -> bool,
+    ) {
+        let mut next = 0;
+        while let Some(item) = queue.get(next).map(|&item| item as usize) {
+            for &(other, _) in self.of(item) {
+                if owners[other as usize] == NONE && is_open(item, other as usize) {
+                    owners[other as usize] = owners[item];
+                    queue.push(other);
+                }
+            }
+            next += 1;
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::affinity::{Affinity, PLAIN_NEIGHBOURS};
 use super::grid::Grid;
 use super::groups::Remembered;
 use super::levels::Level;
@@ -37,6 +38,7 @@ pub(super) struct Shared {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Cache {
     pub lists: Option<Arc<NeighbourLists>>,
+    pub affinity: Option<Arc<Affinity>>,
     /// The tree at the maximum, and the last other one asked for.
     pub top: Option<Level>,
     pub recent: Option<Level>,
@@ -121,6 +123,17 @@ impl DensityGraph {
             cache.lists = Some(lists.clone());
         }
         Ok(lists)
+    }
+
+    /// The [mutual](Affinity::mutual) graph that labels and pairs spread over. It is kept, since they change often.
+    pub(crate) fn mutual_affinity(&self, monitor: &Monitor) -> Result<Arc<Affinity>> {
+        if let Some(affinity) = lock(&self.0.cache).affinity.clone() {
+            return Ok(affinity);
+        }
+        let lists = self.lists(PLAIN_NEIGHBOURS, monitor)?;
+        monitor.begin("weighing neighbours", 1)?;
+        let affinity = Arc::new(Affinity::mutual(self.space()?, &lists));
+        Ok(lock(&self.0.cache).affinity.insert(affinity).clone())
     }
 
     /// The number of rows that were given, including those that take no part.

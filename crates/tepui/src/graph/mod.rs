@@ -16,6 +16,7 @@ mod levels;
 mod params;
 mod placement;
 mod saving;
+mod smoother;
 mod source;
 mod tree;
 
@@ -37,6 +38,7 @@ pub(crate) use levels::Level;
 pub use params::{CoreDistance, GraphParams};
 pub(crate) use placement::Placement;
 pub(crate) use saving::{load_tree, save_tree};
+pub(crate) use smoother::{Float, SHORT, Smoother, Steps, WIDE};
 pub(crate) use source::{SavedSource, Source};
 pub use tree::SpanningTree;
 pub(crate) use tree::spread_along;

@@ -1,6 +1,7 @@
 //! The hierarchy for one pair of sizes.
 
-use std::sync::{Arc, OnceLock};
+use std::any::Any;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::condensed::CondensedTree;
 use super::layouts::{CondensedRow, Merge, condensed_rows, linkage, row_edges};
@@ -31,6 +32,8 @@ pub struct Hierarchy {
     /// Their core distances, to which they add no mass of their own.
     guest_cores: Arc<[f64]>,
     pub(crate) smoothed: Option<Arc<Smoothed>>,
+    /// The last clusters that were selected without guidance, in a type that only that later stage knows.
+    pub(crate) unguided: Arc<Mutex<Option<Arc<dyn Any + Send + Sync>>>>,
     /// DBSCAN needs neither tree and a cut only the first, so each is built on first use.
     tree: Arc<OnceLock<Arc<SpanningTree>>>,
     condensed: Arc<OnceLock<CondensedTree>>,
@@ -64,6 +67,7 @@ impl Hierarchy {
             graph: graph.clone(),
             automatic: None,
             has_pile_cores,
+            unguided: Arc::default(),
             cores,
             tree,
             min_cluster_size,
@@ -120,7 +124,8 @@ impl Hierarchy {
         check_cluster_size(min_cluster_size)?;
         let same = min_cluster_size == self.min_cluster_size;
         let condensed = if same { self.condensed.clone() } else { Arc::default() };
-        Ok(Self { min_cluster_size, condensed, automatic: None, ..self.clone() })
+        let unguided = if same && self.automatic.is_none() { self.unguided.clone() } else { Arc::default() };
+        Ok(Self { min_cluster_size, condensed, automatic: None, unguided, ..self.clone() })
     }
 
     /// The graph that this came from.

@@ -13,7 +13,11 @@ impl Guidance<'_> {
         let distinct = self.constraints.map(Constraints::distinct).unwrap_or_default();
         let [must_link, cannot_link] = [distinct.must_link, distinct.cannot_link].map(|pairs| {
             let items = pairs.into_iter().map(|(a, b)| (rows.item_of_row[a], rows.item_of_row[b]));
-            items.filter(|&(a, b)| a != NONE && b != NONE).collect()
+            let mut items =
+                Vec::from_iter(items.map(|(a, b)| (a.min(b), a.max(b))).filter(|pair| pair.1 != NONE));
+            // The order of the rows must not decide that of any sum.
+            items.sort_unstable();
+            items
         });
         Ok(Known { counts, must_link, cannot_link })
     }

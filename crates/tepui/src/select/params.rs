@@ -16,10 +16,13 @@ choices! {
 }
 
 choices! {
-    /// How labels score a selection. Pairs, where given, are always scored as constraints.
+    /// How labels and pairs guide the clusters. All but the first score a selection from the tree, as in Gertrudes et al.
+    /// 2019, and always score pairs as constraints.
     Criterion as "criterion" {
-        /// The BCubed F-measure of the labelled rows.
+        /// Starts from the unguided clusters, and joins, splits or moves only what the labels and pairs concern.
         #[default]
+        Auto = "auto",
+        /// The BCubed F-measure of the labelled rows.
         BCubed = "bcubed",
         /// BCubed precision, which favours pure clusters.
         Precision = "precision",
@@ -45,9 +48,10 @@ pub struct Selection {
     pub n_clusters: Option<usize>,
     /// Gives each noise row the cluster that reaches it through the neighbour graph. Its strength stays 0.
     pub assign_noise: bool,
-    /// How labels score a selection.
+    /// How labels and pairs guide the clusters.
     pub criterion: Criterion,
-    /// The share of stability in a guided score, from 0 to 1. At 0 it only breaks ties.
+    /// The share of stability in a guided score, from 0 to 1. At 0 it only breaks ties. Above 0, the
+    /// automatic criterion is BCubed, since it has no score of its own to blend.
     pub stability_weight: f64,
 }
 
@@ -63,6 +67,11 @@ parameters!(Selection {
 });
 
 impl Selection {
+    /// Whether clusters are first chosen without guidance, and then changed to agree with it.
+    pub fn guides_afterwards(&self) -> bool {
+        self.criterion == Criterion::Auto && self.stability_weight == 0.0
+    }
+
     /// Whether a cluster may be this large.
     pub(crate) fn allows(&self, mass: f64) -> bool {
         self.max_cluster_size.is_none_or(|size| mass <= size as f64)

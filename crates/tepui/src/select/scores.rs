@@ -69,7 +69,7 @@ impl Known {
             let total = totals[class as usize];
             let [precision, recall, f] = bcubed_terms(members, labelled, total);
             unit * match criterion {
-                Criterion::BCubed => f,
+                Criterion::Auto | Criterion::BCubed => f,
                 Criterion::Precision => precision,
                 Criterion::Recall => recall,
                 // Must-links inside, and cannot-links to the outside, counted by class.

@@ -85,6 +85,14 @@ impl Table {
         Self { values, dim }
     }
 
+    /// `size` rows of a bell of deviation 1 around each centre, one centre after the other.
+    pub fn bells(centres: &[Vec<f64>], size: usize, rng: &mut SmallRng) -> Self {
+        let rows = centres.iter().flat_map(|centre| std::iter::repeat_n(centre, size));
+        let values =
+            rows.flatten().map(|centre| centre + (0..12).map(|_| rng.random::<f64>() - 0.5).sum::<f64>());
+        Self { values: values.collect(), dim: centres[0].len() }
+    }
+
     /// A table that suits the metric, and on which textbook arithmetic breaks ties as the crate does.
     pub fn for_metric(metric: Metric, n: usize, rng: &mut SmallRng) -> Self {
         let dim = pick(rng, &[1, 2, 3, 5, 9, 20, 33, 70]);

@@ -1,5 +1,8 @@
 //! What the summary says of how well the clusters meet what was asked for, and what to try next.
 
+use std::collections::BTreeMap;
+use std::iter::{repeat, repeat_n};
+
 use serde_json::json;
 use tepui::{Clustering, Constraints};
 
@@ -23,15 +26,17 @@ impl Options {
         let (violated, all) =
             (must_link.len() + cannot_link.len(), given.must_link.len() + given.cannot_link.len());
         summary.line("Violated", format!("{violated} of {}", counted(all, "constraint")));
-        for (kind, pairs) in [("must-link", must_link), ("cannot-link", cannot_link)] {
-            if !pairs.is_empty() {
-                summary.line(
-                    "",
-                    format!("{kind} {}", listed(pairs.iter().map(|pair| format!("{pair:?}")), SHOWN)),
-                );
-            }
+        let kinds = repeat_n("must-link", must_link.len()).chain(repeat("cannot-link"));
+        let causes = Vec::from_iter(clustering.obstacles().iter().map(ToString::to_string));
+        let mut by_cause = BTreeMap::<_, Vec<_>>::new();
+        for (cause, pair) in kinds.zip(&causes).zip(must_link.iter().chain(cannot_link)) {
+            by_cause.entry(cause).or_default().push(format!("{pair:?}"));
+        }
+        for ((kind, cause), pairs) in by_cause.into_iter().rev() {
+            summary.line("", format!("{kind} {}: {cause}", listed(pairs.into_iter(), SHOWN)));
         }
         summary.fact("violated", json!({"must_link": must_link, "cannot_link": cannot_link}));
+        summary.fact("violation_causes", causes);
     }
 
     /// Whether one cluster is the data's own answer, and not that of a count, a radius or guidance.
@@ -44,7 +49,11 @@ impl Options {
     pub(super) fn advise(&self, clustering: &Clustering, labels_are_empty: bool, summary: &mut Summary) {
         let found = clustering.clusters().len();
         if let Some(wanted) = self.selecting.n_clusters.filter(|&wanted| wanted != found) {
-            let advice = if found < wanted { "; a smaller --min-cluster-size may allow more" } else { "" };
+            let advice = match (found < wanted, clustering.score()) {
+                (true, _) => "; a smaller --min-cluster-size may allow more",
+                (false, Some(_)) => "; the labels or pairs may ask for more",
+                (false, None) => "",
+            };
             summary.warn(format!(
                 "no selection has {}; the nearest has {found}{advice}",
                 counted(wanted, "cluster")

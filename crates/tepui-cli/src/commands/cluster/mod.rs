@@ -12,7 +12,7 @@ use tepui::graph::CoreDistance;
 use tepui::job::Estimator;
 use tepui::{Clustering, Dbscan, Hissclu, Model, Size, Ssdpc};
 use tepui_explore::{Outcome, Start};
-use tepui_io::results::{Added, fitted, layer_columns, shown};
+use tepui_io::results::{Added, cluster_class_column, fitted, layer_columns, shown};
 use tepui_io::{ModelFile, NewColumn};
 
 pub use self::methods::describe_hdbscan;
@@ -175,12 +175,16 @@ impl Options {
             if !is_smoothed {
                 transforms.advise(noise as f64 / rows.labels.len() as f64, &input, &mut summary);
             }
+            // The methods that classify too have a column of their own for that.
+            let classes = cluster_class_column(&rows.labels, clustering.clusters(), &input.classes)
+                .filter(|_| matches!(file.model, Model::Clustering(_)));
             added = results::clusters(rows, clustering.clusters(), &input.classes, &mut summary);
             if self.layers || is_smoothed {
                 let layers = input.apply(|_, monitor| clustering.layers(monitor))?;
                 results::describe_layers(&layers, self.layers, &mut summary);
                 added.extend(layer_columns(layers).into_iter().filter(|_| self.layers));
             }
+            added.extend(classes);
             self.describe_guidance(clustering, input.guidance().constraints, &mut summary);
             self.advise(clustering, input.labels.is_some() && input.classes.is_empty(), &mut summary);
             if self.method == Method::Optics {

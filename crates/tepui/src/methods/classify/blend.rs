@@ -1,23 +1,24 @@
-//! The default classifier, which blends what each simpler method is good at.
+//! The graph's part in the default classifier, which blends what each simpler method is good at.
 //!
 //! 1. The labels diffuse over the neighbour graph, which is robust where classes overlap.
 //! 2. The result is sharpened, joined by the nearest labelled item, balanced, and smoothed once more.
 //! 3. The spanning tree votes where it sets a class clearly apart, which follows thin shapes.
 
+use std::sync::Arc;
+
 use super::purity::Purity;
-use super::smoother::{Float, Smoother, Steps};
 use super::table::{ClassTable, doubt, sum_to_one};
 use crate::data::{ClassCounts, NONE};
-use crate::graph::{Affinity, NeighbourLists, Space, SpanningTree};
-use crate::parallel::tabulate;
+use crate::graph::{
+    Affinity, CoreDistance, DensityGraph, Float, Level, NeighbourLists, PLAIN_NEIGHBOURS, SHORT, Smoother,
+    Space, SpanningTree, Steps, WIDE,
+};
+use crate::parallel::{indices_where, tabulate};
 use crate::{Monitor, Result};
 
-pub(crate) const BLEND_NEIGHBOURS: usize = 10;
-/// The shift and the steps of the wide first diffusion, and of the short second one.
-pub(super) const WIDE: (f64, Steps) = (0.02, Steps::Exactly(24));
-const SHORT: (f64, Steps) = (0.15, Steps::Exactly(6));
-/// An arc that its other end does not return mostly points at a hub or across a border.
-const ONE_WAY: f64 = 0.1;
+pub(crate) const BLEND_NEIGHBOURS: usize = PLAIN_NEIGHBOURS;
+/// The tree is asked about thin shapes, which a larger value would blur.
+pub(super) const BLEND_MIN_SAMPLES: usize = 2;
 const NEAREST_VOTE: f32 = 0.3;
 const TREE_VOTE: f64 = 3.0;
 /// A border with less than this mass behind it may be a wrong label's, and its vote counts for less.
@@ -27,37 +28,87 @@ const FULL_RIVAL: f64 = 15.0;
 const NEGLIGIBLE: f32 = 1e-3;
 const PER_HOP: f32 = 0.2;
 const LANES: usize = 16;
+/// A row beside a label is hardly likelier to be of a labelled class than its neighbours are, so cover is averaged.
+const COVER_STEPS: usize = 2;
 
-pub(super) fn graph(space: &Space, lists: &NeighbourLists) -> Affinity {
-    Affinity::tapered(space, lists, (BLEND_NEIGHBOURS, ONE_WAY), 3.0)
+/// What blending some labels needs, and so too any part of them.
+pub(super) struct Blender {
+    pub space: Space,
+    graph: Arc<Affinity>,
+    tree: Arc<SpanningTree>,
+    lists: Arc<NeighbourLists>,
+    /// For each item, the nearest of all the labelled ones.
+    nearest: Vec<u32>,
 }
 
-pub(crate) fn blend(
-    space: &Space,
-    lists: &NeighbourLists,
-    tree: &SpanningTree,
-    counts: &ClassCounts,
-    monitor: &Monitor,
-) -> Result<ClassTable> {
+pub(super) struct Blend {
+    pub table: ClassTable,
+    /// For each item, how well the labels reach it: the logarithm of the most that the first diffusion brought of any
+    /// class, smoothed over its neighbours. Only the order counts.
+    pub cover: Vec<f32>,
+}
+
+impl Blender {
+    pub fn of_graph(graph: &DensityGraph, counts: &ClassCounts, monitor: &Monitor) -> Result<Self> {
+        let tree = graph.level(BLEND_MIN_SAMPLES.min(graph.params().max_min_samples), monitor)?.tree;
+        let (space, lists) = (graph.space()?.clone(), graph.lists(BLEND_NEIGHBOURS, monitor)?);
+        Self { space, graph: graph.mutual_affinity(monitor)?, tree, lists, nearest: Vec::new() }
+            .with(counts, monitor)
+    }
+
+    pub fn of_space(space: Space, counts: &ClassCounts, monitor: &Monitor) -> Result<Self> {
+        let lists = Arc::new(space.neighbour_lists(BLEND_NEIGHBOURS, monitor)?);
+        let tree = Level::search(&space, &lists, BLEND_MIN_SAMPLES, CoreDistance::Knn, monitor)?.tree;
+        let graph = Affinity::mutual(&space, &lists).into();
+        Self { space, graph, tree, lists, nearest: Vec::new() }.with(counts, monitor)
+    }
+
+    fn with(self, counts: &ClassCounts, monitor: &Monitor) -> Result<Self> {
+        Ok(Self {
+            nearest: self.nearest_labelled(&counts.majority_of_each(self.space.len()), monitor)?,
+            ..self
+        })
+    }
+
+    /// For each item, the nearest that has a class, or `NONE`. Only those that know of none are searched for.
+    fn nearest_labelled(&self, class_of: &[u32], monitor: &Monitor) -> Result<Vec<u32>> {
+        let is_labelled = |item: &u32| class_of.get(*item as usize).is_some_and(|&class| class != NONE);
+        let mut nearest = tabulate(class_of.len(), |item| {
+            let own = [item as u32];
+            let neighbours = self.lists.of(item).iter().take(BLEND_NEIGHBOURS);
+            own.iter()
+                .chain(self.nearest.get(item))
+                .chain(neighbours)
+                .copied()
+                .find(is_labelled)
+                .unwrap_or(NONE)
+        });
+        let open = indices_where(nearest.len(), |item| nearest[item] == NONE);
+        if !open.is_empty() {
+            monitor.begin("nearest labels", open.len())?;
+            let labelled = indices_where(class_of.len(), |item| class_of[item] != NONE);
+            let found = self.space.nearest_to(&open, &labelled, monitor)?;
+            open.iter().zip(found).for_each(|(&item, found)| nearest[item as usize] = found);
+        }
+        Ok(nearest)
+    }
+}
+
+pub(super) fn blend(blender: &Blender, counts: &ClassCounts, monitor: &Monitor) -> Result<Blend> {
+    let Blender { space, graph, tree, .. } = blender;
     let (n, width) = (space.len(), counts.classes.len());
     let mut table = ClassTable::zeros(n, width)?;
-    monitor.begin("nearest labels", n)?;
-    let labelled = counts.majorities();
-    let nearest = space.nearest_among(&labelled.iter().map(|entry| entry.0).collect::<Vec<_>>(), monitor)?;
-    monitor.begin("weighing neighbours", 1)?;
-    let ((graph, hops), purity) = rayon::join(
-        || {
-            let graph = graph(space, lists);
-            let hops = graph.hops_from(counts);
-            (graph, hops)
-        },
-        || Purity::new(tree, counts, space.masses()),
-    );
-    let mut smoother = Smoother::<f32>::new(&graph, |_| false);
+    let class_of = counts.majority_of_each(n);
+    if !class_of.contains(&NONE) {
+        table.pin(counts);
+        return Ok(Blend { table, cover: vec![0.0; n] });
+    }
+    let nearest = blender.nearest_labelled(&class_of, &monitor.quiet())?;
+    let (hops, purity) =
+        rayon::join(|| graph.hops_from(counts), || Purity::new(tree, counts, space.masses()));
+    let mut smoother = Smoother::<f32>::new(graph);
     monitor.begin("diffusing labels", 2 * width)?;
 
-    let mut class_of = vec![NONE; n];
-    labelled.iter().for_each(|&(item, class)| class_of[item as usize] = class);
     for &(item, class, mass) in &counts.entries {
         let source = mass / counts.totals[class as usize] / smoother.degrees[item as usize].max(1e-6);
         table.values[item as usize * width + class as usize] = source as f32;
@@ -68,6 +119,7 @@ pub(crate) fn blend(
         .collect();
     smoother.floors = tabulate(n, |item| floors.get(hops[item] as usize).copied().unwrap_or(f32::TINY));
     smooth(&mut table, &smoother, WIDE, monitor)?;
+    let cover = cover(&table, graph, &hops);
     table.pin(counts);
     table.update(|item, row| {
         sum_to_one(row);
@@ -105,7 +157,22 @@ pub(crate) fn blend(
         }
     });
     table.pin(counts);
-    Ok(table)
+    Ok(Blend { table, cover })
+}
+
+/// See [`Blend::cover`]. Beyond the reach of the diffusion, it goes on falling with the edges to the nearest label.
+fn cover(diffused: &ClassTable, graph: &Affinity, hops: &[u32]) -> Vec<f32> {
+    let own = tabulate(hops.len(), |item| match diffused.row(item).iter().copied().fold(0.0, f32::max) {
+        0.0 => libm::logf(PER_HOP) * hops[item].min(1000) as f32 + libm::logf(NEGLIGIBLE * NEGLIGIBLE),
+        most => libm::logf(most),
+    });
+    (0..COVER_STEPS).fold(own, |cover, _| {
+        tabulate(cover.len(), |item| {
+            let sum: f64 = graph.of(item).iter().map(|arc| arc.1 * cover[arc.0 as usize] as f64).sum();
+            let degree = graph.degree(item);
+            if degree > 0.0 { (sum / degree) as f32 } else { cover[item] }
+        })
+    })
 }
 
 /// Smooths each column of the table in place, sixteen at a time.

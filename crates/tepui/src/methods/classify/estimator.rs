@@ -1,6 +1,7 @@
 //! The parameters of the classifiers, and their fit.
 
-use super::blend::{BLEND_NEIGHBOURS, blend};
+use super::auto::Pooled;
+use super::blend::{BLEND_MIN_SAMPLES, BLEND_NEIGHBOURS, Blender, blend};
 use super::expansion::expand;
 use super::harmonic::{BASELINE_NEIGHBOURS, MutualGraph, diffusion, gfhf, rmgt};
 use super::purity::Purity;
@@ -14,17 +15,15 @@ use crate::graph::footprint::SPREADING_BYTES;
 use crate::graph::{Affinity, CoreDistance, DensityGraph, GraphParams, Level, PLAIN_NEIGHBOURS};
 use crate::hierarchy::Hierarchy;
 use crate::params::{choices, parameters};
-use crate::{Monitor, Result};
+use crate::{Error, Monitor, Result};
 
 /// The paper's value for all of its methods.
 pub(crate) const MIN_SAMPLES: usize = 4;
-/// The default classifier asks the tree about thin shapes, which a larger value would blur.
-const BLEND_MIN_SAMPLES: usize = 2;
 
 choices! {
     /// How labels spread.
     Method as "method" {
-        /// Diffusion, the nearest label and the spanning tree, blended.
+        /// The graph and the features, weighed and calibrated by held-out labels.
         #[default]
         Auto = "auto",
         /// Diffusion over each row's ten nearest.
@@ -146,7 +145,11 @@ impl DensityGraph {
                     monitor,
                 );
             }
-            Method::Auto => self.blend(&counts, monitor)?,
+            Method::Auto => {
+                let pooled = Pooled::new(self, &counts, monitor)?;
+                let (table, rule) = (pooled.table(space, &counts)?, Rule::Pooled(Box::new(pooled)));
+                return Classification::new(self, labels, counts, table, rule, None, monitor);
+            }
             Method::Diffusion => {
                 let graph = Affinity::plain(space, &*self.lists(PLAIN_NEIGHBOURS, monitor)?);
                 diffusion(&graph, &counts, monitor)?
@@ -168,10 +171,13 @@ impl DensityGraph {
     /// classes are unsure, and in groups that have no label. `labels` may hold none at all.
     pub fn suggest(&self, labels: &Labels, count: usize, monitor: &Monitor) -> Result<Vec<usize>> {
         self.reserve_per_row(SPREADING_BYTES)?;
-        let (counts, lists) = (self.rows().class_counts(labels)?, self.lists(BLEND_NEIGHBOURS, monitor)?);
-        let beliefs = (counts.classes.len() > 1).then(|| self.blend(&counts, monitor)).transpose()?;
+        let counts = self.rows().class_counts(labels)?;
+        let beliefs =
+            || Ok::<_, Error>(blend(&Blender::of_graph(self, &counts, monitor)?, &counts, monitor)?.table);
+        let beliefs = (counts.classes.len() > 1).then(beliefs).transpose()?;
+        let graph = self.mutual_affinity(monitor)?;
         let labelled: Vec<u32> = counts.by_item().map(|entries| entries[0].0).collect();
-        let picks = suggest(self.space()?, &lists, &labelled, beliefs.as_ref(), count, monitor)?;
+        let picks = suggest(self.space()?, &graph, &labelled, beliefs.as_ref(), count, monitor)?;
         let first_rows = self.rows().first_rows(self.n_items());
         let rows = picks.into_iter().map(|item| first_rows[item as usize]);
         Ok(rows.filter(|&row| row != NONE).map(|row| row as usize).collect())
@@ -186,11 +192,6 @@ impl DensityGraph {
             );
         }
         Ok(counts)
-    }
-
-    fn blend(&self, counts: &ClassCounts, monitor: &Monitor) -> Result<ClassTable> {
-        let level = self.level(BLEND_MIN_SAMPLES.min(self.params().max_min_samples), monitor)?;
-        blend(self.space()?, &*self.lists(BLEND_NEIGHBOURS, monitor)?, &level.tree, counts, monitor)
     }
 
     /// Expands the labels, and returns with their table the hierarchy that new rows are placed in.

@@ -3,10 +3,10 @@
 //! Each is written with a symmetric Laplacian, and solved here in the equivalent random-walk form, which
 //! stays accurate for items whose weights are all tiny.
 
-use super::smoother::{Smoother, Steps};
 use super::table::{ClassTable, doubt, sum_to_one};
 use crate::data::{ClassCounts, NONE};
 use crate::graph::{Affinity, NeighbourLists, Space};
+use crate::graph::{Smoother, Steps};
 use crate::parallel::tabulate;
 use crate::{Monitor, Result};
 
@@ -117,7 +117,7 @@ fn labelled_mass(counts: &ClassCounts, n_items: usize) -> Vec<f64> {
 
 /// Solves `(1.02 I - D^-1/2 W D^-1/2) F = Y / N_c`.
 pub(crate) fn diffusion(graph: &Affinity, counts: &ClassCounts, monitor: &Monitor) -> Result<ClassTable> {
-    let smoother = Smoother::new(graph, |_| false);
+    let smoother = Smoother::new(graph);
     let source =
         |item: usize, class: usize, mass: f64| mass / counts.totals[class] / smoother.degrees[item].sqrt();
     solve_classes(&smoother, counts, DIFFUSION_SHIFT, monitor, source, |_, _| {})
@@ -126,7 +126,7 @@ pub(crate) fn diffusion(graph: &Affinity, counts: &ClassCounts, monitor: &Monito
 /// Gaussian fields and harmonic functions (Zhu et al. 2003), with class mass normalisation.
 pub(crate) fn gfhf(mutual: &MutualGraph, counts: &ClassCounts, monitor: &Monitor) -> Result<ClassTable> {
     let labelled = labelled_mass(counts, mutual.graph.len());
-    let smoother = Smoother::new(&mutual.graph, |item| labelled[item] > 0.0);
+    let smoother = Smoother::along(&mutual.graph, |item, _| labelled[item] == 0.0);
     let roots: Vec<f64> = smoother.degrees.iter().map(|degree| degree.sqrt()).collect();
     let source = |item: usize, _, mass: f64| (1.0 + BASELINE_SHIFT) * mass / labelled[item] / roots[item];
     solve_classes(&smoother, counts, BASELINE_SHIFT, monitor, source, |class, column| {
@@ -140,7 +140,7 @@ pub(crate) fn gfhf(mutual: &MutualGraph, counts: &ClassCounts, monitor: &Monitor
 /// Robust multi-class graph transduction (Liu and Chang 2009), which holds the classes to equal sizes.
 pub(crate) fn rmgt(mutual: &MutualGraph, counts: &ClassCounts, monitor: &Monitor) -> Result<ClassTable> {
     let (n, labelled) = (mutual.graph.len(), labelled_mass(counts, mutual.graph.len()));
-    let smoother = Smoother::new(&mutual.graph, |item| labelled[item] > 0.0);
+    let smoother = Smoother::along(&mutual.graph, |item, _| labelled[item] == 0.0);
     let ones = tabulate(n, |item| [if labelled[item] > 0.0 { 0.0 } else { 1.0 / smoother.degrees[item] }]);
     let slack = smoother.solve(&ones, BASELINE_SHIFT, Steps::UntilSettled, monitor)?;
     let total_slack = slack.as_flattened().iter().sum::<f64>().max(1e-300);

@@ -1,5 +1,7 @@
 //! A class and a confidence for every row, fitted or new.
 
+use super::audit::LabelAudit;
+use super::auto::Pooled;
 use super::blend::BLEND_NEIGHBOURS;
 use super::table::{ClassTable, doubt, sum_to_one};
 use crate::clustering::Clustering;
@@ -18,6 +20,8 @@ const FAMILIAR: f64 = 2.0;
 pub(crate) enum Rule {
     /// The weighted mean of its nearest items'.
     Neighbours,
+    /// The same on the graph alone, and then pooled with the models of the features.
+    Pooled(Box<Pooled>),
     /// That of the item where it joins the tree.
     Tree(Hierarchy),
     /// The same, but only if it joins one of the groups.
@@ -42,7 +46,7 @@ pub struct Classification {
 pub struct ClassPrediction {
     /// The class of each row, or -1.
     pub labels: Vec<i32>,
-    /// The share of that class in the row's distribution; 0 for an unknown row.
+    /// See [`Classification::confidences`].
     pub confidences: Vec<f32>,
     /// Rows by [classes](Classification::classes). An unknown row's distribution is uniform.
     pub distributions: Vec<f32>,
@@ -111,7 +115,8 @@ impl Classification {
         self.labels_of(&self.beliefs())
     }
 
-    /// The share of that class in each fitted row's distribution; 0 for an unknown row.
+    /// The share of that class in each fitted row's distribution; 0 for an unknown row. The default method multiplies it by
+    /// the chance that the row's class has a label at all, which makes it the chance of being right.
     pub fn confidences(&self) -> Vec<f32> {
         confidences_of(&self.beliefs())
     }
@@ -119,6 +124,13 @@ impl Classification {
     /// Fitted rows by classes. An unknown row's distribution is uniform.
     pub fn distributions(&self) -> Result<Vec<f32>> {
         self.distributions_of(&self.beliefs())
+    }
+
+    /// Rates the given labels, as [`DensityGraph::audit`] does. The method that classified the rows plays no part.
+    pub fn audit(&self, monitor: &Monitor) -> Result<LabelAudit> {
+        let mut labels = vec![-1; self.graph.n_rows()];
+        self.given.iter().for_each(|&(row, class)| labels[row as usize] = self.classes[class as usize]);
+        self.graph.audit(&labels, monitor)
     }
 
     /// Classifies new rows. A row equal to a fitted one takes that row's distribution, and one far from
@@ -152,8 +164,9 @@ impl Classification {
         table.update(|row, target| match beliefs[row] {
             Belief::Given(class) => target[class as usize] = 1.0,
             Belief::Spread(shares) if shares.iter().any(|&share| share > 0.0) => {
-                // With one class, the doubt shows in the confidence alone.
-                target.copy_from_slice(if width == 1 { &[1.0] } else { shares });
+                // The chance of a class with no label shows in the confidence alone.
+                target.copy_from_slice(shares);
+                sum_to_one(target);
             }
             Belief::Spread(_) => target.fill(1.0 / width as f32),
         });
@@ -184,7 +197,7 @@ impl Classification {
                 let start = |_| Nearest::new(BLEND_NEIGHBOURS);
                 let found =
                     space.search(Queries::New(points), ids, monitor, start, |_, nearest| nearest.finish())?;
-                table.update(|at, row| self.average(&found[at], row, trust));
+                table.update(|at, row| self.average((points, ids[at]), &found[at], row, trust));
                 return Ok(table);
             }
         };
@@ -201,7 +214,13 @@ impl Classification {
         Ok(table)
     }
 
-    fn average(&self, nearest: &[(f64, u32)], row: &mut [f32], trust: impl Fn(u32, f64) -> f32) {
+    fn average(
+        &self,
+        (points, point): (&Points, u32),
+        nearest: &[(f64, u32)],
+        row: &mut [f32],
+        trust: impl Fn(u32, f64) -> f32,
+    ) {
         let scale = self.graph.scale();
         let mut weights: Vec<f64> =
             nearest.iter().map(|near| scale.expand(near.0)).take_while(|d| d.is_finite()).collect();
@@ -210,12 +229,19 @@ impl Classification {
             Some(0.0) => row.copy_from_slice(self.table.row(nearest[0].1 as usize)),
             Some(distance) => {
                 Affinity::taper(&mut weights, PLAIN_STEEPNESS);
-                for (near, weight) in nearest.iter().zip(weights) {
-                    row.iter_mut()
-                        .zip(self.table.row(near.1 as usize))
-                        .for_each(|(sum, share)| *sum += weight as f32 * share);
+                let pooled = if let Rule::Pooled(pooled) = &self.rule { Some(pooled) } else { None };
+                let table = pooled.map_or(&self.table, |pooled| &pooled.graph_shares);
+                let neighbours =
+                    || nearest.iter().zip(&weights).map(|(near, &weight)| (near.1 as usize, weight as f32));
+                for (item, weight) in neighbours() {
+                    row.iter_mut().zip(table.row(item)).for_each(|(sum, share)| *sum += weight * share);
                 }
                 sum_to_one(row);
+                if let Some(Pooled { known, pool, .. }) = pooled.map(Box::as_ref) {
+                    let sum: f32 = neighbours().map(|(item, weight)| weight * known[item]).sum();
+                    let mean = sum / neighbours().map(|neighbour| neighbour.1).sum::<f32>();
+                    pool.apply(points, point as usize, row, mean.min(1.0));
+                }
                 doubt(row, trust(nearest[0].1, distance));
             }
         }

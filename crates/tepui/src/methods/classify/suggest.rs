@@ -1,10 +1,7 @@
 //! The items most worth labelling next: where much mass is uncertain and no label is near.
 
-use super::blend;
-use super::blend::WIDE;
-use super::smoother::{Smoother, Steps};
-use super::table::ClassTable;
-use crate::graph::{NeighbourLists, Space};
+use super::table::{ClassTable, top_two};
+use crate::graph::{Affinity, Smoother, Space, Steps, WIDE};
 use crate::parallel::tabulate;
 use crate::{Monitor, Result};
 
@@ -17,14 +14,14 @@ const HALF_COVERED: f32 = 0.3;
 /// `beliefs` is the current classification, if there are two classes to be unsure between.
 pub(crate) fn suggest(
     space: &Space,
-    lists: &NeighbourLists,
+    graph: &Affinity,
     labelled: &[u32],
     beliefs: Option<&ClassTable>,
     count: usize,
     monitor: &Monitor,
 ) -> Result<Vec<u32>> {
-    let (n, graph) = (space.len(), blend::graph(space, lists));
-    let smoother = Smoother::<f32>::new(&graph, |_| false);
+    let n = space.len();
+    let smoother = Smoother::<f32>::new(graph);
     let degree = |item: usize| smoother.degrees[item].max(1e-6);
     let (volume, heaviest) =
         ((0..n).map(degree).sum::<f64>(), space.masses().iter().copied().fold(0.0, f64::max));
@@ -37,9 +34,7 @@ pub(crate) fn suggest(
         smoother.solve(&sources, WIDE.0, WIDE.1, monitor)
     };
     let need = tabulate(n, |item| {
-        let top_two = |top: (f32, f32), &share: &f32| (top.0.max(share), top.1.max(share.min(top.0)));
-        let (first, second) =
-            beliefs.map_or((0.0, 0.0), |table| table.row(item).iter().fold((0.0, 0.0), top_two));
+        let (first, second) = beliefs.map_or((0.0, 0.0), |table| top_two(table.row(item), 0.0));
         (space.masses()[item] / heaviest) as f32 * (1.05 - first + second)
     });
     // A well-connected item passes its label on further.

@@ -6,7 +6,8 @@ use crate::data::ClassCounts;
 use crate::parallel::{RUN, runs};
 use crate::{Result, memory};
 
-/// Items by classes. A row of zeros means that no label reaches the item.
+/// Items by classes. A row of zeros means that no label reaches the item. What a row
+/// lacks of 1 is the chance of a class that has no label.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct ClassTable {
     pub width: usize,
@@ -76,13 +77,36 @@ pub(crate) fn sum_to_one(row: &mut [f32]) {
     }
 }
 
-/// Moves a distribution towards the uniform one, keeping the share `trust`. With one class there is no
+/// Moves a row towards the uniform one of the same sum, keeping the share `trust`. With one class there is no
 /// other to doubt it with, so its share just falls below 1.
 pub(crate) fn doubt(row: &mut [f32], trust: f32) {
-    let uniform = 1.0 / row.len() as f32;
+    let uniform = row.iter().sum::<f32>().min(1.0) / row.len() as f32;
     match row {
         [only] => *only *= trust,
         _ if row.iter().all(|&value| value == 0.0) => {}
         _ => row.iter_mut().for_each(|value| *value = trust * *value + (1.0 - trust) * uniform),
     }
+}
+
+/// Turns scores into shares in proportion to `exp(sharpness * score)`.
+pub(super) fn softmax(scores: &mut [f32], sharpness: f32) {
+    let best = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    // Most classes have no support at all, and so the same score.
+    let (mut last_score, mut last_share) = (best, 1.0);
+    for score in scores.iter_mut() {
+        if *score != last_score {
+            (last_score, last_share) = (*score, libm::expf((sharpness * (*score - best)).max(-60.0)));
+        }
+        *score = last_share;
+    }
+    sum_to_one(scores);
+}
+
+/// The largest two values, or `least` for those that are missing.
+pub(super) fn top_two<T: Copy + PartialOrd>(values: &[T], least: T) -> (T, T) {
+    values.iter().fold((least, least), |(first, second), &value| match value {
+        _ if value > first => (value, first),
+        _ if value > second => (first, value),
+        _ => (first, second),
+    })
 }

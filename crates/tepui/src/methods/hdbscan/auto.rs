@@ -11,8 +11,8 @@ use crate::{Monitor, Result};
 impl DensityGraph {
     /// The hierarchy for sizes that may be [`Size::Auto`]. With two fixed sizes it is just [`hierarchy`](Self::hierarchy).
     ///
-    /// Otherwise it is [automatic](Hierarchy::is_automatic), unless labels or pairs are to select among its nodes. The
-    /// sizes are then those whose selection scores best.
+    /// Otherwise it is [automatic](Hierarchy::is_automatic), unless labels or pairs are to select among its nodes by
+    /// one of the paper's criteria. The sizes are then those whose selection scores best.
     pub fn best_hierarchy(
         &self,
         min_samples: Size,
@@ -28,7 +28,7 @@ impl DensityGraph {
         min_samples.fixed().map_or(Ok(()), |samples| self.check_min_samples(samples))?;
         min_cluster_size.fixed().map_or(Ok(()), check_cluster_size)?;
         let known = self.known(guidance)?;
-        if !known.is_empty() {
+        if !known.is_empty() && !selection.guides_afterwards() {
             return self.best_of_ladder(min_samples, min_cluster_size, selection, known, monitor);
         }
         // A bubble counts as one row, and so does a row of a typical weight, if that is below 1.

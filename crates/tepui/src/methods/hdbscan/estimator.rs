@@ -5,7 +5,9 @@ use super::size::Size;
 use super::smoothed::Smooth;
 use crate::clustering::{Clustering, assigning};
 use crate::data::{Data, Guidance, Metric};
-use crate::graph::{CoreDistance, DensityGraph, FEWEST_ROWS, GROUP_NEIGHBOURS, GraphParams};
+use crate::graph::{
+    CoreDistance, DensityGraph, FEWEST_ROWS, GROUP_NEIGHBOURS, GraphParams, PLAIN_NEIGHBOURS,
+};
 use crate::hierarchy::{Hierarchy, check_cluster_size};
 use crate::methods::smoothing::{GraphSmoothing, check_components};
 use crate::params::parameters;
@@ -105,10 +107,13 @@ impl Hdbscan {
         }
         let min_samples = self.min_samples.unwrap_or(self.min_cluster_size);
         let mut params = self.graph_params();
-        if min_samples == Size::Auto && guidance.labels.is_none() && guidance.constraints.is_none() {
+        let is_guided = guidance.labels.is_some() || guidance.constraints.is_some();
+        let guides_afterwards = is_guided && self.selection.guides_afterwards();
+        if min_samples == Size::Auto && (guides_afterwards || !is_guided) {
             params.max_min_samples = FEWEST_ROWS;
         }
-        let graph = DensityGraph::prepare(data, &params, self.neighbours(), monitor)?;
+        let neighbours = self.neighbours().max(if guides_afterwards { PLAIN_NEIGHBOURS } else { 0 });
+        let graph = DensityGraph::prepare(data, &params, neighbours, monitor)?;
         let hierarchy =
             graph.best_hierarchy(min_samples, self.min_cluster_size, &self.selection, guidance, monitor)?;
         hierarchy.clusters(&self.selection, guidance, monitor)

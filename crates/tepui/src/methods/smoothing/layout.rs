@@ -69,7 +69,7 @@ fn settle<const N: usize>(graph: &Affinity, dim: usize, monitor: &Monitor) -> Re
     let (n, starts) = (graph.len(), graph.starts());
     let arcs = graph.map(|item| {
         let degree = graph.degree(item);
-        move |weight| (weight / degree) as f32
+        move |_, weight| (weight / degree) as f32
     });
     let draw =
         |round: usize, item: usize, index: usize| mix(mix(round as u64 + 1, item as u64), index as u64) >> 32;

@@ -9,18 +9,21 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::graph::Affinity;
+use super::affinity::Affinity;
 use crate::parallel::{RUN, runs, tabulate};
 use crate::simd::{CACHE_LINE, LOOK_AHEAD, aligned, prefetch, vectorized};
 use crate::{Monitor, Result};
 
+/// The shift and the steps of a diffusion that carries labels far, and of one that only smooths a result.
+pub(crate) const WIDE: (f64, Steps) = (0.02, Steps::Exactly(24));
+pub(crate) const SHORT: (f64, Steps) = (0.15, Steps::Exactly(6));
 const ITEMS_PER_TASK: usize = 1024;
 /// An item sleeps until it or a neighbour has held a value, and is spreading once it has woken its neighbours.
 const ASLEEP: u8 = 0;
 const AWAKE: u8 = 1;
 const SPREADING: u8 = 2;
 
-pub(super) trait Float:
+pub(crate) trait Float:
     Copy + Default + Send + Sync + PartialOrd + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
     const ZERO: Self;
@@ -47,13 +50,13 @@ impl Float for f64 {
 
 /// How long to iterate.
 #[derive(Clone, Copy)]
-pub(super) enum Steps {
+pub(crate) enum Steps {
     Exactly(usize),
     /// To about twelve digits, and for as long as the values still reach new items.
     UntilSettled,
 }
 
-pub(super) struct Smoother<'a, T> {
+pub(crate) struct Smoother<'a, T> {
     starts: &'a [usize],
     arcs: Vec<(u32, T)>,
     pub degrees: Vec<f64>,
@@ -62,12 +65,18 @@ pub(super) struct Smoother<'a, T> {
 }
 
 impl<'a, T: Float> Smoother<'a, T> {
-    /// An item that is `held` takes nothing from its neighbours, so its value is `b / (1 + shift)`.
-    pub fn new(graph: &'a Affinity, held: impl Fn(usize) -> bool + Sync) -> Self {
+    pub fn new(graph: &'a Affinity) -> Self {
+        Self::along(graph, |_, _| true)
+    }
+
+    /// An item takes values only from the neighbours for which `is_open(item, neighbour)`. With none, its value is
+    /// `b / (1 + shift)`.
+    pub fn along(graph: &'a Affinity, is_open: impl Fn(usize, usize) -> bool + Sync) -> Self {
         let degrees = tabulate(graph.len(), |item| graph.degree(item).max(1e-150));
+        let is_open = &is_open;
         let arcs = graph.map(|item| {
-            let scale = if held(item) { 0.0 } else { 1.0 / degrees[item] };
-            move |weight| T::from(weight * scale)
+            let scale = 1.0 / degrees[item];
+            move |other, weight| if is_open(item, other as usize) { T::from(weight * scale) } else { T::ZERO }
         });
         Self { starts: graph.starts(), arcs, floors: vec![T::TINY; degrees.len()], degrees }
     }
