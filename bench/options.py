@@ -22,6 +22,8 @@ SUITES = (
     "guidance",
     "few-labels",
     "labels-time",
+    "mixed",
+    "tables-time",
 )
 #: Suites for a machine with a GPU or with many cores, which run only when named.
 LARGE = ("gpu", "scaling")

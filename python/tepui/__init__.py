@@ -23,14 +23,20 @@ __all__ = [
     "DensityPeaks",
     "Explorer",
     "GraphSmoothing",
+    "GroupedModel",
     "GuidedHDBSCAN",
     "Hierarchy",
     "Sweep",
+    "TableResult",
+    "classify",
+    "cluster",
     "compat",
     "explore",
     "load",
     "metrics",
     "outlier_scores",
+    "outliers",
+    "predict",
     "summarise",
 ]
 
@@ -49,7 +55,8 @@ if TYPE_CHECKING:
     from ._guided import GuidedHDBSCAN
     from ._hdbscan import HDBSCAN
     from ._hierarchy import Hierarchy
-    from ._loading import load
+    from ._jobs import TableResult, classify, cluster, outliers, predict
+    from ._loading import GroupedModel, load
     from ._outliers import outlier_scores
     from ._peaks import SSDPC, DensityPeaks
     from ._sweep import Sweep
@@ -66,6 +73,7 @@ else:
         "DensityPeaks": "_peaks",
         "Explorer": "_explorer",
         "GraphSmoothing": "_transformers",
+        "GroupedModel": "_loading",
         "GuidedHDBSCAN": "_guided",
         "HDBSCAN": "_hdbscan",
         "HISSCLU": "_classifiers",
@@ -74,9 +82,14 @@ else:
         "SSDBSCAN": "_classifiers",
         "SSDPC": "_peaks",
         "Sweep": "_sweep",
+        "TableResult": "_jobs",
+        "classify": "_jobs",
+        "cluster": "_jobs",
         "explore": "_explorer",
         "load": "_loading",
         "outlier_scores": "_outliers",
+        "outliers": "_jobs",
+        "predict": "_jobs",
         "summarise": "_bubbles",
     }
 

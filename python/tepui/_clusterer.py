@@ -6,6 +6,7 @@ from sklearn.base import ClusterMixin
 
 from ._clustering import Clustering, Prediction, TopMemberships
 from ._estimator import Estimator, fitted
+from ._frames import TableLike
 from ._hierarchy import Hierarchy
 from ._types import Codes, Floats, Indices, LabelsLike, MatrixLike
 
@@ -93,6 +94,10 @@ class Clusterer(GuidableClusterMixin, Estimator[Clustering]):
         """Return the cluster of each new row in each layer. For the fitted rows that is ``layers_``."""
         clustering, matrix = self._ask(X)
         return clustering.predict_layers(matrix)
+
+    def describe(self, table: TableLike = None, *, text: Any = None, layers: bool = False) -> TableLike:
+        """Return a line for each cluster, with what sets it apart. See `Clustering.describe`."""
+        return self._fitted.describe(table, text=text, layers=layers)
 
     def place(self, X: MatrixLike) -> Prediction:
         """Return the labels, strengths and outlier scores of new rows. See `Clustering.place`."""

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from . import _hierarchy, _native
 from ._bubbles import approximation
+from ._description import describe
+from ._frames import TableLike
 from ._labels import as_numbers
 from ._messages import warn_of_missing
 from ._result import Result
@@ -161,6 +163,25 @@ class Clustering(Result[_native.Clustering]):
     def predict_layers(self, X: MatrixLike) -> list[Codes]:
         """Return the cluster of each new row in each of the `layers`, finest first."""
         return self._core.layers(self._context.runner, self._context.read(X))[0]
+
+    def describe(self, table: TableLike = None, *, text: Any = None, layers: bool = False) -> TableLike:
+        """Return a line for each cluster: its size, its typical rows, and what sets it apart.
+
+        Parameters
+        ----------
+        table : path, data frame or array, optional
+            The fitted rows, with any other columns. Without it, no column is compared.
+        text : str or sequence of str, optional
+            The column of texts to take words from, or the texts themselves.
+        layers : bool, default=False
+            Whether the clusters of every layer get a line.
+
+        Returns
+        -------
+        data frame
+            The columns that the command's ``--describe`` writes.
+        """
+        return describe(self, table, text, layers)
 
     def place(self, X: MatrixLike) -> Prediction:
         """Find the labels, strengths and outlier scores of new rows.

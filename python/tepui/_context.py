@@ -23,6 +23,10 @@ class Runner(NamedTuple):
     device: str = "cpu"
 
 
+class Prepared(np.ndarray[Any, Any]):
+    """Rows that the commands' reader has brought into the form of the fitted ones."""
+
+
 @dataclass
 class Context:
     """The settings, names, scaling and transformers that a result passes on to those derived from it."""
@@ -40,10 +44,17 @@ class Context:
     carried: dict[str, Any] = field(default_factory=dict)
     device: str = "cpu"
     unknown: Unknown = "auto"
+    #: Whether new rows go through the commands' own reader, as they must where they hold categories or times.
+    reads_tables: bool = False
 
     @property
     def runner(self) -> Runner:
         return Runner(self.n_jobs, Reporter() if self.verbose else None, self.device)
+
+    @property
+    def preparation(self) -> dict[str, Any]:
+        """What the command line fitted to a table's columns, if anything."""
+        return self.carried.get("preparation") or {}
 
     def check_columns(self, X: MatrixLike) -> None:
         names = column_names(X)
@@ -70,6 +81,12 @@ class Context:
 
     def read(self, X: MatrixLike, sample_weight: ArrayLike | None = None) -> Table:
         """Bring new rows into the form of the fitted ones."""
+        if isinstance(X, Prepared):
+            return as_table(np.asarray(X), sample_weight)
+        if self.preparation.get("encoding"):
+            raise ValueError(
+                "this model encodes categories or times; ask its estimator, or use tepui.predict"
+            )
         self.check_columns(X)
         matrix = as_matrix(X)
         if self.scaling and matrix.shape[1] == len(self.scaling[0]):
@@ -107,6 +124,7 @@ class Context:
             scaling=scaling,
             transformers=transformers,
             carried=info,
+            reads_tables=any((info.get("preparation") or {}).get(part) for part in ("kinds", "encoding")),
             unknown={None: "auto", "": None}.get(info["unknown"], info["unknown"]),
         )
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from . import _native
 from ._clusterer import Clusterer
 from ._clustering import Clustering
 from ._estimator import fitted
@@ -19,8 +20,8 @@ class DBSCAN(Clusterer):
 
     Parameters
     ----------
-    eps : float, default=0.5
-        The radius of a row's neighbourhood.
+    eps : float or str, default=0.5
+        The radius of a row's neighbourhood. Under haversine it is in radians, or a text such as ``"200m"``.
     min_samples : int, default=5
         The rows, itself included, that a core row has within ``eps``.
     p : float, optional
@@ -33,7 +34,7 @@ class DBSCAN(Clusterer):
 
     def __init__(
         self,
-        eps: float = 0.5,
+        eps: float | str = 0.5,
         *,
         min_samples: int = 5,
         metric: str = "euclidean",
@@ -64,7 +65,7 @@ class DBSCAN(Clusterer):
         """Cluster the rows. The arguments are those of `HDBSCAN.fit`."""
         self._rows_ = self._fit(X, sample_weight, "DBSCAN")
         # The parameter may be changed after the fit.
-        self._eps_ = self.eps
+        self._eps_ = self._radius()
         return self
 
     @fitted
@@ -72,13 +73,16 @@ class DBSCAN(Clusterer):
         """The core rows."""
         return np.flatnonzero(self.hierarchy_.core_distances <= self._eps_)
 
+    def _radius(self) -> float:
+        return _native.dbscan_radius(vars(self))
+
     def _extra(self) -> dict[str, Any]:
         return {"eps": self._eps_}
 
     @classmethod
     def _restore(cls, result: Clustering, params: dict[str, Any], extra: dict[str, Any]) -> Self:
         model = super()._restore(result, params, extra)
-        model._eps_ = float(extra.get("eps", model.eps))
+        model._eps_ = float(extra["eps"]) if "eps" in extra else model._radius()
         return model
 
     @fitted
@@ -102,8 +106,8 @@ class OPTICS(Clusterer):
     min_samples : int or float, default=5
         The number of rows, itself included, that a row's core distance reaches. A float up to 1 is a share
         of the rows, counted with their weights, here and for ``min_cluster_size``.
-    eps : float, optional
-        The height at which the plot is cut.
+    eps : float or str, optional
+        The height at which the plot is cut. It may have a unit, as in `DBSCAN`.
     min_cluster_size : int or float, optional
         The fewest rows that make a cluster. By default ``min_samples`` for valleys, and no limit for a cut.
     metric, metric_params, n_jobs, assign_noise, verbose, device
@@ -114,7 +118,7 @@ class OPTICS(Clusterer):
         self,
         *,
         min_samples: float = 5,
-        eps: float | None = None,
+        eps: float | str | None = None,
         min_cluster_size: float | None = None,
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,

@@ -11,7 +11,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import validate_data
 
 from . import _native
-from ._context import Context
+from ._context import Context, Prepared
+from ._frames import in_memory, source_of
 from ._labels import NOTHING_KNOWN, Known
 from ._messages import say, warn_of_missing
 from ._result import Result
@@ -67,8 +68,13 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         path : str or path
             The file to write. It is replaced whole or not at all.
         """
+        self._fitted._save(path, self._saved()[2])
+
+    def _saved(self) -> "_native.Saved":
+        """Return the parts of its model file."""
         result = self._fitted
-        result._save(path, result._context.describe(*self._saved_as(), **self._extra()))
+        info = result._context.describe(*self._saved_as(), **self._extra())
+        return result._context.transformers, result._core, info
 
     def _params(self, n_rows: int) -> dict[str, Any]:
         """Return the parameters for the core, which passes over those that it does not know."""
@@ -95,6 +101,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         estimator.n_features_in_ = (first.graph or first).n_columns
         if result._context.columns:
             estimator.feature_names_in_ = np.array(result._context.columns, object)
+            estimator.n_features_in_ = len(result._context.columns)
         return estimator
 
     @property
@@ -148,12 +155,22 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
 
     def _ask(self, X: MatrixLike) -> tuple[Fitted, MatrixLike]:
         """Check new rows against the fitted columns. Return the result to ask, and the rows as a matrix."""
-        result, matrix = self._fitted, as_matrix(X)
+        result = self._fitted
+        if result._context.reads_tables:
+            return result, self._prepared(X)
+        matrix = as_matrix(X)
         if result._context.columns and column_names(X):
             result._context.check_columns(X)
         elif type(X) is not np.ndarray or matrix.shape[1] != self.n_features_in_ or result._context.columns:
             validate_data(self, X, reset=False, skip_check_array=True)
-        return result, matrix
+        fills = result._context.preparation.get("filling") and isinstance(matrix, np.ndarray)
+        return result, self._prepared(X) if fills and np.isnan(matrix).any() else matrix
+
+    def _prepared(self, X: MatrixLike) -> Prepared:
+        """Read new rows as ``tepui predict`` does."""
+        source = source_of(in_memory(X))
+        values, n_columns = _native.prepared_rows(self._fitted._context.runner, source, self._saved())
+        return values.reshape(-1, n_columns).view(Prepared)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """In a notebook, show what was found, where scikit-learn would show the parameters."""

@@ -8,11 +8,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _native
 from ._clustering import Clustering
 from ._context import Context
+from ._frames import Cells, cells_of
 from ._labels import decode, is_blank, read_guidance
 from ._messages import say, warn_of_missing
 from ._table import Table, as_matrix, as_table, column_names
@@ -21,14 +22,12 @@ from ._types import Classes, Floats, LabelsLike, MatrixLike, Path, Size, Smooth,
 #: A wider ``X`` is an embedding, whose columns would tell nothing in a row's card.
 _MAX_SHOWN_FEATURES = 32
 
-_Column = NDArray[Any] | list[str | None]
-
 
 class Shown(NamedTuple):
     """What the page shows of the rows."""
 
     title: str
-    columns: list[tuple[str, _Column]]
+    columns: list[tuple[str, Cells]]
     features: list[str]
     coordinates: list[tuple[str, Floats]] | None
     classes: list[str]
@@ -174,7 +173,7 @@ def explore(
     rows = as_table(matrix, sample_weight, distances=metric == "precomputed")
     known, classes = read_guidance(y, must_link, cannot_link, unknown)
     features = {} if metric == "precomputed" else _features(matrix, context.columns)
-    columns = {name: _column(values) for name, values in (_columns_of(table) | features).items()}
+    columns = {name: cells_of(values) for name, values in (_columns_of(table) | features).items()}
     labels = [] if classes is None else [_text(label) for label in classes.tolist()]
     marker = None if unknown == "auto" else "" if is_blank(unknown) else _text(unknown)
     shown = Shown(title, list(columns.items()), list(features), _axes(coordinates), labels, marker)
@@ -218,18 +217,6 @@ def _columns_of(table: Any) -> dict[str, Any]:
     if not isinstance(table, dict) and not hasattr(table, "columns"):
         raise ValueError('table must be a data frame or a dict of columns, such as {"text": texts}')
     return {str(name): table[name] for name in getattr(table, "columns", table)}
-
-
-def _column(values: Any) -> _Column:
-    # An array of strings would give every row the room of the longest.
-    is_text = isinstance(values, list) and any(isinstance(value, str) for value in values)
-    array = np.asarray(values, object if is_text else None)
-    if array.ndim == 1 and array.dtype.kind in "biuf" and array.dtype != np.uint64:
-        return np.ascontiguousarray(array, np.float64 if array.dtype.kind == "f" else np.int64)
-    return [
-        None if value is None or (isinstance(value, float) and np.isnan(value)) else str(value)
-        for value in array
-    ]
 
 
 def _axes(coordinates: MatrixLike | None) -> list[tuple[str, Floats]] | None:

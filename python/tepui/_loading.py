@@ -11,6 +11,7 @@ from ._clustering import Clustering
 from ._context import Context, Runner
 from ._dbscan import DBSCAN, OPTICS
 from ._estimator import Estimator
+from ._frames import TableLike, frame_of, in_memory, source_of
 from ._graph import DensityGraph
 from ._guided import GuidedHDBSCAN
 from ._hdbscan import HDBSCAN
@@ -21,6 +22,41 @@ from ._sweep import Sweep
 from ._transformers import ConstraintProjection, GraphSmoothing
 from ._types import Path
 
+
+class GroupedModel(Result[_native.Grouped]):
+    """A model for each group of rows, as ``by=`` and ``--by`` fit them."""
+
+    @property
+    def by(self) -> str:
+        """The column that names each row's group."""
+        return str(self._context.carried["by"]["column"])
+
+    @property
+    def groups(self) -> list[str]:
+        """Its values in the fitted rows."""
+        return list(self._context.carried["by"]["names"])
+
+    def predict(self, table: TableLike) -> Any:
+        """Return each new row's class, or else its cluster or outlier score, by the model of its group.
+
+        It is missing for a row of a new group. `tepui.predict` gives all the columns.
+        """
+        outcome = _native.run_job(
+            self._context.runner, "predict", source_of(in_memory(table)), self._saved(), []
+        )
+        columns = {column[0]: column for column in outcome.added()}
+        name = next(name for name in ("predicted", "cluster", "outlier_score") if name in columns)
+        return frame_of([columns[name]], table)[name]
+
+    def _description(self) -> str:
+        return json.dumps(self._context.carried)
+
+    def __repr__(self) -> str:
+        return (
+            f"GroupedModel({self._context.carried['estimator']} for {len(self.groups):,} values of {self.by})"
+        )
+
+
 _RESULTS: dict[type, type[Result[Any]]] = {
     _native.Graph: Result,
     _native.Hierarchy: Hierarchy,
@@ -30,6 +66,7 @@ _RESULTS: dict[type, type[Result[Any]]] = {
     _native.Sweep: Sweep,
     _native.Peaks: Peaks,
     _native.Transformer: Result,
+    _native.Grouped: GroupedModel,
 }
 _ESTIMATORS: dict[str, type[Estimator[Any]]] = {
     kind.__name__: kind
@@ -58,23 +95,38 @@ def load(path: Path) -> Any:
 
     Returns
     -------
-    estimator, Hierarchy, Clustering, Classification or Sweep
-        What was saved. If the command line scaled, projected or smoothed its rows, new ones are
-        treated in the same way.
+    estimator, GroupedModel, Hierarchy, Clustering, Classification or Sweep
+        What was saved. If the command line filled, scaled, encoded, projected or smoothed its rows,
+        new ones are treated in the same way.
 
     Raises
     ------
     ValueError
         If the file is not a model, is damaged, or is from a newer version.
     """
-    transformers, core, description = _native.load(Runner(), path)
+    return restore(*_native.load(Runner(), path))
+
+
+def restore(
+    transformers: list[_native.Transformer],
+    core: "_native.Fitted",
+    description: str,
+    *,
+    reads_tables: bool = False,
+    n_jobs: int | None = None,
+) -> Any:
+    """Return the object for the parts of a model file. See `Context.reads_tables`."""
     info = json.loads(description)
-    result = _RESULTS[type(core)](core, Context.from_description(info, transformers))
+    context = Context.from_description(info, transformers)
+    context.reads_tables |= reads_tables
+    context.n_jobs = n_jobs
+    result = _RESULTS[type(core)](core, context)
     estimator = _estimator_of(core, info["estimator"])
     fits = estimator and (estimator._result_type is type(result) or isinstance(core, _native.Stream))
     if estimator is None or not fits:
         return result
-    return estimator._restore(result, _with_infinities(info["params"]), info["extra"])
+    params = _with_infinities(info["params"]) | ({"n_jobs": n_jobs} if n_jobs else {})
+    return estimator._restore(result, params, info["extra"])
 
 
 def _estimator_of(core: "_native.Fitted", name: str) -> type[Estimator[Any]] | None:

@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._clusterer import GuidableClusterMixin
+from ._description import describe
 from ._estimator import Estimator, fitted
+from ._frames import TableLike
 from ._labels import Known, read_guidance, require_guidance
 from ._messages import warn, warn_of_missing
 from ._result import Result
@@ -141,6 +143,10 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
         self.set_params(**changes)
         self._warn_of_count()
         return self
+
+    def describe(self, table: TableLike = None, *, text: Any = None) -> TableLike:
+        """Return a line for each cluster, with what sets it apart. See `Clustering.describe`."""
+        return describe(self._fitted, table, text, False)
 
     def predict(self, X: MatrixLike) -> Codes:
         """Return the cluster of each new row: that of the nearest fitted row, or -1 in the halo."""

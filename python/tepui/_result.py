@@ -25,7 +25,14 @@ class Result(Generic[Core]):
         path : str or path
             The file to write. It is replaced whole or not at all.
         """
-        self._save(path, self._context.describe(type(self).__name__, {}))
+        self._save(path, self._description())
+
+    def _description(self) -> str:
+        return self._context.describe(type(self).__name__, {})
+
+    def _saved(self) -> "_native.Saved":
+        """Return the parts of its model file."""
+        return self._context.transformers, self._core, self._description()
 
     def _save(self, path: Path, info: str) -> None:
         _native.save(self._context.runner, self._context.transformers, self._core, info, path)

@@ -13,8 +13,23 @@ use crate::summary::{Summary, counted};
 use crate::{Failure, Result};
 
 /// The options that need all the rows at once.
-const NEED_ALL_ROWS: [&str; 7] =
-    ["constraints", "label_file", "project", "smooth", "report", "coordinates", "show"];
+const NEED_ALL_ROWS: [&str; 15] = [
+    "constraints",
+    "label_file",
+    "project",
+    "smooth",
+    "report",
+    "coordinates",
+    "show",
+    "mixed",
+    "categories",
+    "auto_scale",
+    "time",
+    "within",
+    "by",
+    "describe",
+    "text",
+];
 /// More than this must be a column of identifiers, which would fill the memory.
 const MAX_CLASSES: usize = 100_000;
 pub const DISTANCE_HELP: &str =
@@ -43,7 +58,11 @@ impl Bubbling {
 }
 
 pub fn refuse_whole_table_options(given: Given, culprit: &str) -> Result<()> {
-    match NEED_ALL_ROWS.into_iter().find(|name| given.has(name)).map(crate::failure::option) {
+    let gower = given
+        .text("metric")
+        .filter(|name| name.eq_ignore_ascii_case("gower"))
+        .map(|_| "--metric gower".into());
+    match NEED_ALL_ROWS.into_iter().find(|name| given.has(name)).map(crate::failure::option).or(gower) {
         Some(option) => Err(Failure::usage(format!(
             "{option} needs all the rows at once, and {culprit} reads them in batches"
         ))),

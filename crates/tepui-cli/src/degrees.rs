@@ -3,11 +3,14 @@
 use std::str::FromStr;
 
 use tepui::Metric;
+use tepui::data::Unit;
+use tepui_io::NewColumn;
+use tepui_io::results::Added;
 
 use crate::{Failure, Result};
 
-/// The mean radius.
-const EARTH_METRES: f64 = 6_371_008.8;
+/// So many degrees are over 3,000 km, which a number without a unit is less likely to mean than metres or kilometres.
+const DOUBTFUL_DEGREES: f64 = 30.0;
 
 /// The latitude and the longitude among these columns, if their names tell.
 pub fn coordinates(names: &[String]) -> Option<[String; 2]> {
@@ -17,6 +20,24 @@ pub fn coordinates(names: &[String]) -> Option<[String; 2]> {
     };
     let found = [only(&["lat", "latitude"])?, only(&["lon", "lng", "long", "longitude"])?];
     (found[0] != found[1]).then_some(found)
+}
+
+/// The features whose names say that they are coordinates in one space: those of a map, or the axes of a projection.
+pub fn axes(names: &[String]) -> Vec<usize> {
+    const SPACES: [&[&str]; 4] = [
+        &["lat", "latitude", "lon", "lng", "long", "longitude"],
+        &["x", "y", "z"],
+        &["easting", "northing"],
+        &["pc", "pca", "umap", "tsne", "dim"],
+    ];
+    let features =
+        |words: &[&str]| Vec::from_iter((0..names.len()).filter(|&at| mentions(&names[at], words)));
+    // `x1`, `x2` and `x3` are any variables, and `accel_x` is not in the space of `gyro_x`.
+    let is_space = |(space, found): &(usize, Vec<usize>)| {
+        let once = |word: &&str| found.iter().filter(|&&at| mentions(&names[at], &[word])).count() <= 1;
+        found.len() >= 2 && (*space != 1 || SPACES[1].iter().all(once))
+    };
+    SPACES.map(features).into_iter().enumerate().find(is_space).map_or_else(Vec::new, |space| space.1)
 }
 
 /// Whether two columns are a longitude and then a latitude. Maps call them x and y.
@@ -40,9 +61,9 @@ fn mentions(name: &str, words: &[&str]) -> bool {
 }
 
 /// The first of the (latitude, longitude) pairs that is no place: its row, its column and the problem.
-pub fn first_impossible(places: &[f64]) -> Option<(usize, usize, String)> {
+pub fn first_impossible(places: impl Iterator<Item = [f64; 2]>) -> Option<(usize, usize, String)> {
     let limits = [("latitude", 90.0), ("longitude", 360.0)];
-    places.iter().enumerate().find_map(|(at, angle)| {
+    places.flatten().enumerate().find_map(|(at, angle)| {
         let (kind, limit) = limits[at % 2];
         (angle.is_finite() && angle.abs() > limit).then(|| {
             (at / 2, at % 2, format!("{angle} is not a {kind}, which is from -{limit} to {limit} degrees"))
@@ -50,37 +71,82 @@ pub fn first_impossible(places: &[f64]) -> Option<(usize, usize, String)> {
     })
 }
 
+/// Asks what a number without a unit was meant to be.
+pub fn which_unit(number: f64) -> String {
+    let kilometres = Unit::Kilometre.count_in(number.to_radians(), Metric::Haversine);
+    format!("{number} would be degrees, or {kilometres:.0} km; write {number}m, {number}km or {number}deg")
+}
+
 /// A distance as typed.
 #[derive(Clone, Copy, Debug)]
 pub enum Distance {
     /// In the metric's units, which are degrees under haversine.
     Plain(f64),
-    Metres(f64),
+    OnEarth(f64, Unit),
 }
 
 impl Distance {
     /// The distance in the core's units.
     pub fn under(self, metric: Metric) -> Result<f64> {
         match (self, metric) {
+            (Self::Plain(degrees), Metric::Haversine)
+                if degrees >= DOUBTFUL_DEGREES && degrees.is_finite() =>
+            {
+                Err(Failure::usage(format!("under haversine, a distance of {}", which_unit(degrees))))
+            }
             // One that the core will refuse stays as typed, for the message.
             (Self::Plain(degrees), Metric::Haversine) if degrees > 0.0 => Ok(degrees.to_radians()),
             (Self::Plain(distance), _) => Ok(distance),
-            (Self::Metres(metres), Metric::Haversine) => Ok(metres / EARTH_METRES),
-            (Self::Metres(_), _) => Err(Failure::usage("a distance in km or m needs --metric haversine")),
+            (Self::OnEarth(count, unit), Metric::Haversine | Metric::SpaceTime) => {
+                Ok(unit.to_distance(count, metric))
+            }
+            (Self::OnEarth(..), _) => Err(needs_haversine()),
         }
     }
+}
+
+pub fn needs_haversine() -> Failure {
+    Failure::usage("a distance in km or m needs --metric haversine")
 }
 
 impl FromStr for Distance {
     type Err = &'static str;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
-        let number =
-            |text: &str| text.trim().parse::<f64>().map_err(|_| "use a number, or one such as 5km or 300m");
-        match (text.strip_suffix("km"), text.strip_suffix('m')) {
-            (Some(kilometres), _) => Ok(Self::Metres(1000.0 * number(kilometres)?)),
-            (_, Some(metres)) => number(metres).map(Self::Metres),
-            _ => number(text).map(Self::Plain),
+        let on_earth = Unit::split(text).map(|(count, unit)| Self::OnEarth(count, unit));
+        on_earth
+            .or(text.trim().parse().ok().map(Self::Plain))
+            .ok_or("use a number, or one such as 5km or 300m")
+    }
+}
+
+/// How the core's distances are shown: on the Earth, in the unit that the user gave.
+#[derive(Clone, Copy, Default)]
+pub struct Showing {
+    /// The unit, and the metric of the distances, if they are between places.
+    pub on_earth: Option<(Unit, Metric)>,
+}
+
+impl Showing {
+    pub fn value(self, distance: f64) -> f64 {
+        self.on_earth.map_or(distance, |(unit, metric)| unit.count_in(distance, metric))
+    }
+
+    /// What follows a [`value`](Self::value) in an option that gives it again.
+    pub fn symbol(self, value: f64) -> &'static str {
+        match self.on_earth {
+            Some((Unit::Degree, Metric::Haversine)) if value < DOUBTFUL_DEGREES => "",
+            on_earth => on_earth.map_or("", |(unit, _)| unit.symbol()),
         }
+    }
+
+    /// Gives `delta` in this unit, where the core's results have it in degrees or as it is.
+    pub fn convert(self, added: &mut [NewColumn]) {
+        let Some((_, metric)) = self.on_earth.filter(|own| *own != (Unit::Degree, Metric::Haversine)) else {
+            return;
+        };
+        let distance = |shown: f64| if metric == Metric::Haversine { shown.to_radians() } else { shown };
+        let deltas = added.iter_mut().filter(|column| column.name() == Added::Delta.name());
+        deltas.for_each(|column| column.map_floats(|shown| self.value(distance(shown))));
     }
 }

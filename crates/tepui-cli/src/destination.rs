@@ -34,7 +34,10 @@ impl<'a> Destination<'a> {
         save: Option<&'a Path>,
         other_inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<Self> {
-        let session = Session::new(tepui::Run { threads: common.threads, device: common.device })?;
+        let session = Session::new(
+            tepui::Run { threads: common.threads, device: common.device },
+            common.context.host.as_deref(),
+        )?;
         let path = common.output.as_deref().filter(|path| !is_standard(path));
         if save.is_some_and(is_standard) {
             return Err(Failure::usage("--save needs the name of a file"));
@@ -73,6 +76,7 @@ impl<'a> Destination<'a> {
 
     /// Saves the model, if that was asked for.
     pub fn save(&self, file: &ModelFile, summary: &mut Summary) -> Result<()> {
+        self.common.context.host.iter().for_each(|host| host.outcome().model = Some(file.clone()));
         let Some(path) = self.save else { return Ok(()) };
         interrupt::deferred(|| file.save_unless(path, &REQUESTED)).map_err(Failure::of_file(path))?;
         summary.line("Saved", path.display());
@@ -86,14 +90,18 @@ impl<'a> Destination<'a> {
     }
 
     pub fn load(&self, path: &Path) -> Result<ModelFile> {
+        if let Some(file) = self.common.context.host.as_ref().and_then(|host| host.model.clone()) {
+            return Ok(file);
+        }
         self.session.watched(|monitor| Ok(ModelFile::load(path, monitor)))?.map_err(Failure::of_file(path))
     }
 
     /// Starts on the output.
     pub fn rows(&self) -> Result<Rows<'a>> {
         let output = self.output.clone().with_features(self.features.get().map_or(&[], Vec::as_slice));
-        let output = (self.path.is_some() || !self.common.json).then_some(&output);
-        Rows::begin(output, self.path, &self.common.file, self.session)
+        let host = self.common.context.host.as_deref();
+        let output = (self.path.is_some() || (!self.common.json && host.is_none())).then_some(&output);
+        Ok(Rows::begin(output, self.path, &self.common.file, self.session)?.kept_by(host))
     }
 
     /// Writes the rows with their new columns, and then the summary.
@@ -106,6 +114,11 @@ impl<'a> Destination<'a> {
 
     pub fn report(&self, summary: &Summary) -> Result<()> {
         let elapsed = self.session.started.elapsed();
+        if let Some(host) = &self.common.context.host {
+            let mut outcome = host.outcome();
+            (outcome.summary, outcome.facts) = (summary.text(elapsed), summary.to_json(elapsed).into());
+            return Ok(());
+        }
         if self.common.json {
             print(&format!("{}\n", Value::from(summary.to_json(elapsed))))?;
         }

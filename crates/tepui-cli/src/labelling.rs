@@ -8,6 +8,7 @@ use tepui_io::results::{
 use tepui_io::{Classes, ModelFile, NewColumn};
 
 use crate::Result;
+use crate::grouped::GroupCounts;
 use crate::input::{Input, Missing, Source};
 use crate::results::{ClassCounts, ClusterCounts};
 use crate::rows::Rows;
@@ -18,6 +19,7 @@ pub struct Labelling {
     missing: Missing,
     clusters: ClusterCounts,
     classes: ClassCounts,
+    groups: GroupCounts,
     /// Whether a clustering's layers are added too.
     pub layers: bool,
 }
@@ -31,6 +33,9 @@ impl Labelling {
 
     /// The columns that the model adds to a batch.
     pub fn label(&mut self, input: &Input, file: &ModelFile) -> Result<Vec<NewColumn>> {
+        if let Model::Grouped(_) = file.model {
+            return self.groups.label(input, file, None);
+        }
         let prediction = match (&file.model, file.clustering()) {
             (Model::Stream(_), None) => Some(unlabelled(input.table.row_count())),
             (Model::Stream(stream), _) => Some(input.apply(|data, monitor| stream.predict(data, monitor))?),
@@ -76,10 +81,14 @@ impl Labelling {
             }
             _ => {}
         }
+        input.recipe.showing().convert(&mut added);
         Ok(added)
     }
 
     pub fn describe(&self, file: &ModelFile, summary: &mut Summary) {
+        if let Model::Grouped(_) = file.model {
+            return self.groups.describe(file, summary);
+        }
         let (classes, missing) = (Classes(file.info.classes.clone()), self.missing.count);
         self.missing.describe(summary);
         match (&file.model, file.clustering()) {

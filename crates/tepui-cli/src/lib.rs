@@ -5,9 +5,13 @@ mod allocator;
 mod bubbles;
 mod commands;
 mod constraints;
+mod context;
 mod degrees;
+mod describing;
 mod destination;
+pub mod embedded;
 mod failure;
+mod grouped;
 mod input;
 mod interrupt;
 mod labelling;
@@ -20,18 +24,23 @@ mod selection;
 mod session;
 mod summary;
 mod transforms;
+mod within;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches};
 
 pub use allocator::Allocator;
 use commands::Cli;
+use context::Context;
+use embedded::Host;
 use failure::{Failure, Result};
 use options::Given;
+use tepui_io::Table;
 
 /// The status that Rust programs give a panic.
 const INTERNAL_ERROR: u8 = 101;
@@ -48,24 +57,60 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
             complain(&format!("internal error, please report it: {panic}"));
         }
     }));
-    match panic::catch_unwind(AssertUnwindSafe(|| dispatch(args))) {
+    match panic::catch_unwind(AssertUnwindSafe(|| dispatch(Cli::command(), Vec::from_iter(args), None, None)))
+    {
         Ok(Ok(()) | Err(Failure::ClosedPipe)) => 0,
         Ok(Err(Failure::Cancelled)) => interrupt::exit(),
-        Ok(Err(Failure::Usage(message))) => {
+        Ok(Err(Failure::Usage(message) | Failure::UnknownOption(message))) => {
             complain(&message);
             2
         }
-        Ok(Err(Failure::Refused(message))) => {
+        Ok(Err(Failure::Refused(message) | Failure::Memory(message) | Failure::System(_, message))) => {
             complain(&message);
             1
         }
-        Err(_) => INTERNAL_ERROR,
+        Ok(Err(Failure::HoldsPoints { .. })) | Err(_) => INTERNAL_ERROR,
     }
 }
 
-fn dispatch(args: impl IntoIterator<Item = OsString>) -> Result<()> {
+/// Runs a command. Where its distances or its table show that the rows are places, it starts again with the option that
+/// says so, and with the table that it has read.
+fn dispatch(
+    parser: clap::Command,
+    mut args: Vec<OsString>,
+    mut table: Option<Table>,
+    host: Option<Arc<Host>>,
+) -> Result<()> {
+    let mut assumes_places = false;
+    loop {
+        let Some(matches) = parse(parser.clone(), &args)? else { return Ok(()) };
+        let given = Given(matches.subcommand().map_or(&matches, |command| command.1));
+        let mut context = Context::new(given, table.take(), host.clone());
+        let option = if context.unit.is_some()
+            && !given.has("metric")
+            && matches.subcommand_name() != Some("stream")
+        {
+            (table, assumes_places) = (context.take_table(), true);
+            "--metric=haversine".into()
+        } else {
+            context.assumes_places = assumes_places;
+            match Cli::from_arg_matches(&matches)?.run(given, context) {
+                Err(Failure::HoldsPoints { table: read, option }) => {
+                    table = Some(*read);
+                    option
+                }
+                outcome => return outcome,
+            }
+        };
+        // After the names of the program and of the command.
+        args.insert(2, option.into());
+    }
+}
+
+/// `None` if only help was asked for.
+fn parse(parser: clap::Command, args: &[OsString]) -> Result<Option<clap::ArgMatches>> {
     use ErrorKind::{DisplayHelp, DisplayHelpOnMissingArgumentOrSubcommand, DisplayVersion};
-    let matches = match Cli::command().try_get_matches_from(args) {
+    match parser.try_get_matches_from(args) {
         Err(help)
             if matches!(
                 help.kind(),
@@ -73,15 +118,10 @@ fn dispatch(args: impl IntoIterator<Item = OsString>) -> Result<()> {
             ) =>
         {
             _ = help.print();
-            return if help.use_stderr() {
-                Err(Failure::usage("name one of these commands"))
-            } else {
-                Ok(())
-            };
+            if help.use_stderr() { Err(Failure::usage("name one of these commands")) } else { Ok(None) }
         }
-        parsed => parsed?,
-    };
-    Cli::from_arg_matches(&matches)?.run(Given(matches.subcommand().map_or(&matches, |command| command.1)))
+        parsed => Ok(Some(parsed?)),
+    }
 }
 
 fn complain(message: &str) {

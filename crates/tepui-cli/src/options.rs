@@ -7,12 +7,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
 use tepui::Metric;
-use tepui::job::{Columns, Estimator, Job, Step};
+use tepui::job::{Columns, Estimator, Job, Preparing, Step};
 use tepui_io::{DecimalMark, LabelFormat, ReadOptions, Separator, Unknown};
 
+use crate::context::Context;
 use crate::failure::option;
 use crate::paths::TablePaths;
-use crate::{Failure, Result};
+use crate::{Failure, Result, degrees, within};
 
 /// What every command takes.
 #[derive(Args)]
@@ -45,6 +46,8 @@ pub struct Common {
     pub ignore: Vec<String>,
     #[command(flatten)]
     pub reading: Reading,
+    #[arg(skip)]
+    pub context: Context,
 }
 
 impl Common {
@@ -77,6 +80,12 @@ pub struct Reading {
     /// The last lines are rows, even if they look like totals or notes
     #[arg(long)]
     no_footer: bool,
+    /// 01/02/2003 is the first of February
+    #[arg(long, conflicts_with = "month_first")]
+    day_first: bool,
+    /// 01/02/2003 is the second of January
+    #[arg(long)]
+    month_first: bool,
     /// A workbook's sheet, or an array of an .npz or safetensors file, by name or number
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -109,6 +118,10 @@ impl Reading {
         }
     }
 
+    pub fn day_first(&self) -> Option<bool> {
+        (self.day_first || self.month_first).then_some(self.day_first)
+    }
+
     pub fn label_format(&self) -> LabelFormat {
         let ReadOptions { encoding, missing, .. } = self.options();
         LabelFormat { unknown: Unknown::new(self.unknown.as_deref()), encoding, missing }
@@ -120,7 +133,7 @@ impl Reading {
 #[command(next_help_heading = "Features")]
 pub struct Geometry {
     /// euclidean, manhattan, chebyshev, minkowski, cosine, correlation, haversine (latitude and
-    /// longitude in degrees), hamming, jaccard, or precomputed (the table is a matrix of distances)
+    /// longitude in degrees), hamming, jaccard, gower (for numbers and categories), or precomputed (the table is a matrix of distances)
     #[arg(long, value_name = "NAME", default_value = Metric::default().name())]
     metric: String,
     /// The power of the minkowski metric
@@ -129,14 +142,64 @@ pub struct Geometry {
     /// Standardise each column to mean 0 and deviation 1
     #[arg(long)]
     pub scale: bool,
+    /// Standardise the columns if their units plainly differ [default: unless a size or a distance is given]
+    #[arg(long, conflicts_with_all = ["scale", "no_scale"])]
+    auto_scale: bool,
+    /// Take the numbers as they are, whatever their units
+    #[arg(long, conflicts_with_all = ["scale", "mixed"])]
+    no_scale: bool,
+    /// Use categories, yes/no columns and dates too
+    #[arg(long)]
+    mixed: bool,
+    /// These columns' numbers are codes for categories
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    categories: Vec<String>,
+    /// Measure in space and time, with the dates or numbers in this column; or DATE,TIME if there are two
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',', conflicts_with_all = ["scale", "auto_scale", "mixed", "categories"])]
+    time: Vec<String>,
+    /// With --time, the distance and the time that count alike, as in 50km,7d; the neighbourhood of dbscan
+    #[arg(long, value_name = "DISTANCE,TIME", value_delimiter = ',', requires = "time")]
+    within: Vec<String>,
     /// The column that says how many rows each row counts as
     #[arg(long, value_name = "COLUMN")]
     pub weights: Option<String>,
 }
 
 impl Geometry {
+    /// The metric that the core measures the prepared rows by.
     pub fn metric(&self) -> Result<Metric> {
-        Ok(Metric::named(&self.metric, self.p)?)
+        let named = match self.is_gower() {
+            true => Metric::named(Metric::Manhattan.name(), self.p)?,
+            false => Metric::named(&self.metric, self.p)?,
+        };
+        match (self.within()?.map(|own| own.0.unit), named) {
+            (None, _) => Ok(named),
+            (Some(Some(_)), Metric::Haversine) | (Some(None), Metric::Euclidean) => Ok(Metric::SpaceTime),
+            (Some(None), Metric::Haversine) => {
+                Err(Failure::usage("under haversine, --within needs a distance with a unit, as in 50km,7d"))
+            }
+            (Some(Some(_)), Metric::Euclidean) => Err(degrees::needs_haversine()),
+            _ => Err(Failure::usage(format!(
+                "--time needs --metric haversine or euclidean, not {}",
+                self.metric
+            ))),
+        }
+    }
+
+    fn is_gower(&self) -> bool {
+        self.metric.eq_ignore_ascii_case("gower")
+    }
+
+    /// The limits in space and time, and whether the times are dates.
+    pub fn within(&self) -> Result<Option<(tepui::job::Within, bool)>> {
+        match (self.time.len(), self.within.len()) {
+            (0, _) => Ok(None),
+            (_, 0) => Err(Failure::usage(
+                "--time needs --within, for the distance and the time that count alike, as in --within 50km,7d",
+            )),
+            (1 | 2, _) => within::parse(&self.within).map(Some),
+            _ => Err(Failure::usage("--time takes one column, or one of dates and one of times of day")),
+        }
     }
 
     /// The whole job, checked. `labels` names the column of classes.
@@ -147,9 +210,31 @@ impl Geometry {
         transformers: Vec<Step>,
         estimator: Estimator,
     ) -> Result<Job> {
-        let columns =
-            Columns { labels: labels.map(str::to_owned), weights: self.weights.clone(), ..common.columns() };
-        let job = Job { columns, scale: self.scale, transformers, estimator };
+        let (within, context) = (self.within()?, &common.context);
+        match (within.map(|own| own.0.unit), context.unit, context.plain_distance) {
+            (Some(Some(_)), _, Some((name, _))) => {
+                return Err(Failure::usage(format!("{} needs a unit, as --within has", option(name))));
+            }
+            (Some(None), Some(_), _) => return Err(degrees::needs_haversine()),
+            _ => {}
+        }
+        let columns = Columns {
+            labels: labels.map(str::to_owned),
+            weights: self.weights.clone(),
+            mixed: self.mixed || self.is_gower(),
+            categories: self.categories.clone(),
+            time: self.time.clone(),
+            has_numeric_time: within.is_some_and(|own| !own.1),
+            ..common.columns()
+        };
+        let preparing = Preparing {
+            fill: true,
+            auto_scale: self.auto_scale || !(self.scale || self.no_scale || context.has_sizes),
+            gower: self.is_gower(),
+            within: within.map(|own| own.0),
+            unit: context.unit.unwrap_or_default(),
+        };
+        let job = Job { columns, scale: self.scale, preparing, transformers, estimator };
         job.check()?;
         Ok(job)
     }
@@ -163,6 +248,12 @@ impl Given<'_> {
     /// Whether the user typed the option, which the command need not have.
     pub fn has(self, name: &str) -> bool {
         self.0.ids().any(|id| id == name) && self.0.value_source(name) == Some(ValueSource::CommandLine)
+    }
+
+    /// The first value that the user typed for the option.
+    pub fn text(self, name: &str) -> Option<String> {
+        let first = self.has(name).then(|| self.0.get_raw(name)?.next())??;
+        Some(first.to_string_lossy().into_owned())
     }
 
     /// Refuses an option that would have no effect. Each rule has options, and the methods that take them.

@@ -1,9 +1,11 @@
 //! `--report`: the explorer's views of a command's result, as one file.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::Args;
-use tepui::{DensityGraph, GraphParams};
+use tepui::{DensityGraph, GraphParams, Model};
+use tepui_describe::{Detail, Subject};
 use tepui_explore::{Explorer, Outcome, Shown, Start};
 use tepui_io::{NewColumn, check_writable};
 
@@ -94,6 +96,33 @@ impl Reporting {
         })?
     }
 
+    /// Describes the clusters for the report, if one was asked for. With `--show`, no other column has a say.
+    pub fn describe(
+        &self,
+        input: &Input,
+        (subject, model): (&Subject, &Model),
+        layers: bool,
+        summary: &mut Summary,
+    ) -> Result<()> {
+        if self.report.is_none() {
+            return Ok(());
+        }
+        let mut subject = subject.clone();
+        if let Shown::Exactly(shown) = self.shown(input)? {
+            subject.columns.retain(|column| shown.contains(column));
+            let is_shown = |name: &String| {
+                input.table.find_columns(std::slice::from_ref(name)).is_ok_and(|own| shown.contains(&own[0]))
+            };
+            subject.text = subject.text.filter(is_shown);
+        }
+        let description = input.described(&subject, model, Detail { layers, outlines: false })?;
+        let compared =
+            description.lines.iter().flat_map(|line| &line.contrasts).map(|contrast| contrast.column.clone());
+        let held = Vec::from_iter(BTreeSet::from_iter(compared).into_iter().chain(subject.text));
+        summary.reported = Some((description, held));
+        Ok(())
+    }
+
     /// Writes the report, if one was asked for.
     pub fn write(
         &self,
@@ -128,10 +157,14 @@ impl Reporting {
         summary: &mut Summary,
     ) -> Result<()> {
         let Some(path) = &self.report else { return Ok(()) };
-        let page = input.compute(|_, monitor| kept_apart(explorer.report(outcome, monitor)))??;
+        let mut page = input.compute(|_, monitor| kept_apart(explorer.report(outcome, monitor)))??;
+        if let Some((description, _)) = &summary.reported {
+            page = Explorer::with_description(&page, &description.to_html(None));
+        }
         interrupt::deferred(|| Explorer::save_report(&page, path)).map_err(Failure::of_file(path))?;
         let mut held = explorer.reported_columns();
         let labels = Vec::from_iter(input.recipe.labels.map(str::to_owned));
+        let labels = [labels, summary.reported.take().map_or_else(Vec::new, |own| own.1)].concat();
         for column in input.table.find_columns(&labels).map_err(Failure::of_file(input.path()))? {
             held.extend(Some(input.table.names()[column].clone()).filter(|name| !held.contains(name)));
         }

@@ -95,7 +95,7 @@ impl ClusterCounts {
             (Vec::from_iter(clusters), |slot: usize| self.0.get(slot).copied().unwrap_or(0));
         // New rows may reach few of a model's clusters, and those need not be its largest.
         let reached = Vec::from_iter(clusters.iter().copied().filter(|&(label, _)| count(label + 1) > 0));
-        let (shown, rest) = reached.split_at(reached.len().min(SHOWN));
+        let (shown, rest) = reached.split_at(reached.len().min(SHOWN.max(summary.briefs.len())));
         let guided = clusters.iter().any(|(_, cluster)| !cluster.classes.is_empty());
         summary.line("Clusters", clusters.len());
         let size = |label: usize| counted(count(label + 1), "row");
@@ -109,9 +109,11 @@ impl ClusterCounts {
                 if guided && cluster.classes.is_empty() { "new".to_owned() } else { listed(known, 4) };
             let separation = cluster.separation.filter(|_| clusters.len() > 1);
             let separation = separation.map_or(String::new(), |share| format!(", separation {share:.2}"));
+            let said = [&known].into_iter().chain(summary.briefs.get(label)).filter(|part| !part.is_empty());
+            let said = Vec::from_iter(said.map(String::as_str)).join("; ");
             summary.line(
                 "",
-                format!("{label:>digits$}: {:>width$}{separation}  {known}", size(label)).trim_end(),
+                format!("{label:>digits$}: {:>width$}{separation}  {said}", size(label)).trim_end(),
             );
         }
         if !rest.is_empty() {

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use serde_json::{Map, Value};
 use tepui_io::{NewColumn, Output, Table, Writer};
 
+use crate::embedded::Host;
 use crate::interrupt::{self, REQUESTED};
 use crate::session::Session;
 use crate::summary::{Summary, counted};
@@ -21,6 +22,8 @@ pub struct Rows<'a> {
     input: &'a Path,
     cancelled: &'static AtomicBool,
     session: Session,
+    /// A program that takes the added columns, whether or not they are written.
+    host: Option<&'a Host>,
 }
 
 impl<'a> Rows<'a> {
@@ -35,7 +38,11 @@ impl<'a> Rows<'a> {
             interrupt::remove_on_exit(writer.as_ref().and_then(Writer::draft));
             Ok::<_, Failure>(writer)
         })?;
-        Ok(Self { writer, results: Map::new(), path, input, cancelled: &REQUESTED, session })
+        Ok(Self { writer, results: Map::new(), path, input, cancelled: &REQUESTED, session, host: None })
+    }
+
+    pub fn kept_by(self, host: Option<&'a Host>) -> Self {
+        Self { host, ..self }
     }
 
     /// For rows that are worth keeping when Ctrl-C ends them.
@@ -47,16 +54,23 @@ impl<'a> Rows<'a> {
     /// The name for a progress bar, unless it would mingle with the rows on a terminal.
     pub fn stage(&self) -> Option<&'static str> {
         use std::io::IsTerminal;
-        (self.path.is_some() || !std::io::stdout().is_terminal()).then_some("labelling")
+        (self.host.is_none() && (self.path.is_some() || !std::io::stdout().is_terminal()))
+            .then_some("labelling")
     }
 
     pub fn write(&mut self, table: &Table, added: &[NewColumn]) -> Result<()> {
+        if let Some(host) = self.host {
+            match &mut host.outcome().added {
+                kept if kept.is_empty() => *kept = added.to_vec(),
+                kept => kept.iter_mut().zip(added).for_each(|(column, next)| column.append(next)),
+            }
+        }
         if let Some(writer) = &mut self.writer {
             let (cancelled, failed) = (self.cancelled, Failure::of_file(self.input));
             let write = || self.session.unwatched(|| writer.write(table, added, cancelled).map_err(failed));
             return if self.path.is_some() { write() } else { interrupt::printing(write) };
         }
-        for column in added {
+        for column in added.iter().filter(|_| self.host.is_none()) {
             match (self.results.get_mut(column.name()), column.to_json()) {
                 (Some(Value::Array(earlier)), Value::Array(values)) => earlier.extend(values),
                 (_, values) => drop(self.results.insert(column.name().to_owned(), values)),
@@ -67,7 +81,7 @@ impl<'a> Rows<'a> {
 
     pub fn finish(self, summary: &mut Summary) -> Result<()> {
         let Some(writer) = self.writer else {
-            summary.fact("results", self.results);
+            self.host.is_none().then(|| summary.fact("results", self.results));
             return Ok(());
         };
         summary.fact("apostrophes", writer.n_apostrophes());

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use tepui::{Monitor, Progress, Run};
 
+use crate::embedded::Host;
 use crate::{Failure, Result, interrupt};
 
 /// A quicker job shows no bar, which would only flicker.
@@ -17,13 +18,15 @@ pub struct Session {
     run: Run,
     pub started: Instant,
     has_bar: bool,
+    is_cancelled: fn() -> bool,
 }
 
 impl Session {
     /// Starts the threads, and so refuses a bad number of them, or a missing GPU, before any work.
-    pub fn new(run: Run) -> Result<Self> {
+    pub fn new(run: Run, host: Option<&Host>) -> Result<Self> {
         run.device.check()?;
-        let session = Self { run, started: Instant::now(), has_bar: true };
+        let is_cancelled = host.map_or(interrupt::is_requested as fn() -> bool, |host| host.is_cancelled);
+        let session = Self { run, started: Instant::now(), has_bar: host.is_none(), is_cancelled };
         session.unwatched(|| Ok(session))
     }
 
@@ -39,7 +42,7 @@ impl Session {
             if self.has_bar {
                 bar.show(progress);
             }
-            if interrupt::is_requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if (self.is_cancelled)() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
     }
 

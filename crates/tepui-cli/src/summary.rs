@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::HumanCount;
 use serde_json::{Map, Value};
+use tepui_describe::Description;
 
 /// The most entries of any list that people are shown. The JSON has them all.
 pub const SHOWN: usize = 10;
@@ -16,6 +17,12 @@ pub struct Summary {
     facts: Map<String, Value>,
     notes: Vec<String>,
     warnings: Vec<String>,
+    /// A few words on each of the first clusters, for their lines.
+    pub briefs: Vec<String>,
+    /// All that sets the clusters apart, if it was asked for.
+    pub description: Option<Description>,
+    /// The same for a report, by only the columns that it may hold, and their names.
+    pub reported: Option<(Description, Vec<String>)>,
 }
 
 impl Summary {
@@ -61,16 +68,19 @@ impl Summary {
     }
 
     pub fn print(&self, elapsed: Duration) {
+        _ = io::stderr().write_all(self.text(elapsed).as_bytes());
+    }
+
+    pub fn text(&self, elapsed: Duration) -> String {
         let time = format!("{:.*} s", if elapsed.as_secs() < 1 { 3 } else { 1 }, elapsed.as_secs_f64());
         let lines = (self.lines.iter().map(|(heading, text)| (*heading, text)))
             .chain([("Time", &time)])
             .chain(self.notes.iter().map(|note| ("Note", note)))
             .chain(self.warnings.iter().map(|warning| ("Warning", warning)));
         // Names and labels come from the file, and may hold line ends or terminal codes.
-        let text: String = lines
+        lines
             .map(|(heading, text)| format!("{heading:<10}{}\n", text.replace(char::is_control, " ")))
-            .collect();
-        _ = io::stderr().write_all(text.as_bytes());
+            .collect()
     }
 }
 

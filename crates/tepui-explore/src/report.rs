@@ -19,6 +19,8 @@ use crate::{Explorer, PAGE, Result, lock};
 
 /// Where the page takes the answers.
 const SLOT: &str = "<!--embedded-->";
+/// Where it takes a description of the clusters.
+const DESCRIPTION_SLOT: &str = "<!--described-->";
 /// The rows' cells are packed in blocks, so that pointing at one row unpacks few.
 const BLOCK_ROWS: usize = 4096;
 
@@ -111,6 +113,17 @@ impl Explorer {
         Ok(PAGE.replacen(SLOT, &answers.0, 1))
     }
 
+    /// Adds to a report a button that shows `table`, which is HTML, over the views.
+    pub fn with_description(page: &str, table: &str) -> String {
+        let button = r#"<button type="button" popovertarget="description">Describe</button>"#;
+        let heading = "<h2>The clusters that the command found</h2>";
+        page.replacen(
+            DESCRIPTION_SLOT,
+            &format!(r#"{button}<div id="description" popover>{heading}{table}</div>"#),
+            1,
+        )
+    }
+
     /// The table's columns whose values a report holds: those that are shown, and those that are drawn.
     pub fn reported_columns(&self) -> Vec<String> {
         let mut names = Vec::from_iter(self.cards.names().cloned());
@@ -132,8 +145,9 @@ impl Explorer {
 
     /// The clusters of another method, from the columns that it added.
     fn other_view(&self, columns: &Table, settings: Settings, monitor: &Monitor) -> Result<Packet> {
-        let labels =
-            Vec::from_iter(columns.numbers(Added::Cluster.name())?.into_iter().map(|label| label as i32));
+        let labels = Vec::from_iter(
+            columns.numbers(Added::Cluster.name())?.into_iter().map(|label| label.max(-1.0) as i32),
+        );
         let partition = Partition {
             sparseness: &self.hierarchy(settings, monitor)?.core_distances(),
             anchors: vec![None; labels.iter().max().map_or(0, |&last| (last + 1) as usize)],

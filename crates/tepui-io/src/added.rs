@@ -27,7 +27,7 @@ macro_rules! added {
 }
 
 added! {
-    /// The row's cluster, or -1 for noise.
+    /// The row's cluster, or -1 for noise. It is empty for a row that could not be placed.
     Cluster = "cluster",
     /// The strength of the row's membership of its cluster.
     Probability = "probability" after Cluster,
@@ -37,6 +37,8 @@ added! {
     Layer = "layer" after OutlierScore,
     /// The class of the row's cluster, or that the cluster is new.
     ClusterClass = "cluster_class",
+    /// The name that its texts give the row's cluster.
+    ClusterName = "cluster_name",
     /// The row's cluster at the `min_samples` that numbers the column.
     ClusterAt = "cluster_at",
     /// The row's density, in density peaks.

@@ -81,6 +81,15 @@ impl Classes {
         Some(number.map_or_else(|| text.as_str().into(), Value::Number))
     }
 
+    /// The class of each row in such a [`column`](Self::column), or -1.
+    pub fn numbers_in(&self, column: &NewColumn) -> Vec<i32> {
+        let numbers =
+            HashMap::<_, _>::from_iter((0..self.len() as i32).map(|class| (self.text(class), class)));
+        let Value::Array(labels) = column.to_json() else { return Vec::new() };
+        let number = |label: &Value| numbers.get(&Self::spelled(label)).filter(|_| !label.is_null()).copied();
+        labels.iter().map(|label| number(label).unwrap_or(-1)).collect()
+    }
+
     /// Each row's label. An unknown one is -1 among whole numbers that lack it, and otherwise empty.
     pub fn column(&self, name: &str, rows: &[i32]) -> NewColumn {
         if self.0.iter().flatten().all(Value::is_i64) {

@@ -18,6 +18,8 @@ pub(crate) struct Declared {
     pub schema: Option<SchemaRef>,
     /// Parquet has types that Arrow lacks, such as UUID.
     pub parquet: Option<SchemaDescPtr>,
+    /// The column of a GeoJSON file's points.
+    pub points: Option<String>,
 }
 
 impl Declared {
@@ -57,9 +59,10 @@ impl Declared {
         names::distinct(self.names.iter().map(|name| undecoded::readable(name)))
     }
 
-    /// GeoParquet's main column.
+    /// The main column of GeoParquet or GeoJSON.
     pub fn geometry(&self) -> Option<String> {
-        json(self.schema.as_ref()?, "geo")["primary_column"].as_str().map(str::to_owned)
+        let in_schema = || json(self.schema.as_ref()?, "geo")["primary_column"].as_str().map(str::to_owned);
+        self.points.clone().or_else(in_schema)
     }
 }
 

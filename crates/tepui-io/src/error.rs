@@ -118,7 +118,7 @@ pub enum Error {
     ReservedColumn { column: String },
     #[error(
         "no column is left to use as a feature; skipped: {skipped}; \
-         name numeric or yes/no columns with --columns, or recode text as numbers"
+         use categories and dates with --mixed, or name the features with --columns"
     )]
     NoFeatures { skipped: String },
     #[error(
@@ -126,6 +126,23 @@ pub enum Error {
          correct it, declare it with --missing, or leave the column out with --ignore"
     )]
     NotANumber { place: Place, column: String, value: String },
+    #[error(
+        "{place}, column {column:?}: {value:?} is not {expected}; correct it, or declare it with --missing"
+    )]
+    NotADate { place: Place, column: String, value: String, expected: &'static str },
+    #[error(
+        "{place}, column {column:?}: {value:?} could start with the day or with the month; \
+         say which with --day-first or --month-first"
+    )]
+    AmbiguousDate { place: Place, column: String, value: String },
+    #[error(
+        "column {column:?} has dates with the month first and with the day first, as {examples}; correct them"
+    )]
+    MixedDates { column: String, examples: String },
+    #[error(
+        "column {column:?} has too many different values to hold categories; take it out of --categories"
+    )]
+    TooManyCategories { column: String },
     #[error(
         "{place}, column {column:?}: the list has {found} values where others have {expected}; \
          correct it, or leave the column out with --ignore"

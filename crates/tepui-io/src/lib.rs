@@ -26,9 +26,11 @@ mod added;
 mod annotations;
 mod cells;
 mod classes;
+mod dates;
 mod declared;
 mod error;
 mod features;
+pub mod groups;
 mod labels;
 mod limits;
 
@@ -48,16 +50,17 @@ mod write;
 
 pub use annotations::{Annotations, LabelFormat};
 pub use classes::Classes;
+pub use dates::format_date;
 pub use error::{Error, Place, Result};
-pub use features::{Choice, Features, Matrix, Selection, SkipReason, Skipped, Survey};
+pub use features::{Choice, Features, Matrix, Mixing, Readings, Selection, SkipReason, Skipped, Survey};
 pub use labels::Unknown;
 pub use limits::{MAX_COLUMNS, MAX_LINE_BYTES};
 pub use options::{BatchSize, DecimalMark, ReadOptions, Separator};
 pub use read::{Batches, Files, is_panic_contained};
 pub use remarks::{PassedLine, Reason, Remarks};
 pub use table::Table;
-pub use tepui_model::{ModelFile, ModelInfo};
-pub use write::{NewColumn, Output, Writer, check_writable, write_atomically};
+pub use tepui_model::{GroupNames, ModelFile, ModelInfo};
+pub use write::{ColumnValues, NewColumn, Output, Writer, check_writable, write_atomically};
 
 /// The manual's Rust examples, which need both crates.
 #[cfg(doctest)]

@@ -19,11 +19,21 @@ pub fn fitted(clustering: &Clustering) -> Prediction {
 
 /// `cluster`, `probability` and `outlier_score`.
 pub fn cluster_columns(rows: Prediction) -> Vec<NewColumn> {
+    let probabilities = rows.probabilities.iter().zip(&rows.outlier_scores);
     vec![
-        NewColumn::integers(Added::Cluster, rows.labels),
-        NewColumn::floats(Added::Probability, rows.probabilities),
+        placed_labels(&rows.labels, &rows.outlier_scores),
+        NewColumn::floats(
+            Added::Probability,
+            probabilities.map(|(&own, score)| if score.is_nan() { f64::NAN } else { own }),
+        ),
         NewColumn::floats(Added::OutlierScore, rows.outlier_scores),
     ]
+}
+
+/// `cluster`, which is empty for a row without a score. Such a row could not be placed, and so is not known to be noise.
+fn placed_labels(labels: &[i32], scores: &[f64]) -> NewColumn {
+    let label = |(&label, score): (&i32, &f64)| (label >= 0 || !score.is_nan()).then_some(label.into());
+    NewColumn::optional_integers(Added::Cluster, labels.iter().zip(scores).map(label).collect())
 }
 
 /// `layer_1`, `layer_2` and so on, from fine to coarse.
@@ -71,7 +81,7 @@ pub fn peak_columns(peaks: &Peaks) -> Vec<NewColumn> {
 pub fn placed_columns(peaks: &Peaks, rows: PeakPrediction) -> Vec<NewColumn> {
     let metric = peaks.graph().metric();
     vec![
-        NewColumn::integers(Added::Cluster, rows.labels),
+        placed_labels(&rows.labels, &rows.densities),
         NewColumn::floats(Added::Density, rows.densities),
         NewColumn::floats(Added::Delta, rows.deltas.into_iter().map(|delta| shown(delta, metric))),
     ]

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tepui::job::{Columns, Job, Transformer};
+use tepui::job::{Columns, Encoding, Job, Kind, Preparation, Transformer};
 use tepui::{Model, Monitor};
 
 use crate::{Draft, Error, ModelInfo, Result, chain, container};
@@ -41,7 +41,11 @@ impl ModelFile {
         if given.zip(file.widths().skip(1)).any(|(given, taken)| given != taken) {
             return Err(container::damaged("its transformers do not fit together"));
         }
-        file.info.check(file.n_columns())?;
+        file.info.check(file.widths().next())?;
+        let n_groups = if let Model::Grouped(own) = &file.model { Some(own.0.len()) } else { None };
+        if file.info.by.as_ref().is_some_and(|by| Some(by.names.len()) != n_groups) {
+            return Err(container::damaged("the names of its groups do not fit its models"));
+        }
         if let (Model::Classification(own), Some(labels)) = (&file.model, &file.info.classes)
             && own.classes().iter().any(|&class| class as usize >= labels.len())
         {
@@ -57,7 +61,7 @@ impl ModelFile {
 
     /// The number of columns that new rows have, if this kind of model takes any.
     pub fn n_columns(&self) -> Option<usize> {
-        self.widths().next()
+        self.info.preparation.as_ref().and_then(Preparation::n_features).or(self.widths().next())
     }
 
     /// The number of columns that each transformer takes, and then the model.
@@ -117,10 +121,22 @@ impl ModelFile {
         let estimator = self.info.to_estimator()?;
         let own_steps = Job::new(estimator).steps().count();
         let given = &self.transformers[..self.transformers.len().saturating_sub(own_steps)];
-        let features = self.info.table_columns.as_ref().or(self.info.columns.as_ref());
+        let mut features = self.info.table_columns.clone().or(self.info.columns.clone()).unwrap_or_default();
+        let preparation = self.info.preparation.clone().unwrap_or_default();
+        let n_times = match &preparation.encoding {
+            Some(Encoding::SpaceTime(own)) => preparation.n_features().unwrap_or(0) - own.n_coordinates(),
+            _ => 0,
+        };
+        let time = features.split_off(features.len().saturating_sub(n_times));
+        let is_category =
+            |(name, kind): (&String, &Kind)| matches!(kind, Kind::Category(_)).then(|| name.clone());
+        let categories =
+            self.info.columns.iter().flatten().zip(&preparation.kinds).filter_map(is_category).collect();
+        let by = self.info.by.as_ref().map(|by| by.column.clone());
         Ok(Job {
-            columns: Columns { features: features.cloned().unwrap_or_default(), ..Columns::default() },
-            scale: self.info.scaling.is_some(),
+            columns: Columns { features, categories, time, by, ..Columns::default() },
+            scale: self.info.scaling.is_some() && !preparation.preparing.auto_scale,
+            preparing: preparation.preparing,
             transformers: given.iter().map(Transformer::step).collect(),
             estimator,
         })
@@ -138,15 +154,6 @@ impl ModelFile {
 
     /// The graph of the fitted rows, if this kind of model holds one.
     pub fn graph(&self) -> Option<&tepui::DensityGraph> {
-        match &self.model {
-            Model::Graph(graph) => Some(graph),
-            Model::Hierarchy(hierarchy) => Some(hierarchy.graph()),
-            Model::Clustering(clustering) => Some(clustering.hierarchy().graph()),
-            Model::Classification(classification) => Some(classification.graph()),
-            Model::Peaks(peaks) => Some(peaks.graph()),
-            Model::Smoothing(smoothing) => Some(smoothing.graph()),
-            Model::Stream(stream) => stream.clustering().map(|clustering| clustering.hierarchy().graph()),
-            Model::Sweep(_) | Model::Projection(_) => None,
-        }
+        self.model.graph()
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use tepui::job::{Estimator, Scaling};
+use tepui::job::{Estimator, Preparation, Scaling};
 
 use crate::{Error, Result};
 
@@ -26,8 +26,23 @@ pub struct ModelInfo {
     pub unknown: Option<Value>,
     /// What was done to the rows before the fit, and must be done to new ones.
     pub scaling: Option<Scaling>,
+    /// How a table's holes, categories and times are treated. Holes are filled before any scaling.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preparation: Option<Preparation>,
+    /// For a model of each group, which rows are whose.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<GroupNames>,
     /// Anything else that the writer wants back.
     pub extra: Map<String, Value>,
+}
+
+/// The groups that were fitted apart.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GroupNames {
+    /// The column that names each row's group.
+    pub column: String,
+    /// Its value for each of the models, in their order.
+    pub names: Vec<String>,
 }
 
 impl ModelInfo {
@@ -47,6 +62,12 @@ impl ModelInfo {
 
     /// Refuses names or a scaling that do not fit the model's number of columns.
     pub(crate) fn check(&self, n_columns: Option<usize>) -> Result<()> {
+        if self.preparation.as_ref().zip(n_columns).is_some_and(|(own, n_columns)| !own.is_sound(n_columns)) {
+            return Err(Error::DamagedModel {
+                cause: "the preparation of its columns does not fit its rows".into(),
+            });
+        }
+        let n_columns = self.preparation.as_ref().and_then(Preparation::n_features).or(n_columns);
         let scaling = self.scaling.iter().flat_map(|scaling| [scaling.centres.len(), scaling.scales.len()]);
         let mut widths = scaling.chain(self.columns.as_ref().map(Vec::len));
         match n_columns {

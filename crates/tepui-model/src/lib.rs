@@ -16,4 +16,4 @@ pub use container::FORMAT_VERSION;
 pub use draft::Draft;
 pub use error::{Error, Result};
 pub use file::ModelFile;
-pub use info::ModelInfo;
+pub use info::{GroupNames, ModelInfo};

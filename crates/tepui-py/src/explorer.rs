@@ -33,7 +33,7 @@ pub struct Shown<'py> {
 }
 
 #[derive(FromPyObject)]
-enum Column<'py> {
+pub enum Column<'py> {
     Floats(Numbers<'py>),
     Integers(PyReadonlyArray1<'py, i64>),
     Texts(Vec<Option<String>>),
@@ -132,16 +132,23 @@ impl Explorer {
     }
 }
 
+impl Column<'_> {
+    pub fn named(self, name: String) -> PyResult<NewColumn> {
+        Ok(match self {
+            Self::Floats(values) => NewColumn::floats(name, values.to_vec()?),
+            Self::Integers(values) => NewColumn::integers(name, values.to_vec()?),
+            Self::Texts(values) => NewColumn::texts(name, values),
+        })
+    }
+}
+
 impl Shown<'_> {
     fn rows(self, n_rows: usize, metric: Metric, guidance: tepui::Guidance) -> PyResult<Rows> {
-        let column = |(name, values)| {
-            Ok(match values {
-                Column::Floats(values) => NewColumn::floats(name, values.to_vec()?),
-                Column::Integers(values) => NewColumn::integers(name, values.to_vec()?),
-                Column::Texts(values) => NewColumn::texts(name, values),
-            })
-        };
-        let columns = self.columns.into_iter().map(column).collect::<PyResult<Vec<_>>>()?;
+        let columns = self
+            .columns
+            .into_iter()
+            .map(|(name, values)| values.named(name))
+            .collect::<PyResult<Vec<_>>>()?;
         let table = tepui_io::Table::of_columns(&columns, n_rows).map_err(|error| exception(error.into()))?;
         let picture = match &self.coordinates {
             Some([x, y]) => Some(Picture::of_columns((&x.0, x.1.as_slice()?), (&y.0, y.1.as_slice()?))),

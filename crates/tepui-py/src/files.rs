@@ -17,6 +17,7 @@ use crate::hierarchy::Hierarchy;
 use crate::peaks::Peaks;
 use crate::runner::{Runner, exception};
 use crate::sweep::Sweep;
+use crate::tables::Grouped;
 use crate::transformer::Transformer;
 
 #[derive(FromPyObject)]
@@ -28,15 +29,16 @@ pub enum Fitted<'py> {
     Stream(Bound<'py, Stream>),
     Sweep(Bound<'py, Sweep>),
     Peaks(Bound<'py, Peaks>),
+    Grouped(Bound<'py, Grouped>),
     Transformer(Bound<'py, Transformer>),
 }
 
-type Chain<'py> = Vec<Bound<'py, Transformer>>;
+pub type Chain<'py> = Vec<Bound<'py, Transformer>>;
 /// The transformers, the model and its description.
-type Unpacked = (Vec<Transformer>, Py<PyAny>, String);
+pub type Unpacked = (Vec<Transformer>, Py<PyAny>, String);
 
 impl Fitted<'_> {
-    fn file(&self, chain: Chain, info: &str) -> PyResult<ModelFile> {
+    pub fn file(&self, chain: Chain, info: &str) -> PyResult<ModelFile> {
         let model = match self {
             Self::Graph(graph) => Model::Graph(graph.get().0.clone()),
             Self::Hierarchy(hierarchy) => Model::Hierarchy(hierarchy.get().0.clone()),
@@ -45,6 +47,7 @@ impl Fitted<'_> {
             Self::Stream(stream) => Model::Stream(stream.get().0.clone()),
             Self::Sweep(sweep) => Model::Sweep(sweep.get().0.clone()),
             Self::Peaks(peaks) => Model::Peaks(peaks.get().0.clone()),
+            Self::Grouped(grouped) => Model::Grouped(grouped.get().0.clone()),
             Self::Transformer(transformer) => transformer.get().0.to_model(),
         };
         let transformers = chain.iter().map(|transformer| transformer.get().0.clone()).collect();
@@ -79,7 +82,7 @@ pub fn from_bytes(runner: Runner, bytes: &[u8]) -> PyResult<Unpacked> {
     unpack(runner.py(), run(&runner, |monitor| ModelFile::from_bytes(bytes, monitor))?)
 }
 
-fn unpack(py: Python, file: ModelFile) -> PyResult<Unpacked> {
+pub fn unpack(py: Python, file: ModelFile) -> PyResult<Unpacked> {
     let chain = file.transformers.into_iter().map(Transformer).collect();
     Ok((chain, to_python(py, file.model)?, serde_json::to_string(&file.info).map_err(value_error)?))
 }
@@ -93,6 +96,7 @@ pub fn to_python(py: Python, model: Model) -> PyResult<Py<PyAny>> {
         Model::Stream(stream) => Stream(stream).into_py_any(py),
         Model::Sweep(sweep) => Sweep(sweep).into_py_any(py),
         Model::Peaks(peaks) => Peaks(peaks).into_py_any(py),
+        Model::Grouped(grouped) => Grouped(grouped).into_py_any(py),
         Model::Projection(own) => Transformer(tepui::job::Transformer::Projection(own)).into_py_any(py),
         Model::Smoothing(own) => Transformer(tepui::job::Transformer::Smoothing(own)).into_py_any(py),
     }

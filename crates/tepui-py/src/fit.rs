@@ -28,6 +28,15 @@ pub fn fit(
     Ok((transformers.into_iter().map(Transformer).collect(), to_python(runner.py(), model)?))
 }
 
+/// DBSCAN's `eps` as a number, whatever unit it was given in.
+#[pyfunction]
+pub fn dbscan_radius(params: Params) -> PyResult<f64> {
+    match Estimator::named("DBSCAN", &params.0).map_err(exception)? {
+        Estimator::Dbscan(own) => Ok(own.eps),
+        _ => unreachable!("an estimator is that of its name"),
+    }
+}
+
 /// Each estimator's default parameters, as JSON.
 #[pyfunction]
 pub fn default_params() -> String {

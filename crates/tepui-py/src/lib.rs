@@ -19,6 +19,7 @@ mod peaks;
 mod runner;
 mod summaries;
 mod sweep;
+mod tables;
 mod transformer;
 
 #[pyo3::pymodule]
@@ -33,7 +34,7 @@ mod _native {
         drawing::icicles,
         explorer::Explorer,
         files::{from_bytes, load, save, to_bytes},
-        fit::{default_params, fit, outlier_scores},
+        fit::{dbscan_radius, default_params, fit, outlier_scores},
         graph::Graph,
         hierarchy::Hierarchy,
         metrics::{adjusted_rand_index, bcubed, dbcv, macro_f, micro_precision},
@@ -42,6 +43,7 @@ mod _native {
             check_bubbles, cluster_tally, merge_surveys, merge_tallies, start_tally, survey_rows, tally_rows,
         },
         sweep::Sweep,
+        tables::{Described, Grouped, Outcome, describe_model, prepared_rows, run_job},
         transformer::{Transformer, natural_metric},
     };
 

@@ -81,7 +81,7 @@ pub use methods::outliers::OutlierScores;
 pub use methods::peaks::{DensityPeaks, Peaks};
 pub use methods::projection::{ConstraintProjection, Projection, Ssdpc};
 pub use methods::smoothing::{GraphSmoothing, Smoothing};
-pub use model::Model;
+pub use model::{Grouped, Model};
 pub use monitor::{Monitor, Progress};
 pub use run::Run;
 pub use select::Selection;

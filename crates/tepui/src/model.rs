@@ -1,5 +1,8 @@
 //! Fitted objects to and from a [`Record`].
 
+mod grouped;
+
+pub use self::grouped::Grouped;
 use crate::clustering::Clustering;
 use crate::graph::{DensityGraph, Exact, Given};
 use crate::hierarchy::Hierarchy;
@@ -26,6 +29,7 @@ pub enum Model {
     Projection(Projection),
     Smoothing(Smoothing),
     Stream(Stream),
+    Grouped(Grouped),
 }
 
 impl Model {
@@ -41,6 +45,22 @@ impl Model {
             Self::Stream(_) => "stream",
             Self::Peaks(_) => "peaks",
             Self::Projection(_) => "projection",
+            Self::Grouped(_) => "grouped",
+        }
+    }
+
+    /// The graph of the fitted rows, if this kind of model holds one. For groups it is that of the first.
+    pub fn graph(&self) -> Option<&DensityGraph> {
+        match self {
+            Self::Graph(graph) => Some(graph),
+            Self::Hierarchy(hierarchy) => Some(hierarchy.graph()),
+            Self::Clustering(clustering) => Some(clustering.hierarchy().graph()),
+            Self::Classification(classification) => Some(classification.graph()),
+            Self::Peaks(peaks) => Some(peaks.graph()),
+            Self::Smoothing(smoothing) => Some(smoothing.graph()),
+            Self::Stream(stream) => stream.clustering().map(|clustering| clustering.hierarchy().graph()),
+            Self::Grouped(groups) => groups.graphs().next(),
+            Self::Sweep(_) | Self::Projection(_) => None,
         }
     }
 
@@ -58,6 +78,7 @@ impl Model {
             Self::Stream(stream) => stream.save(&mut record),
             Self::Peaks(peaks) => peaks.save(&mut record),
             Self::Projection(projection) => projection.save(&mut record),
+            Self::Grouped(groups) => groups.save(&mut record),
         }
         record
     }
@@ -68,6 +89,7 @@ impl Model {
         match kind.as_str() {
             "sweep" => return Sweep::load(record).map(Self::Sweep),
             "projection" => return Projection::load(record).map(Self::Projection),
+            "grouped" => return Grouped::load(record, monitor).map(Self::Grouped),
             "stream" => return Stream::load(record, monitor).map(Self::Stream),
             _ => {}
         }

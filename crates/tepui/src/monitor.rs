@@ -78,7 +78,7 @@ impl Monitor {
     }
 
     /// For parts of a stage that run side by side: it shares all but the progress.
-    pub(crate) fn quiet(&self) -> Self {
+    pub fn quiet(&self) -> Self {
         Self { cancelled: self.cancelled.clone(), lease: self.lease.clone(), ..Self::default() }
     }
 
@@ -98,7 +98,8 @@ impl Monitor {
         self.check()
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
+    /// Fails once the job is cancelled, for work outside this crate to call now and then.
+    pub fn check(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 }

@@ -12,6 +12,7 @@ use tepui_io::NewColumn;
 use tepui_io::results::{Added, audit_columns};
 
 use crate::destination::Destination;
+use crate::grouped::Splitting;
 use crate::input::Input;
 use crate::options::{Common, Geometry, Given, choice};
 use crate::report::Reporting;
@@ -32,7 +33,7 @@ pub struct Options {
           value_parser = choice::<Method>(Method::NAMES))]
     method: Method,
     /// Number the N rows that are most worth labelling next, in suggested_rank; needs no labels
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", conflicts_with = "by")]
     suggest: Option<usize>,
     /// Rank the labels that are most likely wrong, in label_doubt and suggested_label
     #[arg(long)]
@@ -61,11 +62,13 @@ pub struct Options {
     #[command(flatten)]
     geometry: Geometry,
     #[command(flatten)]
+    splitting: Splitting,
+    #[command(flatten)]
     transforms: Transforms,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 const EXPANSION: &str = "With --method expansion";
@@ -78,12 +81,13 @@ impl Options {
         let is_guided = self.labels.is_some() || label_file.is_some();
         let (steps, metric) = self.transforms.steps(self.geometry.metric()?, is_guided)?;
         let classifier = Classifier { method, min_samples, core_distance, weighting, rho, xi, metric };
-        let job = self.geometry.job(
+        let mut job = self.geometry.job(
             &self.common,
             self.labels.as_deref(),
             steps,
             Estimator::Classifier(classifier),
         )?;
+        job.columns.by = self.splitting.by.clone();
         self.reporting.check(&self.common, self.save.as_ref())?;
         let destination = Destination::new(&self.common, self.save.as_deref(), label_file)?;
         let (mut input, mut summary) = Input::to_fit(&self.common, &job, &destination)?;
@@ -91,6 +95,9 @@ impl Options {
         input.annotate(label_file, &mut summary)?;
         let labels = input.labels.clone().unwrap_or_else(|| vec![-1; input.table.row_count()]);
         input.transform(&job, &mut summary)?;
+        if job.columns.by.is_some() {
+            return input.run_by_group(&job, summary, &destination);
+        }
 
         if let (Some(count), 0, None, false) = (self.suggest, input.classes.len(), &self.save, self.audit) {
             let params = GraphParams { metric, ..GraphParams::default() };

@@ -11,6 +11,7 @@ mod sweep;
 use clap::{Parser, Subcommand};
 
 use crate::Result;
+use crate::context::Context;
 use crate::options::Given;
 
 /// Exact density-based clustering, classification and outlier detection for tables.
@@ -50,7 +51,17 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(&self, given: Given) -> Result<()> {
+    pub fn run(mut self, given: Given, context: Context) -> Result<()> {
+        let common = match &mut self.command {
+            Command::Cluster(options) => &mut options.common,
+            Command::Classify(options) => &mut options.common,
+            Command::Outliers(options) => &mut options.common,
+            Command::Sweep(options) => &mut options.common,
+            Command::Explore(options) => &mut options.common,
+            Command::Predict(options) => &mut options.common,
+            Command::Stream(options) => &mut options.common,
+        };
+        common.context = context;
         match &self.command {
             Command::Cluster(options) => options.run(given),
             Command::Classify(options) => options.run(given),

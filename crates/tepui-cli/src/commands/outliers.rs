@@ -30,7 +30,7 @@ pub struct Options {
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 /// The most unusual rows so far, and those without a score.

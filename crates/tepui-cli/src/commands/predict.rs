@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(long)]
     layers: bool,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 impl Options {
@@ -34,7 +34,11 @@ impl Options {
         let file = destination.load(&self.model)?;
         let graph = match (&file.model, file.graph()) {
             (
-                Model::Clustering(_) | Model::Classification(_) | Model::Peaks(_) | Model::Stream(_),
+                Model::Clustering(_)
+                | Model::Classification(_)
+                | Model::Peaks(_)
+                | Model::Stream(_)
+                | Model::Grouped(_),
                 Some(graph),
             ) => graph,
             (other, _) => {
@@ -59,7 +63,10 @@ impl Options {
         let labelling = labelling.of_all(&mut source, &file, &mut rows)?;
 
         let mut summary = source.summary();
-        let fitted = graph.summary().map_or(graph.n_rows(), |bubbles| bubbles.n_rows() as usize);
+        let fitted = match &file.model {
+            Model::Grouped(grouped) => grouped.graphs().map(tepui::DensityGraph::n_rows).sum(),
+            _ => graph.summary().map_or(graph.n_rows(), |bubbles| bubbles.n_rows() as usize),
+        };
         summary.line("Model", format!("{}, fitted on {}", file.info.estimator, counted(fitted, "row")));
         summary.fact("estimator", file.info.estimator.as_str());
         graph.summary().inspect(|bubbles| describe_approximation(bubbles, &mut summary));

@@ -4,27 +4,41 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use tepui::Metric;
-use tepui_io::{Choice, Error, ModelInfo, Selection, SkipReason, Survey, Table};
+use tepui_io::{Choice, Error, Mixing, ModelInfo, Selection, SkipReason, Survey, Table};
 
 use crate::summary::{SHOWN, counted, listed};
 use crate::{Failure, Result, degrees};
 
-pub(super) struct Chooser<'a> {
+pub(super) type Settle<'a> = &'a mut dyn FnMut(&mut Survey) -> tepui_io::Result<()>;
+
+pub(super) struct Chooser<'a, 's> {
     /// The whole table, or its first batch.
     pub first: &'a Table,
     pub path: &'a Path,
     pub selection: Selection,
     pub metric: Metric,
-    pub settle: &'a mut dyn FnMut(&mut Survey) -> tepui_io::Result<()>,
+    /// How columns of words are taken, if the whole table is there to find their categories in.
+    pub mixing: Option<&'a Mixing>,
+    pub settle: Option<Settle<'s>>,
     pub note: Option<String>,
+    /// The skipped columns that look like categories or dates.
+    pub mixable: Vec<String>,
 }
 
-impl Chooser<'_> {
+impl Chooser<'_, '_> {
     /// The columns that the options ask for. A matrix of distances has `n_fitted` of them.
     pub fn by_options(&mut self, n_fitted: usize) -> tepui_io::Result<Choice> {
         let mut survey = Survey::new(self.first, &self.selection)?;
-        if self.metric == Metric::Haversine {
-            survey.take_places(self.first, degrees::coordinates);
+        match (self.metric, self.mixing) {
+            (Metric::Haversine, _) => survey.take_places(self.first, degrees::coordinates),
+            (Metric::SpaceTime, _) => survey.take_places(self.first, |names| {
+                Vec::from_iter(degrees::axes(names).into_iter().map(|at| names[at].clone())).try_into().ok()
+            }),
+            (Metric::Precomputed, _) | (_, None) => {}
+            (_, Some(mixing)) => {
+                survey.mix(self.first, mixing)?;
+                self.mixable = if mixing.all { Vec::new() } else { survey.mixable(self.first)? };
+            }
         }
         let choice = self.settled(survey)?;
         match self.metric {
@@ -45,18 +59,17 @@ impl Chooser<'_> {
     }
 
     fn settled(&mut self, mut survey: Survey) -> tepui_io::Result<Choice> {
-        if !survey.is_settled() {
-            (self.settle)(&mut survey)?;
+        if let Some(settle) = self.settle.as_mut().filter(|_| !survey.is_settled()) {
+            settle(&mut survey)?;
         }
         survey.choice()
     }
 
-    /// Brings back columns of distances that happen to look like row numbers. A true index comes before them.
+    /// Brings back columns of distances that happen to look like row numbers, or are mostly empty. A true index comes before them.
     fn whole_matrix(&mut self, choice: Choice, width: usize) -> tepui_io::Result<Choice> {
-        let numbering = choice
-            .skipped
-            .iter()
-            .filter(|s| matches!(s.reason, SkipReason::RowNumber | SkipReason::Identifier));
+        let numbering = choice.skipped.iter().filter(|s| {
+            matches!(s.reason, SkipReason::RowNumber | SkipReason::Identifier | SkipReason::MostlyEmpty)
+        });
         let numeric: HashSet<_> = numbering.map(|skipped| &skipped.name).chain(&choice.columns).collect();
         let columns: Vec<String> =
             self.first.names().iter().filter(|name| numeric.contains(name)).cloned().collect();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use tepui::job::{ColumnMoments, Transformer};
+use tepui::job::{ColumnMoments, Encoding, Mixed, Preparation, Transformer};
 use tepui::{Hdbscan, Smooth};
 use tepui_io::{Classes, PassedLine, Place, Remarks};
 
@@ -18,9 +18,16 @@ pub(super) fn table(recipe: &Recipe, rows: usize, remarks: &Remarks) -> Summary 
     let (Recipe { choice: features, metric, .. }, mut summary) = (recipe, Summary::default());
     let (width, scaled) = (features.names.len(), recipe.scaling.is_some());
     let scaling = if scaled { ", standardised" } else { "" };
+    let Preparation { preparing, encoding, .. } = &recipe.preparation;
+    let metric = match preparing.within {
+        Some(_) if recipe.is_on_earth() => "haversine and time",
+        Some(_) => "euclidean and time",
+        None if preparing.gower => "gower",
+        None => metric.name(),
+    };
     summary.line(
         "Input",
-        format!("{}, {}, {}{scaling}", counted(rows, "row"), counted(width, "feature"), metric.name()),
+        format!("{}, {}, {}{scaling}", counted(rows, "row"), counted(width, "feature"), metric),
     );
     summary.line("Columns", listed(&features.columns, SHOWN));
     if !features.skipped.is_empty() {
@@ -31,12 +38,35 @@ pub(super) fn table(recipe: &Recipe, rows: usize, remarks: &Remarks) -> Summary 
     summary.fact("rows", rows);
     summary.fact("columns", features.columns.clone());
     summary.fact("skipped", Value::from_iter(skipped));
-    summary.fact("metric", metric.name());
+    summary.fact("metric", metric);
     summary.fact("scaled", scaled);
+    if let Some(within) = &recipe.common.context.within {
+        summary.line("Within", format!("{} count alike", within.replace(',', " and ")));
+    }
+    if recipe.is_on_earth() {
+        summary.fact("distance_unit", preparing.unit.symbol());
+    }
+    if let (Some(Encoding::Mixed(mixed)), false) = (encoding, preparing.gower) {
+        self::mixed(mixed, &mut summary);
+    }
     recipe.note.iter().chain(&remarks.notes).for_each(|note| summary.note(note));
     passed_over(remarks, &mut summary);
     recipe.transformers.iter().for_each(|step| transformer(step, &mut summary));
     summary
+}
+
+fn mixed(mixed: &Mixed, summary: &mut Summary) {
+    let categories = counted(mixed.n_features() - mixed.n_numbers(), "column");
+    let how = match mixed.n_classes() {
+        0 => String::new(),
+        1 => ", which go with nothing else and so count for nothing".into(),
+        count => format!(" as {}", counted(count, "latent class")),
+    };
+    summary.line(
+        "Mixed",
+        format!("{} standardised; {categories} of categories{how}", counted(mixed.n_numbers(), "number")),
+    );
+    summary.fact("mixed", mixed.n_components());
 }
 
 fn passed_over(Remarks { passed_over: lines, n_passed_over, .. }: &Remarks, summary: &mut Summary) {
@@ -81,7 +111,11 @@ pub(super) fn transformer(transformer: &Transformer, summary: &mut Summary) {
 /// Points out columns whose units are likely to mislead.
 pub(super) fn units(recipe: &Recipe, moments: impl FnOnce() -> ColumnMoments, summary: &mut Summary) {
     let width = recipe.choice.names.len();
-    if !recipe.metric.has_units() || recipe.scaling.is_some() || width < 2 {
+    if !recipe.metric.has_units()
+        || recipe.scaling.is_some()
+        || recipe.preparation.encoding.is_some()
+        || width < 2
+    {
         return;
     }
     if width == 2 && degrees::coordinates(&recipe.choice.names).is_some() {

@@ -5,6 +5,8 @@ mod columns;
 pub mod describe;
 mod jobs;
 mod missing;
+mod points;
+mod prepare;
 mod recipe;
 mod shown;
 mod source;
@@ -25,7 +27,7 @@ use crate::constraints::Pairs;
 use crate::destination::Destination;
 use crate::options::{Common, Given};
 use crate::summary::Summary;
-use crate::{Failure, Result, degrees};
+use crate::{Failure, Result};
 
 /// A whole file, or a batch of one.
 pub struct Input<'a> {
@@ -38,7 +40,9 @@ pub struct Input<'a> {
     /// A class number for each row, if a column of labels was named.
     pub labels: Option<Vec<i32>>,
     pub pairs: Option<Pairs>,
-    /// Scaled, transformed, and in radians under haversine.
+    /// The features as they were read.
+    features: Arc<dyn SharedValues>,
+    /// Prepared, transformed, and in radians under haversine.
     values: Arc<dyn SharedValues>,
     weights: Option<Vec<f64>>,
 }
@@ -46,14 +50,19 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// Reads all the rows to fit, and starts the summary with what they are.
     pub fn to_fit(common: &'a Common, job: &'a Job, destination: &Destination) -> Result<(Self, Summary)> {
-        let (purpose, failed) = (Purpose::fit(common, job), Failure::of_file(&common.file));
-        destination.session.unwatched(|| {
-            let table =
-                Table::read_files(common.file.files()?, &common.reading.options()).map_err(&failed)?;
-            let recipe = Recipe::new(purpose, &table, &mut |_| Ok(()), destination.session)?;
+        let purpose = Purpose::fit(common, job);
+        let mut input = destination.session.unwatched(|| {
+            let table = points::offer(common.read_table()?, common, job)?;
+            let recipe = Recipe::new(purpose, &table, None, destination.session)?;
             destination.prepare(&table, &recipe.choice.columns)?;
-            let mut input = Self::new(Arc::new(recipe), table, job.scale)?;
+            Self::new(Arc::new(recipe), table)
+        })?;
+        common.context.host.iter().for_each(|host| host.outcome().table = Some(input.table.clone()));
+        input.check_plain_distance()?;
+        let unlike = input.prepare(job)?;
+        destination.session.unwatched(|| {
             let mut summary = describe::table(&input.recipe, input.table.row_count(), input.table.remarks());
+            input.describe_preparation(unlike, &mut summary);
             if let Some(column) = &job.columns.labels {
                 let (classes, rows) = Classes::encode(&input.read_labels(column, &Classes::default())?);
                 describe::labels(&classes, &rows, &mut summary);
@@ -65,45 +74,24 @@ impl<'a> Input<'a> {
     }
 
     fn of_batch(recipe: Arc<Recipe<'a>>, table: Table) -> Result<Self> {
-        let mut input = recipe.session.unwatched(|| Self::new(recipe.clone(), table, false))?;
+        let mut input = recipe.session.unwatched(|| Self::new(recipe.clone(), table))?;
+        input.prepare_again()?;
         for transformer in &recipe.transformers {
             input.set_rows(input.apply(|data, monitor| transformer.transform(data, monitor))?);
         }
         Ok(input)
     }
 
-    /// With `standardise`, the recipe gets the scaling of these rows.
-    fn new(mut recipe: Arc<Recipe<'a>>, table: Table, standardise: bool) -> Result<Self> {
+    /// The features as they are, still to be prepared.
+    fn new(recipe: Arc<Recipe<'a>>, table: Table) -> Result<Self> {
         let (failed, n_columns) = (Failure::of_file(recipe.path), recipe.choice.names.len());
-        let matrix = table.matrix(&recipe.choice).map_err(&failed)?;
-        let weights = recipe.weights.map(|column| table.numbers(column)).transpose().map_err(&failed)?;
-        let values: Arc<dyn SharedValues> = match matrix {
-            matrix if standardise || recipe.scaling.is_some() => {
-                let mut values = widened(matrix);
-                if standardise {
-                    let moments = ColumnMoments::of(&values, n_columns, weights.as_deref());
-                    Arc::make_mut(&mut recipe).scaling = Some(moments.scaling());
-                }
-                recipe.scaling.iter().for_each(|scaling| scaling.apply(&mut values));
-                Arc::new(values)
-            }
-            matrix if recipe.metric == Metric::Haversine && n_columns == 2 => {
-                let places = widened(matrix);
-                if let Some((row, column, problem)) = degrees::first_impossible(&places) {
-                    let (place, name) = (table.place(row), &recipe.choice.names[column]);
-                    let fix = "name the latitude and then the longitude with --columns";
-                    return Err(Failure::in_file(
-                        recipe.path,
-                        format!("{place}, column {name:?}: {problem}; {fix}"),
-                    ));
-                }
-                Arc::new(places.into_iter().map(f64::to_radians).collect::<Vec<_>>())
-            }
+        let features: Arc<dyn SharedValues> = match table.matrix(&recipe.choice).map_err(&failed)? {
             Matrix::F32(values) => Arc::new(values),
             Matrix::F64(values) => Arc::new(values),
         };
+        let weights = recipe.weights.map(|column| table.numbers(column)).transpose().map_err(&failed)?;
         let (classes, labels, pairs) = Default::default();
-        Ok(Self {
+        let input = Self {
             table: table.into(),
             metric: recipe.metric,
             recipe,
@@ -111,9 +99,11 @@ impl<'a> Input<'a> {
             classes,
             labels,
             pairs,
-            values,
+            values: features.clone(),
+            features,
             weights,
-        })
+        };
+        input.check_places().map(|()| input)
     }
 
     /// The labels in a column, which follow those of the `earlier` batches.
@@ -146,7 +136,9 @@ impl<'a> Input<'a> {
 
     /// Decides from the rows whether to smooth them, and then under which metric, unless the user has said.
     pub fn suit(&mut self, hdbscan: Hdbscan, given: Given, summary: &mut Summary) -> Result<Hdbscan> {
-        let is_prepared = self.recipe.scaling.is_some() || !self.recipe.transformers.is_empty();
+        let is_prepared = self.recipe.scaling.is_some()
+            || self.recipe.preparation.encoding.is_some()
+            || !self.recipe.transformers.is_empty();
         let chooses_metric = !given.has("metric") && !is_prepared;
         let suited = self.apply(|data, _| Ok(hdbscan.suited_to(data, chooses_metric)))?;
         if suited.metric != self.metric {
@@ -191,12 +183,5 @@ impl<'a> Input<'a> {
             Values::F64(values) => values[span].to_vec(),
             Values::U8(values) => values[span].iter().map(|&value| value.into()).collect(),
         }
-    }
-}
-
-fn widened(matrix: Matrix) -> Vec<f64> {
-    match matrix {
-        Matrix::F32(values) => values.into_iter().map(f64::from).collect(),
-        Matrix::F64(values) => values,
     }
 }

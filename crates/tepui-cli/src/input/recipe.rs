@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use tepui::job::{Columns, Estimator, Job, Scaling, Transformer};
+use tepui::data::Unit;
+use tepui::job::{Columns, Estimator, Job, Preparation, Preparing, Scaling, Transformer, Within};
 use tepui::{DensityGraph, Metric, Model};
-use tepui_io::{Choice, Classes, LabelFormat, ModelFile, ModelInfo, Selection, Survey, Table, Unknown};
+use tepui_io::{Choice, Classes, LabelFormat, Mixing, ModelFile, ModelInfo, Selection, Table, Unknown};
 
-use super::columns::Chooser;
-use crate::Result;
+use super::columns::{Chooser, Settle};
+use crate::degrees::{self, Showing};
 use crate::options::Common;
 use crate::session::Session;
+use crate::{Failure, Result};
 
 #[derive(Clone)]
 pub struct Recipe<'a> {
@@ -17,26 +19,33 @@ pub struct Recipe<'a> {
     /// That of the rows as they are given.
     pub metric: Metric,
     pub scaling: Option<Scaling>,
+    pub preparation: Preparation,
     pub transformers: Vec<Transformer>,
     /// The column of weights.
     pub weights: Option<&'a str>,
     /// The column of labels.
     pub labels: Option<&'a str>,
     pub label_format: LabelFormat,
+    /// The columns that are no features because they have another part to play.
+    pub(super) roles: Vec<String>,
+    pub(super) mixing: Mixing,
+    /// The skipped columns that `--mixed` would use.
+    pub(super) mixable: Vec<String>,
     /// What was assumed in choosing the columns.
     pub(super) note: Option<String>,
     has_header: bool,
     pub(super) path: &'a Path,
-    pub(super) common: &'a Common,
-    pub(super) session: Session,
+    pub common: &'a Common,
+    pub session: Session,
 }
 
 /// What the rows are for.
 #[derive(Clone, Copy)]
 pub struct Purpose<'a> {
     pub common: &'a Common,
-    features: &'a [String],
-    ignore: &'a [String],
+    /// Those of a job that is to be fitted.
+    columns: Option<&'a Columns>,
+    preparing: Preparing,
     /// The columns of labels and of weights.
     pub labels: Option<&'a str>,
     pub weights: Option<&'a str>,
@@ -47,16 +56,9 @@ pub struct Purpose<'a> {
 
 impl<'a> Purpose<'a> {
     pub fn fit(common: &'a Common, job: &'a Job) -> Self {
-        let Columns { features, ignore, labels, weights } = &job.columns;
-        Self {
-            common,
-            features,
-            ignore,
-            labels: labels.as_deref(),
-            weights: weights.as_deref(),
-            metric: job.metric(),
-            model: None,
-        }
+        let (labels, weights) = (job.columns.labels.as_deref(), job.columns.weights.as_deref());
+        let (columns, preparing) = (Some(&job.columns), job.preparing);
+        Self { common, columns, preparing, labels, weights, metric: job.metric(), model: None }
     }
 
     /// New rows are prepared as the model's own were. `graph` is that of its last step.
@@ -65,27 +67,64 @@ impl<'a> Purpose<'a> {
             Some(first) => (first.metric(), first.n_columns()),
             None => (graph.metric(), graph.n_columns()),
         };
-        let (features, ignore) = (&common.columns, &common.ignore);
-        Self { common, features, ignore, labels: None, weights: None, metric, model: Some((file, n_columns)) }
+        let saved = file.info.preparation.as_ref();
+        let model = Some((file, saved.and_then(Preparation::n_features).unwrap_or(n_columns)));
+        let preparing = saved.map_or_else(Preparing::default, |saved| saved.preparing);
+        Self { common, columns: None, preparing, labels: None, weights: None, metric, model }
     }
 }
 
 impl<'a> Recipe<'a> {
-    /// `settle` shows a survey of the `first` batch as many more as it needs.
+    /// `settle` shows a survey of the `first` batch as many more as it needs. A whole table has none.
     pub(super) fn new(
         purpose: Purpose<'a>,
         first: &Table,
-        settle: &mut dyn FnMut(&mut Survey) -> tepui_io::Result<()>,
+        settle: Option<Settle>,
         session: Session,
     ) -> Result<Self> {
-        let Purpose { common, features, ignore, labels, weights, metric, model } = purpose;
-        let reserved = labels.into_iter().chain(weights).map(str::to_owned).collect();
-        let selection = Selection { columns: features.to_vec(), ignore: ignore.to_vec(), reserved };
-        let mut chooser = Chooser { first, path: &common.file, selection, metric, settle, note: None };
-        let choice = match model {
-            Some((file, n_columns)) => chooser.of_model(&file.info, n_columns)?,
-            None => chooser.by_options(first.row_count()).map_err(crate::Failure::of_file(&common.file))?,
+        let Purpose { common, preparing, labels, weights, metric, model, .. } = purpose;
+        let (failed, saved) = (Failure::of_file(&common.file), model.map(|own| &own.0.info));
+        let columns = purpose.columns.cloned().unwrap_or_else(|| common.columns());
+        let reserved = Vec::from_iter(labels.into_iter().chain(weights).map(str::to_owned));
+        let others = Vec::from_iter(columns.time.iter().chain(&columns.by).chain(&columns.text).cloned());
+        let roles = [&reserved[..], &others].concat();
+        let selection =
+            Selection { columns: columns.features, ignore: [columns.ignore, others].concat(), reserved };
+        let mixing = Mixing {
+            all: columns.mixed,
+            categories: columns.categories,
+            day_first: common.reading.day_first(),
         };
+        let mixes = (model.is_none() && settle.is_none()).then_some(&mixing);
+        let geometry = match preparing.within {
+            Some(Within { unit: Some(_), .. }) => Metric::Haversine,
+            _ => metric,
+        };
+        let mut chooser = Chooser {
+            first,
+            path: &common.file,
+            selection,
+            metric: geometry,
+            mixing: mixes,
+            settle,
+            note: None,
+            mixable: Vec::new(),
+        };
+        let mut choice = match model {
+            Some((file, n_columns)) => chooser.of_model(&file.info, n_columns)?,
+            None => chooser.by_options(first.row_count()).map_err(&failed)?,
+        };
+        let (note, mixable) = (chooser.note, chooser.mixable);
+        let are_places = choice.is_point(0) || degrees::coordinates(&choice.names).is_some();
+        if common.context.assumes_places && !are_places {
+            return Err(degrees::needs_haversine());
+        }
+        choice.add_time(first, &columns.time, columns.has_numeric_time, mixing.day_first).map_err(&failed)?;
+        let preparation = saved.and_then(|info| info.preparation.clone());
+        let preparation = preparation.unwrap_or(Preparation { preparing, ..Preparation::default() });
+        if model.is_some() {
+            choice.read_as(first, &preparation.kinds, mixing.day_first).map_err(&failed)?;
+        }
         let mut label_format = common.reading.label_format();
         if let (Unknown::Usual, Some(saved)) =
             (&label_format.unknown, model.and_then(|own| own.0.info.unknown.as_ref()))
@@ -100,7 +139,11 @@ impl<'a> Recipe<'a> {
             scaling: model.and_then(|(file, _)| file.info.scaling.clone()),
             transformers: model.map_or_else(Vec::new, |(file, _)| file.transformers.clone()),
             weights,
-            note: chooser.note,
+            preparation,
+            roles,
+            mixing,
+            mixable,
+            note,
             has_header: first.has_header(),
             path: &common.file,
             common,
@@ -108,16 +151,35 @@ impl<'a> Recipe<'a> {
         })
     }
 
+    /// Whether the first two features are a latitude and a longitude.
+    pub fn is_on_earth(&self) -> bool {
+        self.metric == Metric::Haversine
+            || self.preparation.preparing.within.is_some_and(|own| own.unit.is_some())
+    }
+
+    pub fn showing(&self) -> Showing {
+        Showing { on_earth: self.is_on_earth().then_some((self.preparation.preparing.unit, self.metric)) }
+    }
+
     /// The file for a model that `estimator` has fitted on these rows.
     pub fn model_file(&self, model: Model, estimator: &Estimator, classes: &Classes) -> ModelFile {
         let Choice { names, columns, .. } = &self.choice;
-        let are_named = self.has_header && names == columns;
+        // A matrix can have a named column of labels beside it.
+        let is_nameless = |name: &String| {
+            name.strip_prefix("column_").is_some_and(|number| number.parse::<usize>().is_ok())
+        };
+        let are_named = self.has_header && names == columns && !names.iter().all(is_nameless);
+        let preparing = self.preparation.preparing;
+        let is_prepared = self.preparation.n_features().is_some()
+            || preparing.unit != Unit::Degree
+            || (preparing.auto_scale && self.scaling.is_some());
         let info = ModelInfo {
             columns: are_named.then(|| names.clone()),
             table_columns: (!are_named).then(|| columns.clone()),
             classes: classes.0.clone(),
             unknown: classes.marker(&self.label_format.unknown),
             scaling: self.scaling.clone(),
+            preparation: is_prepared.then(|| self.preparation.clone()),
             ..ModelInfo::of(estimator)
         };
         ModelFile { transformers: self.transformers.clone(), model, info }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
+use tepui::data::Transformed;
 use tepui::job::ColumnMoments;
 use tepui_io::{BatchSize, Batches, Files, Survey, Table};
 
@@ -80,11 +81,23 @@ impl<'a> Source<'a> {
         let (common, session) = (purpose.common, destination.session.quiet());
         let (failed, options) = (Failure::of_file(&common.file), common.reading.options());
         let files = common.file.files()?;
-        let batches = Batches::open_files(files, &options, size, passes == Passes::Several);
+        let is_whole = common.context.host.is_some() && passes == Passes::One;
+        let whole = is_whole.then(|| session.unwatched(|| common.read_table())).transpose()?;
+        let batches = match (&whole, common.context.take_table()) {
+            (Some(_), _) => Ok(Batches::none()),
+            (None, Some(_)) => {
+                return Err(Failure::usage("--bubbles reads a file in batches; give its path"));
+            }
+            (None, None) => Batches::open_files(files, &options, size, passes == Passes::Several),
+        };
         let mut reading = Reading { batches: batches.map_err(&failed)?, common, files, size, passes };
-        let first = reading.batches.next().unwrap_or(Err(tepui_io::Error::Empty)).map_err(&failed)?;
+        let first = whole
+            .map(Ok)
+            .or_else(|| reading.batches.next())
+            .unwrap_or(Err(tepui_io::Error::Empty))
+            .map_err(&failed)?;
         let recipe = session.unwatched(|| {
-            let recipe = Recipe::new(purpose, &first, &mut |survey| reading.settle(survey), session)?;
+            let recipe = Recipe::new(purpose, &first, Some(&mut |survey| reading.settle(survey)), session)?;
             destination.prepare(&first, &recipe.choice.columns).map(|()| recipe)
         })?;
         Ok(Self { recipe: Arc::new(recipe), reading, first: Some(first), rows: 0, moments: None })
@@ -114,6 +127,17 @@ impl<'a> Source<'a> {
         self.rows += table.row_count();
         let input = Input::of_batch(self.recipe.clone(), table)?;
         self.moments.get_or_insert_with(|| input.moments());
+        if let Some(host) =
+            self.reading.common.context.host.as_ref().filter(|_| self.reading.passes == Passes::One)
+        {
+            let mut outcome = host.outcome();
+            outcome.table = Some(input.table.clone());
+            if host.wants_rows {
+                outcome.prepared =
+                    Some(Transformed { values: input.numbers(0..self.rows), n_columns: input.n_columns });
+                return Ok(Poll::Ready(None));
+            }
+        }
         Ok(Poll::Ready(Some(input)))
     }
 

@@ -1,13 +1,18 @@
 //! The numeric matrix that a table holds.
 
 mod gather;
+mod mixing;
 mod numbering;
 mod profile;
 mod skip;
 mod survey;
+mod words;
 
+pub use mixing::{Mixing, Readings};
 pub use skip::{SkipReason, Skipped};
 pub use survey::Survey;
+
+use tepui::job::Kind;
 
 use crate::{Result, Table};
 use gather::{gather, is_f32};
@@ -54,6 +59,8 @@ pub struct Choice {
     pub columns: Vec<String>,
     /// As [`Features::skipped`].
     pub skipped: Vec<Skipped>,
+    /// What each feature's numbers stand for.
+    pub kinds: Vec<Kind>,
     picks: Vec<Pick>,
 }
 
@@ -87,7 +94,9 @@ impl Table {
     /// If the choice was made for a file with more columns.
     pub fn matrix(&self, choice: &Choice) -> Result<Matrix> {
         let picks = &choice.picks;
-        Ok(if is_f32(self, picks) {
+        Ok(if choice.kinds.iter().any(|kind| *kind != Kind::Number) {
+            Matrix::F64(self.mixed_matrix(picks, &choice.kinds, true)?)
+        } else if is_f32(self, picks) {
             Matrix::F32(gather(self, picks)?)
         } else {
             Matrix::F64(gather(self, picks)?)

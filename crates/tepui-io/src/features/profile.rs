@@ -1,6 +1,7 @@
 //! What a sample of each column holds.
 
 use arrow_schema::DataType;
+use tepui::job::Kind;
 
 use super::SkipReason;
 use super::numbering::Numbering;
@@ -24,6 +25,10 @@ pub(super) struct Profile {
     vector: Option<Vector>,
     lengths: Vec<usize>,
     pub numbering: Option<Numbering>,
+    /// How many rows have a value, where that is counted: in columns of words, and if the sample has many holes.
+    pub present: Option<usize>,
+    /// How its words are read, if it is a feature despite them.
+    pub kind: Option<Kind>,
 }
 
 impl Profile {
@@ -38,6 +43,11 @@ impl Profile {
     /// Samples the columns that have had no value so far.
     pub fn fill(profiles: &mut [Self], table: &Table) -> Result<()> {
         Self::fill_empty(profiles, table, table.sample_rows())?;
+        for profile in profiles.iter_mut().filter(|_| table.first_row == 0) {
+            // It is well short of the half at which a column is skipped, so the sample does not decide that.
+            let has_many_holes = 4 * profile.count() < 3 * table.sample_rows().count();
+            profile.present = has_many_holes.then_some(0);
+        }
         // The sample can miss the few values of a sparse column.
         Self::fill_empty(profiles, table, 0..table.row_count())?;
         profiles.iter_mut().for_each(|profile| profile.look_for_other_length(table));

@@ -34,6 +34,8 @@ pub enum SkipReason {
     Identifier,
     /// All its cells are missing.
     Empty,
+    /// It has a value in fewer than half as many rows as another feature.
+    MostlyEmpty,
     /// It has the name of a column that tepui adds.
     EarlierResult,
     /// The table has an embedding, which is used alone.
@@ -59,6 +61,7 @@ impl fmt::Display for SkipReason {
             Self::RowNumber => "row number",
             Self::Identifier => "identifier",
             Self::Empty => "empty",
+            Self::MostlyEmpty => "mostly empty",
             Self::EarlierResult => "earlier result",
             Self::BesideEmbedding => "beside an embedding",
         })
@@ -79,9 +82,16 @@ pub(super) fn sift(
     names: &[String],
     profiles: Vec<Profile>,
     places: &[usize],
+    n_rows: usize,
 ) -> (Vec<Profile>, Vec<Skipped>) {
-    let mut reasons =
-        Vec::from_iter(profiles.iter().map(|one| by_kind(names, one).or_else(|| by_values(names, one))));
+    let reason =
+        |one: &Profile| by_kind(names, one).or_else(|| by_values(names, one)).filter(|_| one.kind.is_none());
+    let mut reasons = Vec::from_iter(profiles.iter().map(reason));
+    let present = |one: &Profile| one.present.filter(|_| one.vector().is_none()).unwrap_or(n_rows);
+    let fullest = profiles.iter().zip(&reasons).filter(|one| one.1.is_none()).map(|one| present(one.0)).max();
+    for (profile, reason) in profiles.iter().zip(&mut reasons) {
+        *reason = reason.or((2 * present(profile) < fullest.unwrap_or(0)).then_some(SkipReason::MostlyEmpty));
+    }
     let has = |kind| {
         profiles.iter().zip(&reasons).any(|(one, reason)| reason.is_none() && one.vector() == Some(kind))
     };
@@ -105,13 +115,22 @@ pub(super) fn sift(
 }
 
 pub(super) fn by_kind(names: &[String], profile: &Profile) -> Option<SkipReason> {
-    let is_declared_text = profile.data_type.as_ref().is_some_and(|kind| !kind.is_numeric());
+    by_name(names, profile).or_else(|| by_content(profile))
+}
+
+pub(super) fn by_name(names: &[String], profile: &Profile) -> Option<SkipReason> {
+    let is_index = profile.role == Some(SkipReason::Index) || is_index_name(&names[profile.column]);
     if Added::found(names, profile.column).is_some() {
         Some(SkipReason::EarlierResult)
-    } else if profile.is_empty() {
+    } else {
+        (is_index && !profile.is_empty()).then_some(SkipReason::Index)
+    }
+}
+
+pub(super) fn by_content(profile: &Profile) -> Option<SkipReason> {
+    let is_declared_text = profile.data_type.as_ref().is_some_and(|kind| !kind.is_numeric());
+    if profile.is_empty() {
         Some(SkipReason::Empty)
-    } else if profile.role == Some(SkipReason::Index) || is_index_name(&names[profile.column]) {
-        Some(SkipReason::Index)
     } else if let Some(vector) = profile.vector() {
         by_lengths(vector, profile)
     } else if profile.is_yes_no() {

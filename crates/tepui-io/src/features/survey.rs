@@ -3,9 +3,11 @@
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
+use tepui::job::Kind;
+
 use super::numbering::Numbering;
 use super::profile::Profile;
-use super::{Choice, Pick, Selection, skip};
+use super::{Choice, Pick, Selection, SkipReason, skip};
 use crate::error::listing;
 use crate::vectors::Vector;
 use crate::{Error, Result, Table, limits, names};
@@ -13,9 +15,10 @@ use crate::{Error, Result, Table, limits, names};
 /// What the columns have shown so far. The first batch tells words from numbers; later ones settle
 /// whether a column is empty throughout, or numbers the rows.
 pub struct Survey {
-    names: Vec<String>,
-    profiles: Vec<Profile>,
-    is_automatic: bool,
+    pub(super) names: Vec<String>,
+    pub(super) profiles: Vec<Profile>,
+    pub(super) is_automatic: bool,
+    n_rows: usize,
     has_seen_all: bool,
     /// The columns of the places, once the rows are known to be places.
     places: Vec<usize>,
@@ -78,10 +81,12 @@ impl Survey {
             names: first.names.clone(),
             profiles,
             is_automatic,
+            n_rows: 0,
             has_seen_all: false,
             places: Vec::new(),
         };
         survey.follow_numberings(first);
+        survey.count_values(first);
         Ok(survey)
     }
 
@@ -105,6 +110,7 @@ impl Survey {
     pub fn is_settled(&self) -> bool {
         let is_open = |profile: &Profile| {
             profile.numbering.is_some()
+                || self.is_counted(profile)
                 || (profile.is_empty() && (self.is_automatic || profile.vector().is_some()))
         };
         self.has_seen_all || !self.places.is_empty() || !self.profiles.iter().any(is_open)
@@ -112,7 +118,33 @@ impl Survey {
 
     /// Looks at the next batch.
     pub fn add(&mut self, batch: &Table) -> Result<()> {
-        Profile::fill(&mut self.profiles, batch).map(|()| self.follow_numberings(batch))
+        Profile::fill(&mut self.profiles, batch)?;
+        self.follow_numberings(batch);
+        self.count_values(batch);
+        Ok(())
+    }
+
+    /// Whether it is a column of numbers that may turn out to be mostly empty.
+    fn is_counted(&self, profile: &Profile) -> bool {
+        let could_be_feature = matches!(skip::by_kind(&self.names, profile), None | Some(SkipReason::Empty));
+        self.is_automatic && profile.present.is_some() && profile.vector().is_none() && could_be_feature
+    }
+
+    fn count_values(&mut self, batch: &Table) {
+        self.n_rows += batch.row_count();
+        let counted =
+            Vec::from_iter((0..self.profiles.len()).filter(|&at| self.is_counted(&self.profiles[at])));
+        let pick = |&at: &usize| Pick { column: self.profiles[at].column, length: None, yes_no: false };
+        let picks = Vec::from_iter(counted.iter().map(pick));
+        // A word among the numbers is reported once the features are read, if its column is one by then.
+        let kinds = vec![Kind::Number; picks.len()];
+        let values = (!picks.is_empty()).then(|| batch.mixed_matrix(&picks, &kinds, false).ok()).flatten();
+        for (position, &at) in counted.iter().enumerate() {
+            let count =
+                |all: &Vec<f64>| all.chunks(picks.len()).filter(|row| !row[position].is_nan()).count();
+            let present = &mut self.profiles[at].present;
+            *present = present.map(|so_far| so_far + values.as_ref().map_or(batch.row_count(), count));
+        }
     }
 
     fn follow_numberings(&mut self, batch: &Table) {
@@ -129,11 +161,12 @@ impl Survey {
     pub fn choice(self) -> Result<Choice> {
         let Self { names, profiles, .. } = self;
         let (kept, skipped) = if self.is_automatic {
-            skip::sift(&names, profiles, &self.places)
+            skip::sift(&names, profiles, &self.places, self.n_rows)
         } else {
             (profiles, Vec::new())
         };
-        let mut choice = Choice { names: Vec::new(), columns: Vec::new(), skipped, picks: Vec::new() };
+        let mut choice =
+            Choice { names: Vec::new(), columns: Vec::new(), skipped, kinds: Vec::new(), picks: Vec::new() };
         for profile in kept {
             let (column, name) = (profile.column, &names[profile.column]);
             let is_points = profile.vector() == Some(Vector::Point);
@@ -145,6 +178,7 @@ impl Survey {
                 None => choice.names.push(name.clone()),
             }
             choice.columns.push(name.clone());
+            choice.kinds.resize(choice.names.len(), profile.kind.clone().unwrap_or_default());
             choice.picks.push(Pick { column, length, yes_no: profile.is_yes_no() || profile.is_empty() });
         }
         if choice.names.is_empty() {

@@ -85,6 +85,11 @@ impl Batches {
         Self::of_pipe(Bytes::new(reader, path, None), path, options, size)
     }
 
+    /// No batches, to follow a table that is at hand already.
+    pub fn none() -> Self {
+        Self::new(Origin::Pipe, Path::new("the table"), &ReadOptions::default(), BatchSize::default())
+    }
+
     fn new(origin: Origin, path: &Path, options: &ReadOptions, size: BatchSize) -> Self {
         let size = BatchSize { rows: size.rows.max(1), bytes: size.bytes.max(1), ..size };
         Self {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::feed::Feed;
-use super::{Bytes, Format, arff};
+use super::{Bytes, Format, arff, geojson};
 use crate::limits::MAX_LINE_BYTES;
 use crate::notation::looks_numeric;
 use crate::text::{self, Layout, Origin, Portion, Source};
@@ -24,6 +24,7 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
         if feed.has_ended
             || feed.has_failed()
             || is_hopeless
+            || (top.trim_start().starts_with(['{', geojson::RECORD_SEPARATOR]) && geojson::is_geojson(top))
             || text::shows_layout(&options.source(top.to_owned(), Origin::Delimited), options.skip_lines)
             || (!is_full && shows_rows(top, options, size))
         {
@@ -33,10 +34,18 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
             wanted = wanted.doubled();
         }
     };
+    let top = feed.text.trim_start().trim_start_matches(geojson::RECORD_SEPARATOR);
+    if top.starts_with('{') && geojson::is_geojson(top) {
+        feed.fill(BatchSize::WHOLE, Duration::MAX, true)?;
+        return Ok(Box::new(Some(geojson::read(&feed.take(), options)?)));
+    }
     if let [b'{', b'"' | b'\r' | b'\n', ..] | [b'[', b'{' | b'[' | b'\r' | b'\n', ..] =
         feed.text.trim_start().as_bytes()
     {
-        return Err(Error::Unsupported { what: "JSON".to_owned(), fix: "save the table as CSV or Parquet" });
+        return Err(Error::Unsupported {
+            what: "JSON".to_owned(),
+            fix: "save the table as CSV, Parquet or GeoJSON",
+        });
     }
     if arff::is_arff(&feed.text) {
         feed.fill(BatchSize::WHOLE, Duration::MAX, true)?;

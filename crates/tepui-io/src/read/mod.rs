@@ -9,6 +9,7 @@ mod batches;
 mod bytes;
 mod feed;
 mod files;
+mod geojson;
 mod joined;
 mod lines;
 mod matrix;

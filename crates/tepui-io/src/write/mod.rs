@@ -18,7 +18,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 pub use atomic::{check_writable, write_atomically};
-pub use column::NewColumn;
+pub use column::{NewColumn, Values as ColumnValues};
 
 use crate::part::Part;
 use crate::{Error, Result, Table, names};

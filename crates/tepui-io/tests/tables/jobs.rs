@@ -39,6 +39,7 @@ fn a_model_file_gives_its_job_again() {
     let job = Job {
         columns: Columns { features: strings(&["x", "y"]), ..Columns::default() },
         scale: true,
+        preparing: Default::default(),
         transformers: vec![Step::Smoothing(smoothing)],
         estimator: Estimator::Dbscan(Dbscan::default()),
     };

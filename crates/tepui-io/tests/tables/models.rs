@@ -105,6 +105,7 @@ fn assert_right_answers(file: &ModelFile) {
             assert_eq!(fitted.values.len(), 18);
             assert_eq!(smoothing.transform(&rows(&VALUES), monitor).unwrap(), fitted);
         }
+        Model::Grouped(_) => panic!("a model for each group is tested in prepared.rs"),
         Model::Graph(graph) => {
             assert_eq!(graph.hierarchy(3, 3, monitor).unwrap().core_distances(), CORE_DISTANCES);
         }

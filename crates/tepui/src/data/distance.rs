@@ -11,7 +11,8 @@ pub(super) const PARTS: usize = 32;
 
 #[inline(always)]
 pub(super) fn narrow_distance(norm: Norm, left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).fold(0.0, |total, (x, y)| norm.add(total, x - y))
+    let axes = left.iter().zip(right).enumerate();
+    axes.fold(0.0, |total, (axis, (x, y))| norm.on_axis(axis, left.len()).add(total, x - y))
 }
 
 /// Each row comes with the factor that scales it.

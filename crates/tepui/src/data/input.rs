@@ -59,7 +59,9 @@ impl Real for f64 {
 }
 
 impl Values<'_> {
-    pub(crate) fn len(self) -> usize {
+    /// The number of values.
+    #[expect(clippy::len_without_is_empty, reason = "no table is without values")]
+    pub fn len(self) -> usize {
         with_values!(self, values => values.len())
     }
 

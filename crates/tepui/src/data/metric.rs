@@ -25,6 +25,9 @@ pub enum Metric {
     Correlation,
     /// The angle between places on a sphere, given as latitude and longitude in radians.
     Haversine,
+    /// The larger of the Euclidean distance over all columns but the last, and the difference in the last, which is a
+    /// time in the same units. It takes dense rows of 2 to 32 columns.
+    SpaceTime,
     /// The share of columns that differ.
     Hamming,
     /// One minus the share of non-zero columns that two rows have in common; also called Tanimoto.
@@ -33,7 +36,7 @@ pub enum Metric {
     Precomputed,
 }
 
-const NAMES: [(&str, Metric); 14] = [
+const NAMES: [(&str, Metric); 15] = [
     ("euclidean", Metric::Euclidean),
     ("manhattan", Metric::Manhattan),
     ("chebyshev", Metric::Chebyshev),
@@ -41,6 +44,7 @@ const NAMES: [(&str, Metric); 14] = [
     ("cosine", Metric::Cosine),
     ("correlation", Metric::Correlation),
     ("haversine", Metric::Haversine),
+    ("spacetime", Metric::SpaceTime),
     ("hamming", Metric::Hamming),
     ("jaccard", Metric::Jaccard),
     ("precomputed", Metric::Precomputed),
@@ -79,6 +83,7 @@ impl Metric {
             Self::Cosine => "cosine",
             Self::Correlation => "correlation",
             Self::Haversine => "haversine",
+            Self::SpaceTime => "spacetime",
             Self::Hamming => "hamming",
             Self::Jaccard => "jaccard",
             Self::Precomputed => "precomputed",
@@ -94,7 +99,7 @@ impl Metric {
             | Self::Minkowski(_)
             | Self::Cosine
             | Self::Correlation => true,
-            Self::Haversine | Self::Hamming | Self::Jaccard | Self::Precomputed => false,
+            Self::Haversine | Self::SpaceTime | Self::Hamming | Self::Jaccard | Self::Precomputed => false,
         }
     }
 

@@ -18,6 +18,7 @@ mod rows;
 mod saving;
 mod sparse;
 mod transformed;
+mod unit;
 mod vectors;
 
 pub(crate) use bits::Bits;
@@ -25,6 +26,7 @@ pub(crate) use collapse::{Items, mix};
 pub(crate) use features::Features;
 pub use guidance::Guidance;
 pub use input::{Data, MAX_ROWS, SharedValues, Values};
+pub(crate) use input::{Real, with_values};
 pub(crate) use labels::{ClassCounts, check_labels};
 pub use labels::{Constraints, Labels};
 pub(crate) use mass::mass_suffices;
@@ -39,6 +41,7 @@ pub(crate) use saving::{load_points, save_points};
 pub(crate) use sparse::SparseRows;
 pub use transformed::Transformed;
 pub(crate) use transformed::check_transform;
+pub use unit::Unit;
 pub(crate) use vectors::{NARROW, Storage, Vectors, normalise};
 
 /// Stands for "no item" wherever an index is expected.

@@ -16,6 +16,9 @@ pub(crate) enum Norm {
         unit: f64,
     },
     Mismatches,
+    /// The larger of the sum so far and the square of this difference. It is meant for the last coordinate, after
+    /// [`Squares`](Self::Squares) of the others: see [`on_axis`](Self::on_axis).
+    Cylinder,
 }
 
 impl Norm {
@@ -26,10 +29,17 @@ impl Norm {
             Metric::Chebyshev => Self::Largest,
             Metric::Minkowski(p) => Self::Powers { p, unit },
             Metric::Hamming => Self::Mismatches,
+            Metric::SpaceTime => Self::Cylinder,
             Metric::Euclidean | Metric::Cosine | Metric::Correlation | Metric::Haversine => Self::Squares,
             // These are never read as vectors, so their norm is not used.
             Metric::Jaccard | Metric::Precomputed => Self::Squares,
         }
+    }
+
+    /// The norm that takes in this coordinate of `dim`.
+    #[inline(always)]
+    pub fn on_axis(self, axis: usize, dim: usize) -> Self {
+        if matches!(self, Self::Cylinder) && axis + 1 < dim { Self::Squares } else { self }
     }
 
     /// Takes in one more difference. Nothing is fused, so every instruction set gives the same bits.
@@ -37,6 +47,7 @@ impl Norm {
     pub fn add(self, total: f64, difference: f64) -> f64 {
         match self {
             Self::Squares => total + difference * difference,
+            Self::Cylinder => total.max(difference * difference),
             Self::Sum => total + difference.abs(),
             Self::Largest => self.join(total, difference.abs()),
             Self::Powers { p, unit } => total + power(difference.abs() * unit, p),
@@ -51,6 +62,7 @@ impl Norm {
             Self::Squares => total + difference * difference,
             Self::Sum => total + difference.abs(),
             Self::Largest => total.max(difference.abs()),
+            Self::Cylinder => total.max(difference * difference),
             Self::Mismatches => difference.simd_eq(0.0).select(total, total + 1.0),
             Self::Powers { p, unit } => {
                 let mut terms = (difference.abs() * unit).to_array();

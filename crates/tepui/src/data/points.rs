@@ -47,6 +47,12 @@ impl<'a> Points<'a> {
             };
             return Ok((points, vec![true; n_rows]));
         }
+        if metric == Metric::SpaceTime && !(2..=NARROW).contains(&data.n_columns()) {
+            refuse!(
+                "spacetime needs 2 to {NARROW} columns, the last a time, but the data has {}",
+                data.n_columns()
+            );
+        }
         let features = data.features()?;
         if uses_bits(data, metric, fitted)? {
             memory::reserve(n_rows as f64 * data.n_columns() as f64 / 4.0, "use fewer columns")?;
@@ -77,7 +83,7 @@ impl<'a> Points<'a> {
             (Metric::Cosine | Metric::Correlation, _) => Scale::Cosine,
             (Metric::Haversine, _) => Scale::Angle,
             (Metric::Hamming, _) => Scale::Linear(n_columns as f64),
-            (Metric::Euclidean, _) => Scale::Squared,
+            (Metric::Euclidean | Metric::SpaceTime, _) => Scale::Squared,
             (Metric::Minkowski(_), Some(Norm::Powers { p, unit })) => Scale::Power { p, unit },
             (Metric::Minkowski(_), _) => unreachable!("Minkowski's rows are read with its norm"),
             (Metric::Manhattan | Metric::Chebyshev | Metric::Jaccard | Metric::Precomputed, _) => {
@@ -180,9 +186,11 @@ impl<'a> Points<'a> {
 pub(crate) fn witness(data: &Data, metric: Metric) -> f64 {
     match metric {
         Metric::Hamming if !is_binary(data) => 2.0,
-        Metric::Euclidean | Metric::Manhattan | Metric::Chebyshev | Metric::Minkowski(_) => {
-            largest_magnitude(data)
-        }
+        Metric::Euclidean
+        | Metric::Manhattan
+        | Metric::Chebyshev
+        | Metric::Minkowski(_)
+        | Metric::SpaceTime => largest_magnitude(data),
         Metric::Cosine
         | Metric::Correlation
         | Metric::Haversine

@@ -1,7 +1,7 @@
 //! Every estimator as one type, with its name and its parameters.
 
 use super::transformer::Step;
-use crate::data::{Data, Guidance, Metric};
+use crate::data::{Data, Guidance, Metric, Unit};
 use crate::error::require;
 use crate::graph::{DensityGraph, GraphParams};
 use crate::methods::bubbles::{BubbleDistance, BubbleHdbscan, BubbleParams};
@@ -13,7 +13,7 @@ use crate::methods::peaks::DensityPeaks;
 use crate::methods::projection::{ConstraintProjection, Ssdpc};
 use crate::methods::smoothing::GraphSmoothing;
 use crate::model::Model;
-use crate::params::{Params, parameters};
+use crate::params::{Params, Value, parameters};
 use crate::{Error, Monitor, Result};
 
 /// Declares the estimators, each with its parameters and the name of its class in Python.
@@ -30,8 +30,10 @@ macro_rules! estimators {
             /// The name of each estimator.
             pub const NAMES: &[&str] = &[$($name),+];
 
-            /// The estimator of that name, with these parameters and the defaults for the rest.
+            /// The estimator of that name, with these parameters and the defaults for the rest. Under haversine, a
+            /// distance may be a text such as `200m`.
             pub fn named(name: &str, params: &Params) -> Result<Self> {
+                let params = without_units(params)?;
                 match name {
                     $($name => params.read().map(Self::$variant),)+
                     _ => Err(Error::Parameter {
@@ -111,6 +113,22 @@ impl Estimator {
             Self::GraphSmoothing(own) => own.fit(data, monitor).map(Model::Smoothing),
         }
     }
+}
+
+/// The parameters with each distance that has a unit in radians.
+fn without_units(params: &Params) -> Result<Params> {
+    let mut plain = params.clone();
+    for name in ["eps", "cluster_selection_epsilon", "cutoff", "min_delta"] {
+        let Some(Value::Text(text)) = params.0.get(name) else { continue };
+        let Some((count, unit)) = Unit::split(text) else { continue };
+        let metric: Metric = params.read()?;
+        if metric != Metric::Haversine {
+            let problem = format!("is {text:?}, and a distance with a unit needs metric=haversine");
+            return Err(Error::Parameter { name, problem });
+        }
+        plain.set(name, &unit.to_distance(count, metric));
+    }
+    Ok(plain)
 }
 
 /// A density graph, of the rows themselves or of their bubbles.

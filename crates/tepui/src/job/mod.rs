@@ -17,17 +17,23 @@
 //! ```
 
 mod estimator;
+mod grouping;
+mod preparation;
 mod scaling;
 mod transformer;
 
 pub use estimator::{Estimator, GraphEstimator};
+pub use grouping::Grouping;
+pub use preparation::{
+    Encoding, Features, Filling, Kind, Mixed, Preparation, Prepared, Preparing, SpaceTime, Within,
+};
 pub use scaling::{ColumnMoments, Scaling};
 pub use transformer::{Step, Transformer};
 
-use crate::data::{Data, Guidance, Metric, Transformed};
+use crate::data::{Data, Guidance, Metric};
 use crate::error::require;
 use crate::model::Model;
-use crate::{Monitor, Result, memory};
+use crate::{Monitor, Result};
 
 /// Which columns are used, how they are prepared, the transformers, and the estimator with its parameters.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,6 +45,9 @@ pub struct Job {
     /// Whether each feature is first standardised to mean 0 and deviation 1.
     #[cfg_attr(feature = "serde", serde(default))]
     pub scale: bool,
+    /// What else is done for a table. By default, nothing.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub preparing: Preparing,
     /// What the rows then pass through, in order. Each gives rows that are meant for Euclidean distance.
     #[cfg_attr(feature = "serde", serde(default))]
     pub transformers: Vec<Step>,
@@ -59,12 +68,26 @@ pub struct Columns {
     pub labels: Option<String>,
     /// The one that says how many rows each row counts as.
     pub weights: Option<String>,
+    /// Whether categories, yes/no columns and dates are features without being named.
+    pub mixed: bool,
+    /// Those whose numbers are codes for categories.
+    pub categories: Vec<String>,
+    /// The one with each row's time, or a date and a time of day.
+    pub time: Vec<String>,
+    /// Whether those times are plain numbers, and not dates.
+    pub has_numeric_time: bool,
+    /// The one whose groups are each fitted apart, with [`Estimator::fit_groups`].
+    pub by: Option<String>,
+    /// The one with the texts that name the clusters.
+    pub text: Option<String>,
 }
 
-/// What a job has fitted. New rows are scaled, pass through the transformers, and then reach the model.
+/// What a job has fitted. New rows are [prepared](Preparation::apply), pass through the transformers, and then reach the model.
 #[derive(Debug, Clone)]
 pub struct Fitted {
-    /// The standardisation, if the job asked for it.
+    /// What was fitted to the columns.
+    pub preparation: Preparation,
+    /// The standardisation, if there is any.
     pub scaling: Option<Scaling>,
     /// One for each of the job's [`steps`](Job::steps).
     pub transformers: Vec<Transformer>,
@@ -75,7 +98,13 @@ pub struct Fitted {
 impl Job {
     /// The job of an estimator alone.
     pub fn new(estimator: Estimator) -> Self {
-        Self { columns: Columns::default(), scale: false, transformers: Vec::new(), estimator }
+        Self {
+            columns: Columns::default(),
+            scale: false,
+            preparing: Preparing::default(),
+            transformers: Vec::new(),
+            estimator,
+        }
     }
 
     /// The transformers, followed by any that is part of the estimator, as SSDPC's projection is.
@@ -95,13 +124,22 @@ impl Job {
             let metric = self.metric();
             require!(metric.has_units(), "scale", "does not go with metric={}", metric.name());
         }
+        let Preparing { gower, within, .. } = self.preparing;
+        require!(!gower || self.metric() == Metric::Manhattan, "gower", "needs metric=manhattan");
+        require!(
+            !gower || !self.scale,
+            "scale",
+            "does not go with metric=gower, which divides by each range"
+        );
+        require!(within.is_none() || self.metric() == Metric::SpaceTime, "within", "needs metric=spacetime");
         self.estimator.check()
     }
 
-    /// Runs the whole job on the features.
+    /// Runs the whole job on features that are numbers.
     pub fn fit(&self, data: &Data, guidance: Guidance, monitor: &Monitor) -> Result<Fitted> {
         self.check()?;
-        let (scaling, mut rows) = self.scale.then(|| standardised(data)).transpose()?.unzip();
+        let Prepared { preparation, scaling, mut rows, .. } =
+            self.prepare(data, Features::default(), monitor)?;
         let mut transformers = Vec::new();
         for step in self.steps() {
             let given = rows.as_ref().map_or_else(|| Ok(data.clone()), |rows| rows.data(data))?;
@@ -111,19 +149,10 @@ impl Job {
         }
         let given = rows.as_ref().map_or_else(|| Ok(data.clone()), |rows| rows.data(data))?;
         Ok(Fitted {
+            preparation,
             scaling,
             transformers,
             model: self.estimator.fit_transformed(&given, guidance, monitor)?,
         })
     }
-}
-
-fn standardised(data: &Data) -> Result<(Scaling, Transformed)> {
-    let (features, n_columns) = (data.features()?, data.n_columns());
-    memory::reserve(8.0 * data.n_rows() as f64 * n_columns as f64, "leave the rows unscaled")?;
-    let mut values = vec![0.0; data.n_rows() * n_columns];
-    values.chunks_exact_mut(n_columns).enumerate().for_each(|(row, target)| features.read_row(row, target));
-    let scaling = ColumnMoments::of(&values, n_columns, data.weights).scaling();
-    scaling.apply(&mut values);
-    Ok((scaling, Transformed { values, n_columns }))
 }

@@ -52,6 +52,20 @@ fn each_engine_and_metric_matches_naive() {
     }
 }
 
+#[test]
+fn space_and_time_match_naive_on_each_engine() {
+    for (seed, kind) in (0..).zip(ALL.into_iter().cycle().take(30)) {
+        let rng = &mut rng(seed);
+        let (table, sizes) =
+            (Table::new(kind, rng.random_range(2..130), rng.random_range(2..6), rng), sizes(rng));
+        let found = ENGINES.map(|engine| hierarchy(&table.data(), Metric::SpaceTime, engine, sizes));
+        let (distances, touching) =
+            (naive::distances(&table, Metric::SpaceTime), naive::touching(&table, Metric::SpaceTime));
+        assert_matches_naive(&found[0], &distances, &touching, &format!("seed {seed}"));
+        assert!(found.iter().all(|other| other.tree() == found[0].tree()), "seed {seed}");
+    }
+}
+
 /// Large enough for many blocks, for tiles to be skipped, and for several Borůvka rounds.
 #[test]
 fn engines_agree_on_awkward_data() {

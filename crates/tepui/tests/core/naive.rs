@@ -24,6 +24,10 @@ pub fn distance(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
             let haversine = |axis: usize| ((a[axis] - b[axis]).abs() / 2.0).sin().powi(2);
             2.0 * (haversine(0) + a[0].cos() * b[0].cos() * haversine(1)).sqrt().asin()
         }
+        Metric::SpaceTime => {
+            let last = a.len() - 1;
+            distance(Metric::Euclidean, &a[..last], &b[..last]).max((a[last] - b[last]).abs())
+        }
         Metric::Hamming => gaps().filter(|&gap| gap > 0.0).count() as f64 / a.len() as f64,
         Metric::Jaccard => gaps().sum::<f64>() / pairs().filter(|(x, y)| *x + *y > 0.0).count() as f64,
         Metric::Precomputed => unreachable!(),

@@ -4,10 +4,10 @@ use tepui::job::Estimator;
 use tepui::{
     BubbleHdbscan, Clustering, Dbscan, DensityPeaks, Hdbscan, Hissclu, Metric, Optics, Size, Ssdbscan, Ssdpc,
 };
-use tepui_io::results::shown;
 
 use super::{Method, Options};
 
+use crate::degrees::Showing;
 use crate::summary::Summary;
 use crate::{Failure, Result};
 
@@ -16,6 +16,7 @@ impl Options {
         let Self { rho, xi, cut, .. } = *self;
         let assign_noise = self.selecting.assign_noise;
         let eps = self.eps.map(|eps| eps.under(metric)).transpose()?;
+        let within = self.geometry.within()?.map(|own| own.0.radius());
         let samples_or =
             |default| fixed(self.min_samples, "--min-samples").map(|given| given.unwrap_or(default));
         Ok(match self.method {
@@ -41,7 +42,8 @@ impl Options {
             }
             Method::Dbscan => {
                 let default = Dbscan::default();
-                let (eps, min_samples) = (eps.unwrap_or(default.eps), samples_or(default.min_samples)?);
+                let (eps, min_samples) =
+                    (eps.or(within).unwrap_or(default.eps), samples_or(default.min_samples)?);
                 if metric == Metric::Haversine && self.eps.is_none() {
                     return Err(Failure::usage(
                         "dbscan under haversine needs --eps, in degrees or as in 5km",
@@ -89,11 +91,17 @@ fn fixed(size: Option<Size>, option: &str) -> Result<Option<usize>> {
 
 pub fn describe_hdbscan(params: Hdbscan, clustering: &Clustering, summary: &mut Summary) {
     summary.fact("method", "hdbscan");
-    describe(&Estimator::Hdbscan(params), "hdbscan", clustering, summary);
+    describe(&Estimator::Hdbscan(params), "hdbscan", clustering, Showing::default(), summary);
 }
 
 /// Says which values were used, as the options that would give them again.
-pub fn describe(estimator: &Estimator, method: &str, clustering: &Clustering, summary: &mut Summary) {
+pub fn describe(
+    estimator: &Estimator,
+    method: &str,
+    clustering: &Clustering,
+    showing: Showing,
+    summary: &mut Summary,
+) {
     let hierarchy = clustering.hierarchy();
     let (samples, size) = (hierarchy.min_samples(), hierarchy.min_cluster_size());
     let (size, eps) = match *estimator {
@@ -114,9 +122,9 @@ pub fn describe(estimator: &Estimator, method: &str, clustering: &Clustering, su
         line += &format!(" --min-cluster-size {shown_size}");
         summary.fact("min_cluster_size", size);
     }
-    if let Some(eps) = eps.map(|eps| shown(eps, hierarchy.graph().params().metric)) {
+    if let Some(eps) = eps.map(|eps| showing.value(eps)) {
         // Single precision hides the rounding of the way to radians and back.
-        line += &format!(" --eps {}", eps as f32);
+        line += &format!(" --eps {}{}", eps as f32, showing.symbol(eps));
         summary.fact("eps", eps);
     }
     if let Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own) = estimator

@@ -2,6 +2,7 @@
 
 mod advice;
 mod bubbles;
+mod grouped;
 mod methods;
 mod peaks;
 
@@ -12,14 +13,16 @@ use tepui::graph::CoreDistance;
 use tepui::job::Estimator;
 use tepui::{Clustering, Dbscan, Hissclu, Model, Size, Ssdpc};
 use tepui_explore::{Outcome, Start};
-use tepui_io::results::{Added, cluster_class_column, fitted, layer_columns, shown};
+use tepui_io::results::{Added, cluster_class_column, fitted, layer_columns};
 use tepui_io::{ModelFile, NewColumn};
 
 pub use self::methods::describe_hdbscan;
 use self::peaks::PeakOptions;
 use crate::bubbles::Bubbling;
 use crate::degrees::Distance;
+use crate::describing::Describing;
 use crate::destination::Destination;
+use crate::grouped::Splitting;
 use crate::input::Input;
 use crate::options::{Common, Geometry, Given};
 use crate::report::Reporting;
@@ -40,11 +43,13 @@ pub struct Options {
     #[arg(long, value_name = "N|auto")]
     min_samples: Option<Size>,
     /// Add nested clusterings, from fine to coarse, as layer_1, layer_2 and so on
-    #[arg(long, conflicts_with = "n_bubbles")]
+    #[arg(long, conflicts_with_all = ["n_bubbles", "by"])]
     layers: bool,
     /// Save the model, for `tepui predict` or for Python
     #[arg(long, value_name = "MODEL", help_heading = "Output")]
     save: Option<PathBuf>,
+    #[command(flatten)]
+    describing: Describing,
     #[command(flatten)]
     selecting: Selecting,
     #[command(flatten)]
@@ -71,11 +76,13 @@ pub struct Options {
     #[command(flatten)]
     geometry: Geometry,
     #[command(flatten)]
+    splitting: Splitting,
+    #[command(flatten)]
     transforms: Transforms,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -146,11 +153,14 @@ impl Options {
             steps.clear();
         }
         self.bubbling.checked(given, self.geometry.metric()?)?;
-        let job = self.geometry.job(&self.common, labels, steps, self.estimator(metric)?)?;
+        let mut job = self.geometry.job(&self.common, labels, steps, self.estimator(metric)?)?;
+        (job.columns.by, job.columns.text) = (self.splitting.by.clone(), self.describing.text.clone());
         if let Estimator::BubbleHdbscan(params) = job.estimator {
             return self.run_on_bubbles(&job, params);
         }
         self.reporting.check(&self.common, self.save.as_ref())?;
+        let written = self.save.iter().chain(&self.reporting.report).map(PathBuf::as_path);
+        self.describing.check(&self.common, written.chain(self.selecting.files()))?;
         let destination = Destination::new(&self.common, self.save.as_deref(), self.selecting.files())?;
         let pairs = self.selecting.read_constraints(&self.common)?;
         let (mut input, mut summary) = Input::to_fit(&self.common, &job, &destination)?;
@@ -163,12 +173,18 @@ impl Options {
             *own = input.suit(*own, given, &mut summary)?;
         }
 
-        let file = input.fit(&job)?;
-        let mut added = Vec::new();
+        let subject = self.describing.subject(&input)?;
         summary.fact("method", method);
+        if self.splitting.by.is_some() {
+            return self.run_by_group(&job, (&input, subject), method, summary, &destination);
+        }
+        let file = input.fit(&job)?;
+        let names = self.describing.describe(&input, (&subject, &file.model), self.layers, &mut summary)?;
+        self.reporting.describe(&input, (&subject, &file.model), self.layers, &mut summary)?;
+        let mut added = Vec::new();
         if let Some(clustering) = file.clustering() {
             input.describe_missing_in(clustering.hierarchy().graph(), &mut summary);
-            methods::describe(&job.estimator, method, clustering, &mut summary);
+            methods::describe(&job.estimator, method, clustering, input.recipe.showing(), &mut summary);
             let rows = destination.session.unwatched(|| Ok(fitted(clustering)))?;
             let noise = rows.labels.iter().filter(|&&label| label < 0).count();
             let is_smoothed = clustering.hierarchy().is_smoothed();
@@ -207,7 +223,9 @@ impl Options {
                 &mut summary,
             ));
         }
+        added.extend(names);
         destination.save(&file, &mut summary)?;
+        self.describing.write(&self.common, &mut summary)?;
         self.write_report(&job.estimator, &file, &input, (method, &added), &mut summary)?;
         destination.finish(&input.table, &added, summary)
     }
@@ -240,7 +258,7 @@ impl Options {
 
 fn reachability_plot(clustering: &Clustering, input: &Input) -> [NewColumn; 2] {
     let ordering = clustering.hierarchy().ordering();
-    let heights = ordering.reachability.iter().map(|&height| shown(height, input.metric));
+    let heights = ordering.reachability.iter().map(|&height| input.recipe.showing().value(height));
     [
         results::ranks(
             Added::OpticsOrder,

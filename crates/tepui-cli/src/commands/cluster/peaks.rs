@@ -7,7 +7,7 @@ use serde_json::json;
 use tepui::methods::peaks::{Centres, Cutoff, DensityKernel};
 use tepui::{DensityPeaks, Metric, Peaks};
 use tepui_io::NewColumn;
-use tepui_io::results::{peak_columns, shown};
+use tepui_io::results::peak_columns;
 
 use crate::degrees::Distance;
 use crate::input::Input;
@@ -98,11 +98,13 @@ pub fn report(
     input: &Input,
     summary: &mut Summary,
 ) -> Vec<NewColumn> {
+    let showing = input.recipe.showing();
+    let symbol = peaks.cutoff().map_or("", |cutoff| showing.symbol(showing.value(cutoff)));
     let (name, option, value) = match peaks.cutoff() {
-        Some(cutoff) => ("cutoff", "--cutoff", json!(shown(cutoff, input.metric))),
+        Some(cutoff) => ("cutoff", "--cutoff", json!(showing.value(cutoff))),
         None => ("min_samples", "--min-samples", json!(own.min_samples)),
     };
-    summary.line("Method", format!("{method} --kernel {} {option} {value}", own.kernel.name()));
+    summary.line("Method", format!("{method} --kernel {} {option} {value}{symbol}", own.kernel.name()));
     summary.fact(name, value);
     results::peaks(peaks, summary);
     let centres = peaks.centres();
@@ -111,5 +113,7 @@ pub fn report(
         summary.warn(format!("--n-clusters is more than the number of distinct rows, {}", centres.len()));
     }
     summary.fact("centers", centres);
-    peak_columns(peaks)
+    let mut added = peak_columns(peaks);
+    showing.convert(&mut added);
+    added
 }

@@ -54,7 +54,7 @@ pub struct Options {
     #[command(flatten)]
     transforms: Transforms,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 impl Options {
@@ -91,10 +91,10 @@ impl Options {
             return destination.report(&summary);
         };
         input.compute(|_, monitor| explorer.prepare_slider(monitor))?;
+        let typed = Typed::new(given, &common.file.given, &label_file).scaled_as(&input, given);
         drop(input);
 
         summary.line("Saving", format!("labels and pairs in {}", label_file.display()));
-        let typed = Typed::new(given, &common.file.given, &label_file);
         let reproducer = Box::new(move |estimator: &_, known: &_| typed.command(estimator, known));
         let server = Server::start(Arc::new(explorer), reproducer, self.port.unwrap_or(0), common.threads)
             .map_err(|error| Failure::Refused(error.to_string()))?;

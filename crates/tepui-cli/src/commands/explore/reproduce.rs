@@ -11,6 +11,7 @@ use tepui::{Hdbscan, Metric};
 use tepui_explore::Known;
 use tepui_io::results::shown;
 
+use crate::input::Input;
 use crate::options::{Common, Geometry, Given};
 
 /// These change no result, or come from the estimator that the page exports.
@@ -23,6 +24,8 @@ pub struct Typed {
     /// The file, and the options that make points of it.
     rows: Vec<String>,
     no_smooth: bool,
+    /// Whether sizes on the command line kept the columns from being scaled.
+    no_scale: bool,
     constraints: Option<String>,
     labels: Option<String>,
     label_file: String,
@@ -38,6 +41,7 @@ impl Typed {
         Self {
             rows: [files.iter().map(spelled).collect(), rows.concat()].concat(),
             no_smooth: given.has("no_smooth"),
+            no_scale: false,
             constraints: given
                 .0
                 .get_one::<PathBuf>("constraints")
@@ -45,6 +49,20 @@ impl Typed {
             labels: given.0.get_one("labels").cloned(),
             label_file: option("label-file", &label_file.to_string_lossy()),
         }
+    }
+
+    /// The page's sizes are given ones in its command, so that must say itself whether the columns are scaled.
+    pub fn scaled_as(mut self, input: &Input, given: Given) -> Self {
+        let is_said = ["scale", "auto_scale", "no_scale"].into_iter().any(|name| given.has(name));
+        let recipe = &input.recipe;
+        let may_differ = recipe.preparation.encoding.is_none() && recipe.metric.has_units();
+        match (&recipe.scaling, recipe.common.context.has_sizes) {
+            _ if is_said => {}
+            (Some(_), _) => self.rows.push("--auto-scale".into()),
+            (None, true) if may_differ => self.no_scale = true,
+            (None, _) => {}
+        }
+        self
     }
 
     pub fn command(&self, estimator: &Estimator, known: &Known) -> String {
@@ -73,7 +91,11 @@ impl Typed {
                 )
             }
         };
-        format!("tepui {command} {} -o {output}", [&self.rows[..], &own].concat().join(" "))
+        let has_size = own.iter().any(|option| {
+            ["--min-samples", "--min-cluster-size"].iter().any(|size| option.starts_with(size))
+        });
+        let no_scale = Vec::from_iter((self.no_scale && !has_size).then(|| "--no-scale".to_owned()));
+        format!("tepui {command} {} -o {output}", [&self.rows[..], &no_scale, &own].concat().join(" "))
     }
 }
 

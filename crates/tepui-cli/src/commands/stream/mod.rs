@@ -71,7 +71,7 @@ pub struct Options {
     #[command(flatten)]
     geometry: Geometry,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 impl Options {

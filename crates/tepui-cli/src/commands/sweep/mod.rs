@@ -51,7 +51,7 @@ pub struct Options {
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
-    common: Common,
+    pub(super) common: Common,
 }
 
 impl Options {

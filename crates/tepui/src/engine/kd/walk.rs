@@ -78,8 +78,10 @@ impl<'a, S: Simd> Walker<'a, S> {
             if !visitor.ignores(index) {
                 // Rounding is monotone, so this is no more than the canonical distance to any item inside.
                 let mut least = zero;
-                for (&lanes, &[low, high]) in packet.iter().zip(&tree.boxes[index * dim..][..dim]) {
-                    least = norm.add_lanes(simd, least, lanes - lanes.max(low).min(high));
+                for (axis, (&lanes, &[low, high])) in
+                    packet.iter().zip(&tree.boxes[index * dim..][..dim]).enumerate()
+                {
+                    least = norm.on_axis(axis, dim).add_lanes(simd, least, lanes - lanes.max(low).min(high));
                 }
                 if let Norm::Powers { .. } = norm {
                     least *= 1.0 - 1e-11;
@@ -99,8 +101,10 @@ impl<'a, S: Simd> Walker<'a, S> {
                     }
                     for item in node.items() {
                         let mut distance = zero;
-                        for (&lanes, &value) in packet.iter().zip(&self.items[item * dim..][..dim]) {
-                            distance = norm.add_lanes(simd, distance, lanes - value);
+                        for (axis, (&lanes, &value)) in
+                            packet.iter().zip(&self.items[item * dim..][..dim]).enumerate()
+                        {
+                            distance = norm.on_axis(axis, dim).add_lanes(simd, distance, lanes - value);
                         }
                         visitor.meets(item, distance);
                     }

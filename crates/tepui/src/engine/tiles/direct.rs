@@ -132,7 +132,8 @@ impl<'a> VectorColumns<'a> {
     fn accumulate<S: Simd>(&self, simd: S, norm: Norm, rows: &[[f64; GROUP]], estimates: &mut Estimates) {
         for (strip, lines) in self.lines.chunks_exact(rows.len()).enumerate() {
             let mut totals = [[f64x8::splat(simd, 0.0); STRIP / 8]; GROUP];
-            for (line, values) in lines.iter().zip(rows) {
+            for (axis, (line, values)) in lines.iter().zip(rows).enumerate() {
+                let norm = norm.on_axis(axis, rows.len());
                 for (totals, &value) in totals.iter_mut().zip(values) {
                     for (total, columns) in totals.iter_mut().zip(&line.0) {
                         *total = norm.add_lanes(simd, *total, f64x8::load_array_ref(simd, columns) - value);
