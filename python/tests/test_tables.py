@@ -1,191 +1,226 @@
-"""Tables as they are: categories, holes and units, through the commands' own job."""
+"""Files that other libraries write go through the command, and come back with every cell as it was."""
 
+import datetime as dt
+import json
+import struct
+import subprocess
+import sys
+import uuid
+from decimal import Decimal
+
+import dask.dataframe as dd
+import duckdb
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
 import pytest
-from bench.tables import credit_approval, house_votes, penguins, segments
-from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import make_moons
+from numpy.testing import assert_array_equal
+from pandas.testing import assert_frame_equal
 
 import tepui
-from helpers import assert_same_partition, blobs, groups, shared
-from tepui.metrics import adjusted_rand_index
 
-
-def labels_of(table, **options):
-    return tepui.cluster(table, **options).table["cluster"].to_numpy()
+ADDED = ["cluster", "probability", "outlier_score"]
+X = np.random.default_rng(0).normal(np.repeat([[5.0], [-5.0]], 30, axis=0), 0.3, (60, 2))
+NOTES = ["plain", 'say "hi"', "two\nlines", "a,b;c\td", "é 😀", '"']
 
 
 @pytest.fixture
-def customers(rng):
-    """Three segments of 150. Age and income set the first apart, and only categories part the others."""
-    segment = groups(150, 150, 150)
+def cluster(tmp_path, monkeypatch):
+    """Run the command in a scratch folder, and return its JSON."""
+    monkeypatch.chdir(tmp_path)
 
-    def mostly(*favourites):
-        return np.where(rng.random(450) < 0.95, np.take(favourites, segment), rng.choice(favourites, 450))
+    def run(*args):
+        sizes = ["--min-samples", "5", "--min-cluster-size", "20"]
+        done = subprocess.run(
+            [sys.executable, "-m", "tepui", "cluster", *args, *sizes, "--json"], capture_output=True
+        )
+        assert done.returncode == 0, done.stderr.decode()
+        return json.loads(done.stdout)
 
-    return pd.DataFrame(
+    return run
+
+
+def scores(rows):
+    return tepui.HDBSCAN(20, min_samples=5).fit(rows).outlier_scores_
+
+
+def assert_read_as(summary, rows):
+    assert_array_equal(np.array(summary["results"]["outlier_score"], float), scores(rows))
+
+
+def skipped(summary):
+    return {column["name"]: column["reason"] for column in summary["skipped"]}
+
+
+def write_arrow(table, path, new=pa.ipc.new_file):
+    with new(path, table.schema) as writer:
+        writer.write_table(table, max_chunksize=7)
+
+
+def copy(frame, options):
+    duckdb.from_arrow(pa.table(frame)).query("t", f"COPY t TO 'in' ({options})")
+
+
+WRITERS = {
+    "pandas csv": lambda frame: frame.to_csv("in", index=False),
+    "pandas tsv": lambda frame: frame.to_csv("in", index=False, sep="\t"),
+    "pandas semicolons": lambda frame: frame.to_csv("in", index=False, sep=";", decimal=","),
+    "pandas brotli": lambda frame: frame.to_parquet("in", compression="brotli"),
+    "pandas feather": lambda frame: frame.to_feather("in"),
+    "polars csv": lambda frame: pl.from_pandas(frame).write_csv("in"),
+    "polars parquet": lambda frame: pl.from_pandas(frame).write_parquet("in"),
+    "polars arrow": lambda frame: pl.from_pandas(frame).write_ipc("in"),
+    "pyarrow csv": lambda frame: pa.csv.write_csv(pa.table(frame), "in"),
+    "pyarrow stream": lambda frame: write_arrow(pa.table(frame), "in", pa.ipc.new_stream),
+    "duckdb csv": lambda frame: copy(frame, "FORMAT csv"),
+    "duckdb parquet": lambda frame: copy(frame, "FORMAT parquet"),
+    "dask csv": lambda frame: dd.from_pandas(frame, 12).to_csv("in", index=False),
+    "dask parquet": lambda frame: dd.from_pandas(frame, 12).to_parquet("in"),
+}
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_every_cell_comes_back(cluster, writer):
+    frame = pd.DataFrame(
+        {"x": X[:, 0], "note": NOTES * 10, "y": X[:, 1], "code": ["1.10", "12E3", "007"] * 20}
+    )
+    frame.iloc[13] = None
+    WRITERS[writer](frame)
+    cluster("in", "--ignore", "code", "-o", "out.parquet")
+    back = pq.read_table("out.parquet")
+    assert back.select(list(frame)).to_pylist() == pa.table(frame).to_pylist()
+    assert_array_equal(back["outlier_score"], scores(frame[["x", "y"]]))
+
+
+@pytest.mark.parametrize("form", ["csv", "excel", "parquet", "dask"])
+def test_the_index_of_a_filtered_frame_is_no_feature(cluster, form):
+    frame = pd.DataFrame(X.round(6), columns=["x", "y"], index=np.arange(60) * 7 % 45 * 100)
+    if form == "dask":
+        dd.from_pandas(frame, 2, sort=False).to_parquet("in.xlsx")
+    else:
+        getattr(frame, f"to_{form}")("in.xlsx")
+    summary = cluster("in.xlsx")
+    assert (summary["columns"], list(skipped(summary).values())) == (["x", "y"], ["index"])
+
+
+@pytest.mark.parametrize("batches", [[], ["--bubbles", "30"]])
+def test_a_frame_comes_back_with_its_index_and_types(cluster, batches):
+    frame = pd.DataFrame(X, columns=["x", " y "], index=pd.Index(np.arange(60) ** 2, name="visit")).assign(
+        size=pd.Categorical(["s", "l"] * 30, ["s", "m", "l"], ordered=True),
+        count=pd.array([1, None, 3] * 20, "Int8"),
+        seen=pd.date_range("2024-01-01", periods=60, tz="Europe/Paris"),
+    )
+    frame.attrs["source"] = "survey"
+    frame.to_parquet("in")
+    summary = cluster("in", "--ignore", "count", "-o", "out.parquet", *batches)
+    assert summary["columns"] == ["x", "y"]
+    back = pd.read_parquet("out.parquet")
+    assert_frame_equal(back.drop(columns=ADDED), pd.read_parquet("in"))
+    assert back.attrs == frame.attrs
+
+
+def test_a_column_that_passes_through_never_blocks_a_run(cluster):
+    time = dt.datetime(2024, 1, 1, tzinfo=dt.UTC)
+    cells = {
+        "meta": {"at": time, "tags": [time]},
+        "price": Decimal("1.10"),
+        "blob": b"\x00\xff",
+        "key": uuid.UUID(int=7),
+        "nothing": None,
+    }
+    table = pa.table(
         {
-            "age": np.take([25, 55, 55], segment) + rng.normal(0, 3, 450),
-            "income": np.take([20_000, 60_000, 60_000], segment) + rng.normal(0, 4000, 450),
-            "plan": mostly("basic", "plus", "family"),
-            "channel": mostly("app", "shop", "phone"),
-            "payment": mostly("card", "debit", "cheque"),
-            "renews": mostly(False, True, False),
-            "gender": rng.choice(["f", "m"], 450),
-            "name": [f"customer {row}" for row in range(450)],
+            "x": X[:, 0],
+            "y": X[:, 1],
+            "input_ids": [[5, 6, 7]] * 59 + [[5]],
+            "losses": [[0.5] * (1 + row % 5) for row in range(60)],
+            "pairs": pa.array([[("a", time)]] * 60, pa.map_(pa.string(), pa.timestamp("us", "UTC"))),
+            "never": pa.array([2**63 - 1] * 60, pa.timestamp("us")),
         }
+        | {name: [cell] * 60 for name, cell in cells.items()}
     )
-
-
-def test_categories_part_what_numbers_cannot_and_an_unrelated_one_parts_nothing(customers):
-    plain, mixed = tepui.cluster(customers), tepui.cluster(customers, mixed=True)
-    assert len(plain.summary["clusters"]) == 2
-    assert any("mixed" in note and "plan" in note for note in plain.summary["notes"])
-    assert adjusted_rand_index(groups(150, 150, 150), mixed.table["cluster"]) > 0.95
-    assert mixed.summary["skipped"] == [{"name": "name", "reason": "text"}]
-    named = labels_of(customers, columns=[name for name in customers if name != "name"])
-    assert_array_equal(named, mixed.table["cluster"])
-
-
-def test_shapes_survive_beside_categories(rng):
-    X, moon = make_moons(800, noise=0.05, random_state=0)
-    table = pd.DataFrame(X, columns=["a", "b"]).assign(
-        colour=rng.choice(["red", "green", "blue"], 800), year=rng.choice([2007, 2008, 2009], 800)
+    schema = table.schema.set(0, pa.field("x", pa.float64(), False, {"unit": "m"})).with_metadata(
+        {"by": "us"}
     )
-    assert_same_partition(labels_of(table, mixed=True, assign_noise=True), moon)
+    pq.write_table(table.cast(schema), "in")
+    for name in ["out.csv", "out.parquet"]:
+        assert cluster("in", "--ignore", "price", "-o", name)["columns"] == ["x", "y"]
+    back = pq.read_table("out.parquet").drop_columns(ADDED)
+    assert back.equals(pq.read_table("in"))
+    assert (back.schema.metadata[b"by"], back.field("x").metadata) == (b"us", {b"unit": b"m"})
 
 
-def test_one_cloud_with_unrelated_categories_is_one_group(rng):
-    cloud = rng.normal(size=(1000, 1)) + rng.normal(0, 0.5, (1000, 3))
-    table = pd.DataFrame(cloud, columns=list("abc")).assign(
-        d=rng.choice(list("xy"), 1000), e=rng.choice(list("xyz"), 1000)
+def test_types_that_only_parquet_has_come_back(cluster):
+    rows = "SELECT range * 0.5::DOUBLE AS x, uuid() AS key, '{}'::JSON AS doc FROM range(60)"
+    duckdb.sql(f"COPY ({rows}) TO 'in.parquet'")
+    cluster("in.parquet", "-o", "out.parquet")
+    given, back = (duckdb.sql(f"SELECT x, key, doc FROM '{name}.parquet'") for name in ["in", "out"])
+    assert (back.types, back.fetchall()) == (given.types, given.fetchall())
+
+
+def test_parts_may_differ_in_their_types_and_name_columns_in_their_folders(cluster, tmp_path):
+    parts = {
+        "year=2023": {"x": [1, 2] * 15, "note": [None] * 30},
+        "year=2024": {"x": X[30:, 0], "note": ["a"] * 30},
+    }
+    for folder, columns in parts.items():
+        (tmp_path / "in" / folder).mkdir(parents=True)
+        pq.write_table(pa.table(columns), f"in/{folder}/0.parquet")
+    for batches in [[], ["--bubbles", "30"]]:
+        assert skipped(cluster("in", "-o", "out.parquet", *batches)) == {"note": "text", "year": "category"}
+        assert pq.read_table("out.parquet").drop_columns(ADDED).to_pydict() == {
+            "x": [1, 2] * 15 + list(X[30:, 0]),
+            "note": [None] * 30 + ["a"] * 30,
+            "year": [2023] * 30 + [2024] * 30,
+        }
+
+
+def test_an_embedding_is_found_in_every_form(cluster):
+    rows = np.where(np.arange(60)[:, None] == 7, np.nan, X)
+    lists = [[] if row == 7 else list(X[row]) for row in range(60)]
+    pq.write_table(pa.table({"e": lists, "mask": [[1, 1, 0]] * 60, "words": np.arange(60) * 9}), "lists")
+    assert_read_as(cluster("lists"), rows)
+    cluster("lists", "-o", "text.csv")
+    assert_read_as(cluster("text.csv"), rows)
+
+    dense = [{"type": 1, "size": None, "indices": None, "values": list(row)} for row in X[1:]]
+    table = pa.table({"features": [{"type": 0, "size": 2, "indices": [1], "values": [5.0]}, *dense]})
+    key = "org.apache.spark.sql.parquet.row.metadata"
+    pq.write_table(table.replace_schema_metadata({key: '{"fields": [{"name": "features"}]}'}), "spark")
+    assert_read_as(cluster("spark"), np.vstack([[0, 5], X[1:]]))
+    cluster("spark", "-o", "out.parquet")
+    listed = json.loads(pq.read_metadata("out.parquet").metadata[key.encode()])["fields"]
+    assert [column["name"] for column in listed] == ["features", *ADDED]
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_an_npz_gives_its_matrix(cluster, save):
+    save("in.npz", y=np.arange(60), X=X)
+    assert_read_as(cluster("in.npz"), X)
+    assert cluster("in.npz", "--bubbles", "30")["rows"] == 60
+
+
+def test_geoparquet_gives_its_points_and_stays_geoparquet(cluster):
+    points = [struct.pack("<BIdd", 1, 1, x + 100, y) for x, y in X]
+    geo = json.dumps(
+        {"version": "1.0.0", "primary_column": "place", "columns": {"place": {"encoding": "WKB"}}}
     )
-    assert len(tepui.cluster(table, mixed=True).summary["clusters"]) == 1
+    pq.write_table(pa.table({"other": points[::-1], "place": points}, metadata={"geo": geo}), "in")
+    summary = cluster("in", "--metric", "haversine", "-o", "out.parquet")
+    assert (summary["columns"], len(summary["clusters"])) == (["place"], 2)
+    assert pq.read_metadata("out.parquet").metadata[b"geo"] == geo.encode()
 
 
-@pytest.mark.parametrize(("load", "least"), [(penguins, 0.52), (credit_approval, 0.12), (house_votes, 0.53)])
-def test_real_tables_are_level_with_k_means(load, least):
-    table, classes = load(shared("data").parent)
-    assert adjusted_rand_index(classes, labels_of(table, mixed=True, assign_noise=True)) > least
-
-
-def test_results_ignore_the_order_of_rows_and_the_threads(rng):
-    table = segments(3)[0]
-    table = table.mask(rng.random(table.shape) < 0.05)
-    first = tepui.cluster(table, mixed=True, n_jobs=1).table
-    pd.testing.assert_frame_equal(
-        tepui.cluster(table.sample(frac=1, random_state=0), mixed=True).table.sort_index(), first
+def test_a_column_may_hold_over_two_gigabytes_of_text(cluster):
+    text = pa.DictionaryArray.from_arrays(np.zeros(60, np.int32), ["a" * 36_000_000])
+    pq.write_table(
+        pa.table({"x": X[:, 0], "y": X[:, 1], "text": text}),
+        "in",
+        store_schema=False,
+        dictionary_pagesize_limit=2**26,
     )
-
-
-def test_dates_and_codes_are_features(rng):
-    days = pd.to_timedelta(np.r_[rng.normal(0, 9, 100), rng.normal(400, 9, 100)].round(), "D")
-    dates = pd.Timestamp("2020-03-01") + days
-    table = pd.DataFrame({"signed": dates.strftime("%d %b %Y"), "size": rng.normal(size=200)})
-    result = tepui.cluster(table, mixed=True, min_cluster_size=60, assign_noise=True)
-    assert_same_partition(result.table["cluster"], groups(100, 100))
-    assert "signed 2020-0" in " ".join(result.description["differences"])
-    codes = pd.DataFrame({"region": np.repeat([1, 2, 900], 30), "shop": np.repeat([5, 6, 7], 30)})
-    model = tepui.cluster(codes, categories=["region", "shop"], metric="gower", method="dbscan", eps=0.9)
-    assert_same_partition(model.table["cluster"], groups(30, 30, 30))
-
-
-def test_gower_matches_its_definition(customers):
-    table = customers.drop(columns="name")[::3]
-    parts = [
-        np.abs(np.subtract.outer(own := cells.to_numpy(), own)) / np.ptp(own)
-        if cells.dtype == float
-        else np.not_equal.outer(own := cells.to_numpy(str), own)
-        for _, cells in table.items()
-    ]
-    expected = tepui.HDBSCAN(5, metric="precomputed").fit(np.mean(parts, axis=0))
-    found = tepui.cluster(table, metric="gower", min_cluster_size=5, min_samples=5).model
-    assert_allclose(found.hierarchy_.core_distances, expected.hierarchy_.core_distances, atol=1e-12)
-
-
-@pytest.mark.parametrize("options", [{"mixed": True}, {"metric": "gower"}, {}])
-def test_all_is_saved_with_the_model(customers, options, tmp_path):
-    customers.loc[::20, "age"] = np.nan
-    customers["visits"] = customers["income"] / 1000
-    result = tepui.cluster(customers, save=tmp_path / "model.tepui", **options)
-    new = customers[customers.columns[::-1]].assign(extra=1.0)
-    assert_array_equal(tepui.predict(tmp_path / "model.tepui", new).table["cluster"], result.table["cluster"])
-    assert_array_equal(result.model.predict(new), result.table["cluster"])
-    loaded = tepui.load(tmp_path / "model.tepui")
-    assert_array_equal(loaded.predict(customers[result.summary["columns"]]), result.table["cluster"])
-    loaded.save(tmp_path / "again.tepui")
-    assert_array_equal(tepui.predict(tmp_path / "again.tepui", new).table["cluster"], result.table["cluster"])
-
-
-def test_an_unseen_category_is_placed_by_the_rest_of_its_row(customers):
-    result = tepui.cluster(customers, mixed=True, assign_noise=True)
-    new = customers.assign(plan="unheard of", channel=customers["channel"].str.upper())
-    assert np.mean(result.predict(new).table["cluster"] == result.table["cluster"]) > 0.95
-
-
-def test_a_row_with_a_few_holes_is_placed_and_one_with_many_is_no_noise():
-    table = pd.DataFrame(blobs([(0, 0, 0, 0), (9, 9, 9, 9), (0, 9, 0, 9)], 60), columns=list("abcd"))
-    table.loc[[3, 70, 130], "a"] = np.nan
-    table.loc[10, ["b", "c", "d"]] = np.nan
-    table.loc[11, "c"] = np.inf
-    table["notes"] = np.where(np.arange(180) % 3, np.nan, 1e6 + np.arange(180) ** 2)
-    result = tepui.cluster(table, assign_noise=True)
-    found = result.table["cluster"]
-    assert found.isna().to_numpy().nonzero()[0].tolist() == [10, 11]
-    assert_same_partition(found.dropna(), np.delete(groups(60, 60, 60), [10, 11]))
-    assert result.summary["skipped"] == [{"name": "notes", "reason": "mostly empty"}]
-    assert (result.summary["filled"], result.summary["filled_in"]) == (3, {"a": 3})
-    assert (result.summary["missing"], result.summary["missing_in"]) == (2, {"b": 1, "c": 2, "d": 1})
-    assert result.summary["noise"] == 0
-
-
-def test_holes_are_filled_in_new_rows_although_the_fit_had_none():
-    result = tepui.cluster(blobs([(0, 0, 0), (9, 9, 9)], 60))
-    assert (
-        result.model.predict([[9, np.nan, 9], [np.nan, 0, 0]]).tolist()
-        == result.table["cluster"][[60, 0]].tolist()
-    )
-
-
-def test_all_earthquakes_are_ranked():
-    result = tepui.outliers(shared("data/tables/quakes.csv.gz"), scale=True)
-    assert result.table["outlier_rank"].notna().all()
-    assert result.summary["columns"] == ["Latitude", "Longitude", "Depth", "Magnitude", "Root Mean Square"]
-
-
-def test_columns_in_different_units_are_scaled_unless_told_otherwise(rng):
-    table = pd.DataFrame(
-        {"metres": np.repeat([1.5, 1.9], 100) + rng.normal(0, 0.02, 200), "grams": rng.normal(7e4, 9e3, 200)}
-    )
-    result = tepui.cluster(table, assign_noise=True)
-    assert adjusted_rand_index(groups(100, 100), result.table["cluster"]) > 0.95
-    assert "grams and metres are in different units" in repr(result)
-    for options in [
-        {"scale": False},
-        {"min_cluster_size": 5},
-        {"method": "dbscan"},
-        {"cluster_selection_epsilon": 1},
-    ]:
-        assert not tepui.cluster(table, **options).summary["scaled"]
-    assert tepui.cluster(table, min_cluster_size=5, scale="auto").summary["scaled"]
-
-
-def test_coordinates_and_columns_of_one_unit_are_not_scaled(rng):
-    strip = rng.uniform(0, [1000, 10], (300, 2))
-    for names in [["x", "y"], ["Easting", "Northing"], ["PC1", "PC2"]]:
-        assert not tepui.cluster(pd.DataFrame(strip, columns=names)).summary["scaled"]
-    assert tepui.cluster(strip).summary["scaled"]
-    far_apart, with_outlier = (
-        blobs([(0, 0), (500, 0), (1000, 0)], 100),
-        np.vstack([blobs([(0, 0)], 300), [1e6, 0]]),
-    )
-    pixels = rng.random((100, 64)) * np.geomspace(1, 255, 64)
-    for rows in [far_apart, with_outlier, pixels]:
-        assert not tepui.cluster(rows).summary["scaled"]
-
-
-def test_coordinates_beside_other_columns_share_one_scale(rng):
-    table = pd.DataFrame(rng.normal(0, [100, 10, 0.01], (200, 3)), columns=["x", "y", "depth"])
-    x, y, depth = tepui.cluster(table).model._fitted._context.scaling[1]
-    assert x == y > 1000 * depth
+    assert pq.read_schema("in").field("text").type == pa.string()
+    assert_read_as(cluster("in", "--ignore", "text"), X)
