@@ -30,7 +30,7 @@ TUNING = (
 _SHARES = {"1%": 0.01, "5%": 0.05}
 #: The labels after each round of asking, and those at which the classes are scored.
 _ROUNDS, _BUDGETS = (10, 20, 40, 60, 100, 150, 200), (20, 60, 200)
-_ASKING_ROWS = 5000
+_ASKING_ROWS, _ASKING_DRAWS = 4000, 3
 
 
 def _draws(data: Data) -> range:
@@ -67,8 +67,14 @@ def _classes(name: str, data: Data) -> Scores:
 
 
 def _asking(name: str, data: Data) -> Scores:
-    data = for_classes(name, data)
-    rows = np.random.default_rng(0).permutation(len(data.y))[:_ASKING_ROWS]
+    """Average over samples of the rows, since every learner's first picks hang on a few of them."""
+    return mean(_asking_once(name, for_classes(name, data), seed) for seed in range(_ASKING_DRAWS))
+
+
+def _asking_once(name: str, data: Data, seed: int) -> Scores:
+    rows = np.random.default_rng([seed, 1]).permutation(len(data.y))[
+        : min(_ASKING_ROWS, len(data.y) * 9 // 10)
+    ]
     data = replace(data, X=data.X[rows], y=data.y[rows])
     graph = _graph(data)
 
@@ -88,8 +94,10 @@ def _asking(name: str, data: Data) -> Scores:
 
     methods = {
         "tepui": picks(lambda y, count: graph.suggest(y, n=count)),
-        "UHerding": remembered(f"herding {name}", lambda: picks(learners.uncertainty_herding(data, graph))),
-        "TypiClust": remembered(f"typiclust {name}", lambda: picks(learners.typiclust(data))),
+        "UHerding": remembered(
+            f"herding {name} {seed}", lambda: picks(learners.uncertainty_herding(data, graph))
+        ),
+        "TypiClust": remembered(f"typiclust {name} {seed}", lambda: picks(learners.typiclust(data))),
     }
     return {f"{method}, {n}": score(rounds, n) for n in _BUDGETS for method, rounds in methods.items()}
 

@@ -7,8 +7,8 @@ use crate::{Monitor, Result};
 
 /// How far a label's benefit is taken to reach.
 const BENEFIT: (f64, Steps) = (0.2, Steps::Exactly(6));
-/// A region counts as half covered at this share of the average cover.
-const HALF_COVERED: f32 = 0.3;
+/// A region counts as half covered at this share of the average cover. On the tuning sets, 0.03 to 0.3 do nearly alike.
+const HALF_COVERED: f32 = 0.1;
 
 /// Picks up to `count` items one after the other, each time treating the earlier picks as labelled.
 /// `beliefs` is the current classification, if there are two classes to be unsure between.
