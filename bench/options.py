@@ -24,6 +24,9 @@ SUITES = (
     "labels-time",
     "mixed",
     "tables-time",
+    "outliers",
+    "outliers-time",
+    "new-rows",
 )
 #: Suites for a machine with a GPU or with many cores, which run only when named.
 LARGE = ("gpu", "scaling")

@@ -61,7 +61,7 @@ test("pairs change the clusters, and the exported command makes the exported tab
   await expect(page.locator("#command")).toContainText("--assign-noise --label-file towns.csv.labels.csv");
   const [download] = await Promise.all([page.waitForEvent("download"), explorer.press("Download CSV")]);
   const exported = readFileSync(await download.path(), "utf8");
-  expect(exported).toMatch(/^<i>name<\/i>,x,y,cluster,probability,outlier_score\n/);
+  expect(exported).toMatch(/^<i>name<\/i>,x,y,cluster,probability,glosh\n/);
   explorer.shell(await page.locator("#command").innerText());
   expect(explorer.read(download.suggestedFilename())).toBe(exported);
 });

@@ -26,6 +26,7 @@ __all__ = [
     "GroupedModel",
     "GuidedHDBSCAN",
     "Hierarchy",
+    "OutlierDetector",
     "Sweep",
     "TableResult",
     "classify",
@@ -57,7 +58,7 @@ if TYPE_CHECKING:
     from ._hierarchy import Hierarchy
     from ._jobs import TableResult, classify, cluster, outliers, predict
     from ._loading import GroupedModel, load
-    from ._outliers import outlier_scores
+    from ._outliers import OutlierDetector, outlier_scores
     from ._peaks import SSDPC, DensityPeaks
     from ._sweep import Sweep
     from ._transformers import ConstraintProjection, GraphSmoothing
@@ -79,6 +80,7 @@ else:
         "HISSCLU": "_classifiers",
         "Hierarchy": "_hierarchy",
         "OPTICS": "_dbscan",
+        "OutlierDetector": "_outliers",
         "SSDBSCAN": "_classifiers",
         "SSDPC": "_peaks",
         "Sweep": "_sweep",

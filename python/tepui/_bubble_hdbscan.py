@@ -11,12 +11,14 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._bubbles import Bubbles
-from ._clustering import Clustering, Prediction
+from ._clustering import Clustering
 from ._context import Context
 from ._estimator import fitted
 from ._hdbscan import HDBSCAN
 from ._labels import read_batch, read_guidance
 from ._messages import warn_of_missing
+from ._new_rows import Prediction
+from ._numbering import Numbering
 from ._result import Result
 from ._table import as_table
 from ._types import Codes, Floats, LabelsLike, MatrixLike, Path, Size, Unknown
@@ -154,7 +156,7 @@ class BubbleHDBSCAN(HDBSCAN):
                 table = as_table(matrix, sample_weight)
             known, context.classes = read_batch(y if self.guided else None, self.unknown, context.classes)
             stream = _native.push_batch(context.runner, self._params(matrix.shape[0]), earlier, table, known)
-            batch = Prediction(*stream.predict(context.runner, table))
+            batch = Prediction.of(*stream.predict(context.runner, table.as_fitted()))
             self.__dict__.update(vars(model))
             return self._adopt(stream, context, batch)
 
@@ -174,10 +176,11 @@ class BubbleHDBSCAN(HDBSCAN):
             merged = ours._core.merged(context.runner, self._params(ours._core.n_rows), theirs._core)
             return self._adopt(merged, context)
 
-    def place(self, X: MatrixLike) -> Prediction:
-        """Return the labels, strengths and outlier scores of rows, each from its nearest bubble."""
+    def place(self, X: MatrixLike, *, max_novelty: float | None = None) -> Prediction:
+        """Return the labels, strengths, GLOSH scores and novelty of rows, each from its nearest bubble."""
         matrix, stream = self._ask(X)[1], self._fitted_stream
-        new = Prediction(*stream._core.predict(stream._context.runner, stream._context.read(matrix)))
+        table = stream._context.read(matrix, max_novelty=max_novelty)
+        new = Prediction.of(*stream._core.predict(stream._context.runner, table))
         warn_of_missing(np.flatnonzero(np.isnan(new.outlier_scores)), stream._core.clustering.graph.metric)
         return new
 
@@ -210,14 +213,22 @@ class BubbleHDBSCAN(HDBSCAN):
         return self._fitted.hierarchy.bubbles
 
     @fitted
-    def cluster_numbers_(self) -> Codes:
-        """The label of each cluster, in the order of ``clustering_``, ``centroids_`` and ``membership``."""
-        return self._fitted_stream._core.numbers()
-
-    @fitted
     def n_samples_seen_(self) -> int:
         """The number of rows that were taken in."""
         return self._fitted_stream._core.n_rows
+
+    @property
+    def _numbering(self) -> Numbering:
+        return Numbering(*self._fitted_stream._core.numbering())
+
+    def _places(self, X: MatrixLike) -> Codes:
+        """After `partial_fit`, the clustering's own rows are the bubbles."""
+        return self._fitted.predict(X, max_novelty=1)
+
+    def _renumber(self, numbering: Numbering) -> None:
+        with self._turn():
+            stream = self._fitted_stream
+            self._stream, self._batch = Result(stream._core.renumbered(numbering), stream._context), None
 
     @property
     def _fitted_stream(self) -> Result[_native.Stream]:

@@ -9,16 +9,9 @@ from . import _native
 from ._clustering import Clustering
 from ._labels import decode
 from ._messages import warn_of_missing
+from ._new_rows import ClassPrediction
 from ._result import Result
 from ._types import Classes, Floats, MatrixLike, Shares
-
-
-class ClassPrediction(NamedTuple):
-    """The classes of new rows, their confidences, and their shares in each class."""
-
-    labels: Classes
-    confidences: Shares
-    distributions: Shares
 
 
 class LabelAudit(NamedTuple):
@@ -77,31 +70,32 @@ class Classification(Result[_native.Classification]):
         names = self._context.classes
         return np.arange(self._core.classes()[-1] + 1) if names is None else names
 
-    def predict(self, X: MatrixLike) -> Classes:
+    def predict(self, X: MatrixLike, *, max_novelty: float | None = None) -> Classes:
         """Return the class of each new row. See `place`."""
-        return self.place(X).labels
+        return self.place(X, max_novelty=max_novelty).labels
 
-    def place(self, X: MatrixLike) -> ClassPrediction:
-        """Find the classes, confidences and distributions of new rows.
+    def place(self, X: MatrixLike, *, max_novelty: float | None = None) -> ClassPrediction:
+        """Find the classes, confidences, distributions and novelty of new rows.
 
-        A row equal to a fitted one takes that row's distribution, and one far from all of them has a
-        confidence near chance.
+        A row equal to a fitted one takes that row's distribution.
 
         Parameters
         ----------
         X : matrix of shape (n_new, n_features)
             The new rows; under the precomputed metric, their distances to the fitted ones.
+        max_novelty : float, optional
+            A row of higher novelty is unknown. By default the limit rises from 0.5 to 0.9 with the row's
+            confidence. With 1, no row is too novel.
 
         Returns
         -------
         ClassPrediction
-            The arrays ``labels``, ``confidences`` and ``distributions``.
+            The arrays ``labels``, ``confidences``, ``distributions`` and ``novelty``.
         """
-        table, metric = self._context.read(X), self._core.graph.metric
-        codes, confidences, distributions = self._core.predict(self._context.runner, table)
-        if (codes < 0).any():
-            warn_of_missing(self._core.graph.unusable_rows(self._context.runner, table), metric)
-        return ClassPrediction(decode(codes, self._names, self._context.unknown), confidences, distributions)
+        context = self._context
+        codes, *others, novelty = self._core.predict(context.runner, context.read(X, max_novelty=max_novelty))
+        warn_of_missing(np.flatnonzero(np.isnan(novelty)), self._core.graph.metric)
+        return ClassPrediction.of(decode(codes, self._names, context.unknown), *others, novelty)
 
     def __repr__(self) -> str:
         return f"<Classification of {self._core.graph.n_rows:,} rows, {len(self.classes):,} classes>"

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 
-from ._classification import Classification, ClassPrediction
+from ._classification import Classification
 from ._estimator import Estimator, fitted
 from ._labels import NOTHING_KNOWN, SIGNS, as_labels, encode, has_signs, read_labels
+from ._new_rows import ClassPrediction
 from ._types import Classes, Floats, LabelsLike, MatrixLike, Shares, Unknown
 
 
@@ -81,18 +82,18 @@ class Classifier(ClassifierMixin, Estimator[Classification]):  # type: ignore[mi
         """Fit, and return ``transduction_``."""
         return self.fit(X, y, sample_weight).transduction_
 
-    def predict(self, X: MatrixLike) -> Classes:
-        """Return the class of each new row."""
-        return self.place(X).labels
+    def predict(self, X: MatrixLike, *, max_novelty: float | None = None) -> Classes:
+        """Return the class of each new row. One that is unlike all the fitted rows is unknown."""
+        return self.place(X, max_novelty=max_novelty).labels
 
-    def predict_proba(self, X: MatrixLike) -> Shares:
+    def predict_proba(self, X: MatrixLike, *, max_novelty: float | None = None) -> Shares:
         """Return each new row's share in each of ``classes_``."""
-        return self.place(X).distributions
+        return self.place(X, max_novelty=max_novelty).distributions
 
-    def place(self, X: MatrixLike) -> ClassPrediction:
-        """Return the classes, confidences and distributions of new rows. See `Classification.place`."""
+    def place(self, X: MatrixLike, *, max_novelty: float | None = None) -> ClassPrediction:
+        """Return the classes of new rows, with their confidences and novelty. See `Classification.place`."""
         classification, matrix = self._ask(X)
-        return classification.place(matrix)
+        return classification.place(matrix, max_novelty=max_novelty)
 
     def score(self, X: MatrixLike, y: LabelsLike, sample_weight: ArrayLike | None = None) -> float:
         """Return the accuracy on the rows whose class is known, so that a search can use partial labels."""

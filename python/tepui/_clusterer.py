@@ -4,10 +4,13 @@ from typing import Any, overload
 
 from sklearn.base import ClusterMixin
 
-from ._clustering import Clustering, Prediction, TopMemberships
-from ._estimator import Estimator, fitted
+from ._clustering import Clustering, TopMemberships
+from ._description import describe
+from ._estimator import fitted
 from ._frames import TableLike
 from ._hierarchy import Hierarchy
+from ._new_rows import Prediction
+from ._numbering import Numbered
 from ._types import Codes, Floats, Indices, LabelsLike, MatrixLike
 
 
@@ -21,7 +24,7 @@ class GuidableClusterMixin(ClusterMixin):  # type: ignore[misc]
         return labels
 
 
-class Clusterer(GuidableClusterMixin, Estimator[Clustering]):
+class Clusterer(GuidableClusterMixin, Numbered[Clustering]):
     """An estimator whose result is a `Clustering`."""
 
     _result_type = Clustering
@@ -38,8 +41,8 @@ class Clusterer(GuidableClusterMixin, Estimator[Clustering]):
 
     @fitted
     def labels_(self) -> Codes:
-        """The cluster of each row, numbered from the largest down. Noise is -1."""
-        return self._fitted.labels
+        """The cluster of each row, numbered from the largest down unless numbers were kept. Noise is -1."""
+        return self._numbered(self._fitted.labels)
 
     @fitted
     def layers_(self) -> list[Codes]:
@@ -86,23 +89,24 @@ class Clusterer(GuidableClusterMixin, Estimator[Clustering]):
         """For each cluster, its most central row."""
         return self._fitted.medoid_indices
 
-    def predict(self, X: MatrixLike) -> Codes:
+    def predict(self, X: MatrixLike, *, max_novelty: float | None = None) -> Codes:
         """Return the cluster of each new row, or -1. For the fitted rows that is ``labels_``."""
-        return self.place(X).labels
+        return self.place(X, max_novelty=max_novelty).labels
 
-    def predict_layers(self, X: MatrixLike) -> list[Codes]:
+    def predict_layers(self, X: MatrixLike, *, max_novelty: float | None = None) -> list[Codes]:
         """Return the cluster of each new row in each layer. For the fitted rows that is ``layers_``."""
         clustering, matrix = self._ask(X)
-        return clustering.predict_layers(matrix)
+        return clustering.predict_layers(matrix, max_novelty=max_novelty)
 
     def describe(self, table: TableLike = None, *, text: Any = None, layers: bool = False) -> TableLike:
         """Return a line for each cluster, with what sets it apart. See `Clustering.describe`."""
-        return self._fitted.describe(table, text=text, layers=layers)
+        return describe(self._fitted, self._saved(), table, text, layers)
 
-    def place(self, X: MatrixLike) -> Prediction:
-        """Return the labels, strengths and outlier scores of new rows. See `Clustering.place`."""
+    def place(self, X: MatrixLike, *, max_novelty: float | None = None) -> Prediction:
+        """Return the labels, strengths, GLOSH scores and novelty of new rows. See `Clustering.place`."""
         clustering, matrix = self._ask(X)
-        return clustering.place(matrix)
+        new = clustering.place(matrix, max_novelty=max_novelty)
+        return Prediction.of(self._numbered(new.labels), *new[1:], new.novelty)
 
     @overload
     def membership(self, X: MatrixLike = None, *, top_k: None = None) -> Floats: ...

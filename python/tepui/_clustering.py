@@ -12,16 +12,9 @@ from ._description import describe
 from ._frames import TableLike
 from ._labels import as_numbers
 from ._messages import warn_of_missing
+from ._new_rows import Prediction
 from ._result import Result
 from ._types import Codes, Floats, Indices, MatrixLike
-
-
-class Prediction(NamedTuple):
-    """The results of new rows. A row with a missing value gets -1, 0 and NaN."""
-
-    labels: Codes
-    probabilities: Floats
-    outlier_scores: Floats
 
 
 class Layers(NamedTuple):
@@ -156,13 +149,13 @@ class Clustering(Result[_native.Clustering]):
             centroids * scaling[1] + scaling[0] if scaling and not self._context.transformers else centroids
         )
 
-    def predict(self, X: MatrixLike) -> Codes:
+    def predict(self, X: MatrixLike, *, max_novelty: float | None = None) -> Codes:
         """Return the cluster of each new row, or -1. See `place`."""
-        return self.place(X).labels
+        return self.place(X, max_novelty=max_novelty).labels
 
-    def predict_layers(self, X: MatrixLike) -> list[Codes]:
+    def predict_layers(self, X: MatrixLike, *, max_novelty: float | None = None) -> list[Codes]:
         """Return the cluster of each new row in each of the `layers`, finest first."""
-        return self._core.layers(self._context.runner, self._context.read(X))[0]
+        return self._core.layers(self._context.runner, self._context.read(X, max_novelty=max_novelty))[0]
 
     def describe(self, table: TableLike = None, *, text: Any = None, layers: bool = False) -> TableLike:
         """Return a line for each cluster: its size, its typical rows, and what sets it apart.
@@ -181,10 +174,10 @@ class Clustering(Result[_native.Clustering]):
         data frame
             The columns that the command's ``--describe`` writes.
         """
-        return describe(self, table, text, layers)
+        return describe(self, self._saved(), table, text, layers)
 
-    def place(self, X: MatrixLike) -> Prediction:
-        """Find the labels, strengths and outlier scores of new rows.
+    def place(self, X: MatrixLike, *, max_novelty: float | None = None) -> Prediction:
+        """Find the labels, strengths, GLOSH scores and novelty of new rows.
 
         A new row joins the fitted tree at its least mutual reachability, and takes the cluster that is
         alive there. A row equal to a fitted one takes that row's results.
@@ -193,14 +186,18 @@ class Clustering(Result[_native.Clustering]):
         ----------
         X : matrix of shape (n_new, n_features)
             The new rows; under the precomputed metric, their distances to the fitted ones.
+        max_novelty : float, optional
+            A row of higher novelty is noise. By default it is 0.5 for a smoothed model, and otherwise 0.9.
+            A cut, such as DBSCAN's, goes by its radius alone. With 1, no row is too novel.
 
         Returns
         -------
         Prediction
-            The arrays ``labels``, ``probabilities`` and ``outlier_scores``.
+            The arrays ``labels``, ``probabilities``, ``outlier_scores`` and ``novelty``.
         """
-        new = Prediction(*self._core.predict(self._context.runner, self._context.read(X)))
-        warn_of_missing(np.flatnonzero(np.isnan(new.outlier_scores)), self._core.graph.metric)
+        table = self._context.read(X, max_novelty=max_novelty)
+        new = Prediction.of(*self._core.predict(self._context.runner, table))
+        warn_of_missing(np.flatnonzero(np.isnan(new.novelty)), self._core.graph.metric)
         return new
 
     @overload

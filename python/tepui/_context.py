@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -25,6 +26,9 @@ class Runner(NamedTuple):
 
 class Prepared(np.ndarray[Any, Any]):
     """Rows that the commands' reader has brought into the form of the fitted ones."""
+
+    #: That which they had before they were smoothed, if they were.
+    novelty: Floats | None = None
 
 
 @dataclass
@@ -79,10 +83,13 @@ class Context:
                 f"the models must have met the same classes in the same order, got {ours} and {theirs}"
             )
 
-    def read(self, X: MatrixLike, sample_weight: ArrayLike | None = None) -> Table:
+    def read(
+        self, X: MatrixLike, sample_weight: ArrayLike | None = None, max_novelty: float | None = None
+    ) -> Table:
         """Bring new rows into the form of the fitted ones."""
         if isinstance(X, Prepared):
-            return as_table(np.asarray(X), sample_weight)
+            table = as_table(np.asarray(X), sample_weight)
+            return table._replace(novelty=X.novelty, max_novelty=_limit(max_novelty))
         if self.preparation.get("encoding"):
             raise ValueError(
                 "this model encodes categories or times; ask its estimator, or use tepui.predict"
@@ -93,13 +100,16 @@ class Context:
             if sparse.issparse(matrix):
                 raise ValueError("this model standardises its rows, so new ones must be dense")
             matrix = (matrix - self.scaling[0]) / self.scaling[1]
+        novelty = None
         for transformer in self.transformers:
-            matrix = transformer.transform(self.runner, as_table(matrix))
-        return as_table(matrix, sample_weight)
+            matrix, novelty = transformer.pass_on(self.runner, as_table(matrix)._replace(novelty=novelty))
+        return as_table(matrix, sample_weight)._replace(novelty=novelty, max_novelty=_limit(max_novelty))
 
     def describe(self, estimator: str, params: dict[str, Any], **extra: Any) -> str:
         """Return the description for a model file."""
         info = {**self.carried, "estimator": estimator, "params": params}
+        # Numbers belong to one estimator, and not to the results that share its context.
+        info["numbering"] = extra.pop("numbering", None)
         info["columns"], info["classes"] = self.columns, self.classes
         if self.unknown != "auto":
             info["unknown"] = "" if is_blank(self.unknown) else self.unknown
@@ -127,6 +137,12 @@ class Context:
             reads_tables=any((info.get("preparation") or {}).get(part) for part in ("kinds", "encoding")),
             unknown={None: "auto", "": None}.get(info["unknown"], info["unknown"]),
         )
+
+
+def _limit(max_novelty: object) -> float | None:
+    if max_novelty is not None and not isinstance(max_novelty, Real):
+        raise ValueError(f"max_novelty must be None or a number from 0 to 1, got {max_novelty!r}")
+    return None if max_novelty is None else float(max_novelty)
 
 
 def _plain(value: object) -> Any:

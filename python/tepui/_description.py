@@ -21,7 +21,9 @@ def as_frame(described: _native.Described, table: TableLike) -> TableLike:
     return frame_of(columns, table)
 
 
-def describe(result: Result[Any], table: TableLike, text: Any, layers: bool) -> TableLike:
+def describe(
+    result: Result[Any], saved: "_native.Saved", table: TableLike, text: Any, layers: bool
+) -> TableLike:
     """Describe the clusters of an estimator. See `tepui.Clustering.describe`."""
     table, is_given = in_memory(table), text is not None and not isinstance(text, str)
     if table is None and isinstance(text, str):
@@ -29,6 +31,6 @@ def describe(result: Result[Any], table: TableLike, text: Any, layers: bool) -> 
     rows = np.zeros((len(text), 1)) if table is None and is_given else table
     source = None if rows is None else source_of(rows, {"the texts": text} if is_given else {})
     described = _native.describe_model(
-        result._context.runner, result._saved(), source, "the texts" if is_given else text, layers
+        result._context.runner, saved, source, "the texts" if is_given else text, layers
     )
     return as_frame(described, table)

@@ -25,7 +25,8 @@ Value = TypeVar("Value")
 
 def forget_fit(estimator: BaseEstimator) -> None:
     """Remove all that the last fit left on an estimator."""
-    for name in [name for name in vars(estimator) if name == "_result" or name.endswith("_")]:
+    private = ("_result", "_kept_numbers")
+    for name in [name for name in vars(estimator) if name in private or name.endswith("_")]:
         delattr(estimator, name)
 
 
@@ -169,8 +170,12 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
     def _prepared(self, X: MatrixLike) -> Prepared:
         """Read new rows as ``tepui predict`` does."""
         source = source_of(in_memory(X))
-        values, n_columns = _native.prepared_rows(self._fitted._context.runner, source, self._saved())
-        return values.reshape(-1, n_columns).view(Prepared)
+        values, n_columns, novelty = _native.prepared_rows(
+            self._fitted._context.runner, source, self._saved()
+        )
+        rows = values.reshape(-1, n_columns).view(Prepared)
+        rows.novelty = novelty
+        return rows
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """In a notebook, show what was found, where scikit-learn would show the parameters."""

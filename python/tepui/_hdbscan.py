@@ -203,7 +203,8 @@ class HDBSCAN(Clusterer):
         return [*["smoothed"] * self.hierarchy_.smoothed, sizes, self._fitted._summary() + hint]
 
     def _extra(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name in ("centroids_", "medoids_")}
+        centres = {name: value for name, value in vars(self).items() if name in ("centroids_", "medoids_")}
+        return super()._extra() | centres
 
     @classmethod
     def _restore(cls, result: Clustering, params: dict[str, Any], extra: dict[str, Any]) -> Self:

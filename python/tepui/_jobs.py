@@ -152,7 +152,7 @@ def classify(table: TableLike, labels: Any = None, **options: Any) -> TableResul
 
 
 def outliers(table: TableLike, **options: Any) -> TableResult:
-    """Rank the rows as ``tepui outliers`` does, with its options and its defaults.
+    """Find the unusual rows as ``tepui outliers`` does, with its options and its defaults.
 
     Parameters
     ----------
@@ -162,7 +162,7 @@ def outliers(table: TableLike, **options: Any) -> TableResult:
     Returns
     -------
     TableResult
-        Its table has ``outlier_score`` and ``outlier_rank``.
+        Its table has ``outlier_score``, ``outlier_rank``, ``outlier`` and ``outlier_reason``.
     """
     return _run("outliers", table, None, options)
 

@@ -16,6 +16,7 @@ from ._graph import DensityGraph
 from ._guided import GuidedHDBSCAN
 from ._hdbscan import HDBSCAN
 from ._hierarchy import Hierarchy
+from ._outliers import OutlierDetector
 from ._peaks import SSDPC, DensityPeaks, Peaks
 from ._result import Result
 from ._sweep import Sweep
@@ -67,6 +68,7 @@ _RESULTS: dict[type, type[Result[Any]]] = {
     _native.Peaks: Peaks,
     _native.Transformer: Result,
     _native.Grouped: GroupedModel,
+    _native.Outliers: Result,
 }
 _ESTIMATORS: dict[str, type[Estimator[Any]]] = {
     kind.__name__: kind
@@ -135,6 +137,8 @@ def _estimator_of(core: "_native.Fitted", name: str) -> type[Estimator[Any]] | N
         return DensityGraph
     if isinstance(core, _native.Stream):
         return BubbleHDBSCAN
+    if isinstance(core, _native.Outliers):
+        return OutlierDetector
     if isinstance(core, _native.Transformer):
         return GraphSmoothing if core.graph else ConstraintProjection
     return _ESTIMATORS.get(name, DensityPeaks if isinstance(core, _native.Peaks) else None)

@@ -32,7 +32,7 @@ class _Summary(NamedTuple):
 def summary(result: Result[Any], title: str, numbers: Codes | None = None) -> str:
     """Return HTML with no script or style sheet, so that it suits any theme. All text is escaped here.
 
-    `numbers` are a stream's own for its clusters.
+    `numbers` are the lasting ones of its clusters.
     """
     facts, columns, colours, n_lines = _summary(result, numbers)
     if graph := getattr(result._core, "graph", None):
@@ -59,7 +59,8 @@ def _summary(result: Result[Any], numbers: Codes | None) -> _Summary:
     if isinstance(result, Sweep):
         return _of_sweep(result)
     if isinstance(result, Peaks):
-        found, centres = _of_labels(result.labels, np.arange(len(result.centres))), result.centres[:_LINES]
+        numbers = np.arange(len(result.centres), dtype=np.int32) if numbers is None else numbers
+        found, centres = _of_labels(result.labels, numbers), result.centres[:_LINES]
         found.columns["centre row"] = [str(row) for row in centres]
         found.columns["density"] = [_figure(value) for value in result.densities[centres]]
         found.columns["delta"] = [_figure(value) for value in result.deltas[centres]]

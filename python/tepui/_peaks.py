@@ -3,15 +3,18 @@
 from functools import cached_property
 from typing import Any, Literal, Self, Unpack
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._clusterer import GuidableClusterMixin
 from ._description import describe
-from ._estimator import Estimator, fitted
+from ._estimator import fitted
 from ._frames import TableLike
 from ._labels import Known, read_guidance, require_guidance
 from ._messages import warn, warn_of_missing
+from ._new_rows import PeakPrediction
+from ._numbering import Numbered
 from ._result import Result
 from ._types import CenterOptions, Codes, Floats, Indices, LabelsLike, MatrixLike, Unknown, check_options
 
@@ -36,7 +39,7 @@ class Peaks(Result[_native.Peaks]):
         return self._core.centres(self._context.runner)
 
 
-class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
+class DensityPeaks(GuidableClusterMixin, Numbered[Peaks]):
     """Clustering by density peaks: exact, and in linear memory.
 
     Centres are dense rows that are far from any denser one. Every other row follows its nearest denser row.
@@ -139,28 +142,35 @@ class DensityPeaks(GuidableClusterMixin, Estimator[Peaks]):
             cleared += ["n_clusters"]
         changes = {**dict.fromkeys(cleared), **options}
         core = peaks._core.with_centres(peaks._context.runner, vars(self) | changes)
-        self._result = Peaks(core, peaks._context)
+        self._result, self._kept_numbers = Peaks(core, peaks._context), None
+        self.__dict__.pop("changes_", None)
         self.set_params(**changes)
         self._warn_of_count()
         return self
 
     def describe(self, table: TableLike = None, *, text: Any = None) -> TableLike:
         """Return a line for each cluster, with what sets it apart. See `Clustering.describe`."""
-        return describe(self._fitted, table, text, False)
+        return describe(self._fitted, self._saved(), table, text, False)
 
-    def predict(self, X: MatrixLike) -> Codes:
-        """Return the cluster of each new row: that of the nearest fitted row, or -1 in the halo."""
+    def predict(self, X: MatrixLike, *, max_novelty: float | None = None) -> Codes:
+        """Return the cluster of each new row: that of the nearest fitted row, or -1. See `place`."""
+        return self.place(X, max_novelty=max_novelty).labels
+
+    def place(self, X: MatrixLike, *, max_novelty: float | None = None) -> PeakPrediction:
+        """Return the ``labels``, ``densities``, ``deltas`` and ``novelty`` of new rows.
+
+        A row is -1 in the halo, or if its novelty is above ``max_novelty``, which is 0.9 by default.
+        """
         peaks, matrix = self._ask(X)
-        table = peaks._context.read(matrix)
-        labels = peaks._core.predict(peaks._context.runner, table)
-        if (labels < 0).any():
-            warn_of_missing(peaks._core.graph.unusable_rows(peaks._context.runner, table), self.metric)
-        return labels
+        table = peaks._context.read(matrix, max_novelty=max_novelty)
+        labels, *others, novelty = peaks._core.predict(peaks._context.runner, table)
+        warn_of_missing(np.flatnonzero(np.isnan(novelty)), self.metric)
+        return PeakPrediction.of(self._numbered(labels), *others, novelty)
 
     @fitted
     def labels_(self) -> Codes:
-        """The cluster of each row, numbered from the largest down. The halo is -1."""
-        return self._fitted.labels
+        """The cluster of each row, from the largest down unless numbers were kept. The halo is -1."""
+        return self._numbered(self._fitted.labels)
 
     @fitted
     def n_clusters_(self) -> int:

@@ -18,6 +18,14 @@ class Table(NamedTuple):
     #: Where each row starts and the column of each value, if the matrix is sparse.
     pattern: tuple[NDArray[np.uintp], NDArray[np.uint32]] | None
     weights: Floats | None
+    #: For new rows: the novelty that they had before smoothing, and the most with which they get a label.
+    novelty: Floats | None = None
+    max_novelty: float | None = None
+
+    def as_fitted(self) -> "Table":
+        """Mark these as rows that the model was made from, none of which is novel."""
+        n_rows = len(self.values) // self.n_columns if self.pattern is None else len(self.pattern[0]) - 1
+        return self._replace(novelty=np.zeros(n_rows))
 
 
 def as_matrix(X: MatrixLike) -> MatrixLike:

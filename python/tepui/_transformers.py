@@ -30,8 +30,12 @@ class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator[R
 
     def transform(self, X: MatrixLike) -> Floats:
         """Return the coordinates of the rows. Those of a row with a missing value are all NaN."""
+        return self._transform(X)
+
+    def _transform(self, X: MatrixLike, max_novelty: float | None = None) -> Floats:
         result, matrix = self._ask(X)
-        rows = result._core.transform(result._context.runner, result._context.read(matrix))
+        table = result._context.read(matrix, max_novelty=max_novelty)
+        rows = result._core.transform(result._context.runner, table)
         warn_of_missing(np.flatnonzero(np.isnan(rows[:, 0])), self.metric)
         return rows
 
@@ -129,6 +133,14 @@ class GraphSmoothing(Transformer):
         """Lay the rows out. ``y`` is ignored. Equal rows count as one, so only a weight of 0 matters."""
         self._fit(X, sample_weight, "GraphSmoothing")
         return self
+
+    def transform(self, X: MatrixLike, *, max_novelty: float | None = None) -> Floats:
+        """Place each row among the fitted rows nearest to it. A row with a missing value is all NaN.
+
+        A row whose novelty is above ``max_novelty``, 0.5 by default, is moved outside the layout, so that the
+        next step of a pipeline makes it noise or unknown. With 1 none is moved, as suits a picture.
+        """
+        return self._transform(X, max_novelty)
 
     def fit_transform(
         self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None

@@ -34,6 +34,7 @@ ESTIMATORS = [
     tepui.SSDPC(),
     tepui.ConstraintProjection(),
     tepui.GraphSmoothing(),
+    tepui.OutlierDetector(),
     hdbscan.HDBSCAN(),
 ]
 FOLDS = KFold(3, shuffle=True, random_state=0)
@@ -105,6 +106,7 @@ def test_a_clone_has_the_parameters_and_no_fit(two_blobs):
         "DensityClassifier",
         "DensityPeaks",
         "ConstraintProjection",
+        "OutlierDetector",
     ],
 )
 def test_the_examples_in_docstrings(name):

@@ -22,7 +22,7 @@ from pandas.testing import assert_frame_equal
 
 import tepui
 
-ADDED = ["cluster", "probability", "outlier_score"]
+ADDED = ["cluster", "probability", "glosh"]
 X = np.random.default_rng(0).normal(np.repeat([[5.0], [-5.0]], 30, axis=0), 0.3, (60, 2))
 NOTES = ["plain", 'say "hi"', "two\nlines", "a,b;c\td", "é 😀", '"']
 
@@ -48,7 +48,7 @@ def scores(rows):
 
 
 def assert_read_as(summary, rows):
-    assert_array_equal(np.array(summary["results"]["outlier_score"], float), scores(rows))
+    assert_array_equal(np.array(summary["results"]["glosh"], float), scores(rows))
 
 
 def skipped(summary):
@@ -92,7 +92,7 @@ def test_every_cell_comes_back(cluster, writer):
     cluster("in", "--ignore", "code", "-o", "out.parquet")
     back = pq.read_table("out.parquet")
     assert back.select(list(frame)).to_pylist() == pa.table(frame).to_pylist()
-    assert_array_equal(back["outlier_score"], scores(frame[["x", "y"]]))
+    assert_array_equal(back["glosh"], scores(frame[["x", "y"]]))
 
 
 @pytest.mark.parametrize("form", ["csv", "excel", "parquet", "dask"])

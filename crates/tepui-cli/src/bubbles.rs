@@ -1,7 +1,7 @@
 //! `--bubbles`: a file of any size is summarised in two passes, and labelled in a third.
 
 use clap::Args;
-use tepui::job::{ColumnMoments, Job};
+use tepui::job::Job;
 use tepui::methods::bubbles::BubbleDistance;
 use tepui::{Metric, Survey};
 use tepui_io::{BatchSize, Classes, ModelFile};
@@ -89,12 +89,7 @@ impl<'a> Summarised<'a> {
         let (purpose, labels) = (Purpose::fit(common, job), job.columns.labels.as_deref());
         let mut source = Source::open(purpose, BatchSize::default(), Passes::Several, destination)?;
         if job.scale {
-            let mut moments = ColumnMoments::default();
-            source.pass(Some("scaling"), |input| {
-                moments.merge(&input.moments());
-                Ok(())
-            })?;
-            source.scale_by(&moments);
+            source.standardise()?;
         }
         let (mut survey, mut classes) = (Survey::new(n_bubbles, source.recipe.metric)?, Classes::default());
         source.pass(Some("sampling"), |input| {

@@ -74,6 +74,10 @@ impl<'a> Destination<'a> {
         self.output.check(table).map_err(Failure::of_file(&self.common.file))
     }
 
+    pub fn holds_text(&self) -> bool {
+        self.output.holds_text()
+    }
+
     /// Saves the model, if that was asked for.
     pub fn save(&self, file: &ModelFile, summary: &mut Summary) -> Result<()> {
         self.common.context.host.iter().for_each(|host| host.outcome().model = Some(file.clone()));

@@ -1,9 +1,9 @@
 //! `--by`: a separate fit for each group of rows.
 
 use clap::Args;
-use tepui::clustering::Cluster;
+use tepui::clustering::{Cluster, Numbering};
 use tepui::job::{Grouping, Job};
-use tepui::{Grouped, Model};
+use tepui::{Data, Grouped, Model};
 use tepui_io::groups::{grouped_columns, n_clusters};
 use tepui_io::results::Added;
 use tepui_io::{Classes, GroupNames, ModelFile, NewColumn};
@@ -55,7 +55,7 @@ impl Input<'_> {
     /// All of `--by` for a command whose results are only columns.
     pub fn run_by_group(&self, job: &Job, mut summary: Summary, destination: &Destination) -> Result<()> {
         let ((file, (_, grouping)), mut counts) = (self.fit_groups(job)?, GroupCounts::default());
-        let added = counts.label(self, &file, Some(&grouping))?;
+        let added = counts.label(self, &file, Some(&grouping), None)?;
         counts.describe(&file, &mut summary);
         destination.save(&file, &mut summary)?;
         destination.finish(&self.table, &added, summary)
@@ -69,6 +69,7 @@ impl GroupCounts {
         input: &Input,
         file: &ModelFile,
         fitted: Option<&Grouping>,
+        max_novelty: Option<f64>,
     ) -> Result<Vec<NewColumn>> {
         let (Model::Grouped(grouped), Some(GroupNames { column, names })) = (&file.model, &file.info.by)
         else {
@@ -78,7 +79,8 @@ impl GroupCounts {
         let grouping = fitted.map_or_else(|| input.recipe.session.unwatched(read), |own| Ok(own.clone()))?;
         let classes = Classes(file.info.classes.clone());
         let mut added = input.apply(|data, monitor| {
-            grouped_columns(grouped, (data, fitted.is_none()), &grouping, &classes, monitor)
+            let data = max_novelty.into_iter().try_fold(data.clone(), Data::with_max_novelty)?;
+            grouped_columns(grouped, (&data, fitted.is_none()), &grouping, &classes, monitor)
         })?;
         self.count(input, (grouped, &grouping), &added, &classes);
         input.recipe.showing().convert(&mut added);
@@ -134,7 +136,8 @@ impl GroupCounts {
             };
             let clusters = Vec::from_iter(grouped.0.iter().flatten().flat_map(of_model));
             self.clusters.describe(
-                clusters.iter().enumerate(),
+                &clusters,
+                &Numbering::first(clusters.len()),
                 self.missing.count + self.unfitted,
                 &classes,
                 summary,

@@ -11,6 +11,7 @@ mod describing;
 mod destination;
 pub mod embedded;
 mod failure;
+mod findings;
 mod grouped;
 mod input;
 mod interrupt;

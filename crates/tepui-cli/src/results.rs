@@ -4,21 +4,23 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use tepui::Peaks;
-use tepui::clustering::{Cluster, Layers, Prediction};
-use tepui_io::results::{Added, class_columns, cluster_columns};
+use tepui::clustering::{Cluster, Layers, Numbering, Prediction};
+use tepui_io::results::{Added, class_columns, cluster_columns, fitted_peaks, placed_columns};
 use tepui_io::{Classes, NewColumn};
 
 use crate::summary::{SHOWN, Summary, counted, listed, share_of_rows};
 
 /// Describes the rows' clusters, and returns their columns.
 pub fn clusters(
-    rows: Prediction,
+    mut rows: Prediction,
     clusters: &[Cluster],
+    numbering: &Numbering,
     classes: &Classes,
     summary: &mut Summary,
 ) -> Vec<NewColumn> {
     let missing = rows.outlier_scores.iter().filter(|score| score.is_nan()).count();
-    ClusterCounts::of(&rows.labels).describe(clusters.iter().enumerate(), missing, classes, summary);
+    numbering.apply(&mut rows.labels);
+    ClusterCounts::of(&rows.labels).describe(clusters, numbering, missing, classes, summary);
     cluster_columns(rows)
 }
 
@@ -37,16 +39,13 @@ pub fn describe_layers(layers: &Layers, are_written: bool, summary: &mut Summary
     summary.fact("layers", Value::from_iter(layers.parents.iter().enumerate().map(fact)));
 }
 
-/// Describes the clusters of density peaks.
-pub fn peaks(peaks: &Peaks, summary: &mut Summary) {
-    let (clusters, missing) =
-        (vec![Cluster::default(); peaks.centres().len()], peaks.graph().missing_rows().len());
-    ClusterCounts::of(&peaks.labels()).describe(
-        clusters.iter().enumerate(),
-        missing,
-        &Classes::default(),
-        summary,
-    );
+/// Describes the clusters of density peaks, and returns their columns.
+pub fn peaks(peaks: &Peaks, numbering: &Numbering, summary: &mut Summary) -> Vec<NewColumn> {
+    let (clusters, mut rows) = (vec![Cluster::default(); peaks.centres().len()], fitted_peaks(peaks));
+    numbering.apply(&mut rows.labels);
+    let missing = peaks.graph().missing_rows().len();
+    ClusterCounts::of(&rows.labels).describe(&clusters, numbering, missing, &Classes::default(), summary);
+    placed_columns(peaks, rows)
 }
 
 /// Describes the rows' classes, and returns their columns.
@@ -83,16 +82,17 @@ impl ClusterCounts {
         self.0.iter().sum()
     }
 
-    /// Each cluster comes with its label. `missing` rows took no part.
-    pub fn describe<'a>(
+    /// The rows were counted under their lasting numbers. `missing` rows took no part.
+    pub fn describe(
         &self,
-        clusters: impl Iterator<Item = (usize, &'a Cluster)>,
+        clusters: &[Cluster],
+        numbering: &Numbering,
         missing: usize,
         classes: &Classes,
         summary: &mut Summary,
     ) {
-        let (clusters, count) =
-            (Vec::from_iter(clusters), |slot: usize| self.0.get(slot).copied().unwrap_or(0));
+        let clusters = Vec::from_iter(numbering.numbers.iter().map(|&number| number as usize).zip(clusters));
+        let count = |slot: usize| self.0.get(slot).copied().unwrap_or(0);
         // New rows may reach few of a model's clusters, and those need not be its largest.
         let reached = Vec::from_iter(clusters.iter().copied().filter(|&(label, _)| count(label + 1) > 0));
         let (shown, rest) = reached.split_at(reached.len().min(SHOWN.max(summary.briefs.len())));
@@ -109,7 +109,9 @@ impl ClusterCounts {
                 if guided && cluster.classes.is_empty() { "new".to_owned() } else { listed(known, 4) };
             let separation = cluster.separation.filter(|_| clusters.len() > 1);
             let separation = separation.map_or(String::new(), |share| format!(", separation {share:.2}"));
-            let said = [&known].into_iter().chain(summary.briefs.get(label)).filter(|part| !part.is_empty());
+            let place = numbering.numbers.iter().position(|&number| number as usize == label);
+            let brief = place.and_then(|place| summary.briefs.get(place));
+            let said = [&known].into_iter().chain(brief).filter(|part| !part.is_empty());
             let said = Vec::from_iter(said.map(String::as_str)).join("; ");
             summary.line(
                 "",

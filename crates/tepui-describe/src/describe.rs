@@ -78,7 +78,7 @@ pub struct Description {
 pub struct Line {
     /// Its layer, from 0.
     pub layer: usize,
-    /// Its label.
+    /// Its label, or its lasting number.
     pub cluster: usize,
     /// The cluster in the next layer that holds it.
     pub parent: Option<usize>,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use tepui::clustering::Layers;
+use tepui::clustering::{Layers, Numbering};
 use tepui::data::Unit;
 use tepui::graph::Portrait;
 use tepui::job::Grouping;
@@ -38,6 +38,8 @@ pub struct Subject {
     pub times: Option<(Vec<f64>, bool)>,
     /// For a model of each group, their names and their rows.
     pub groups: Option<(Vec<String>, Grouping)>,
+    /// The clusters' lasting numbers, if they are not their labels.
+    pub numbering: Option<Numbering>,
 }
 
 /// How much a description holds.
@@ -126,6 +128,15 @@ impl Subject {
                 let total: f64 = cluster.classes.iter().map(|class| class.1).sum();
                 line.class = Some((self.classes.text(class), count / total));
                 line.name = line.named();
+            }
+        }
+        if let Some(Numbering { numbers, .. }) = &self.numbering {
+            for line in &mut description.lines {
+                if line.layer == layers.best {
+                    line.cluster = numbers.get(line.cluster).map_or(line.cluster, |&number| number as usize);
+                } else if line.layer + 1 == layers.best {
+                    line.parent = line.parent.and_then(|parent| Some(*numbers.get(parent)? as usize));
+                }
             }
         }
         description.selected = layers.best;

@@ -97,8 +97,10 @@ impl Explorer {
         if let Some(columns) = has(Added::Cluster) {
             answers.add("other", self.other_view(columns, start, monitor)?);
             (method, colour) = ("other", "cluster");
-        } else if let Some(columns) = has(Added::OutlierScore) {
-            (scores, colour) = (Some(columns.numbers(Added::OutlierScore.name())?), "outlier");
+        } else if let Some(column) =
+            [Added::OutlierScore, Added::Glosh].into_iter().find(|&own| has(own).is_some())
+        {
+            (scores, colour) = (Some(added.numbers(column.name())?), "outlier");
         }
 
         for (block, first) in (0..n_rows).step_by(BLOCK_ROWS).enumerate() {
@@ -155,9 +157,7 @@ impl Explorer {
             stabilities: Vec::new(),
         };
         let mut view = self.partition_view(&partition, &self.known())?;
-        for (column, name) in
-            [(Added::Probability.name(), "strengths"), (Added::OutlierScore.name(), "outliers")]
-        {
+        for (column, name) in [(Added::Probability.name(), "strengths"), (Added::Glosh.name(), "outliers")] {
             if columns.names().iter().any(|own| own == column) {
                 view = view.shares(name, &columns.numbers(column)?);
             }

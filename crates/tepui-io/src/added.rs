@@ -31,10 +31,12 @@ added! {
     Cluster = "cluster",
     /// The strength of the row's membership of its cluster.
     Probability = "probability" after Cluster,
-    /// How much of an outlier the row is.
+    /// The row's GLOSH score.
+    Glosh = "glosh",
+    /// How much of an outlier the row is, by the default score.
     OutlierScore = "outlier_score",
     /// The row's cluster in one layer, numbered from the finest.
-    Layer = "layer" after OutlierScore,
+    Layer = "layer" after Glosh,
     /// The class of the row's cluster, or that the cluster is new.
     ClusterClass = "cluster_class",
     /// The name that its texts give the row's cluster.
@@ -51,6 +53,12 @@ added! {
     Reachability = "reachability" after OpticsOrder,
     /// The row's place among the top outliers.
     OutlierRank = "outlier_rank",
+    /// 1 if the row is flagged as an outlier, and otherwise 0.
+    Outlier = "outlier" after OutlierScore | OutlierRank,
+    /// The columns that make a flagged row unusual.
+    OutlierReason = "outlier_reason",
+    /// How unlike all the fitted rows a new row is.
+    Novelty = "novelty" after Glosh | Layer | ClusterClass | Delta | Confidence,
     /// The row's class.
     Predicted = "predicted",
     /// How sure that class is.

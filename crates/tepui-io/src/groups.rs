@@ -1,12 +1,13 @@
 //! The groups of rows that a column names, and the results of a model for each as columns of the whole table.
 
 use std::collections::{BTreeSet, HashMap};
+use std::mem::take;
 
 use tepui::job::Grouping;
 use tepui::{Data, Grouped, Model, Monitor};
 
 use crate::labels::class_key;
-use crate::results::{Added, class_columns, cluster_columns, fitted, peak_columns, placed_columns};
+use crate::results::{Added, class_columns, cluster_columns, fitted, fitted_peaks, placed_columns};
 use crate::{Classes, NewColumn, Result, Table};
 
 impl Table {
@@ -89,21 +90,29 @@ fn columns_of(
     monitor: &Monitor,
 ) -> tepui::Result<Vec<NewColumn>> {
     let of_clusters = |clustering: &tepui::Clustering| match new {
-        Some(rows) => clustering.predict(rows, monitor).map(cluster_columns),
-        None => Ok(cluster_columns(fitted(clustering))),
+        Some(rows) => clustering.predict(rows, monitor),
+        None => Ok(fitted(clustering)),
     };
-    Ok(match (model, new) {
-        (Model::Clustering(clustering), _) => of_clusters(clustering)?,
-        (Model::Peaks(peaks), Some(rows)) => placed_columns(peaks, peaks.place(rows, monitor)?),
-        (Model::Peaks(peaks), None) => peak_columns(peaks),
+    let (novelty, mut columns) = match (model, new) {
+        (Model::Clustering(clustering), _) => {
+            let mut rows = of_clusters(clustering)?;
+            (take(&mut rows.novelty), cluster_columns(rows))
+        }
+        (Model::Peaks(peaks), _) => {
+            let mut rows = new.map_or_else(|| Ok(fitted_peaks(peaks)), |rows| peaks.place(rows, monitor))?;
+            (take(&mut rows.novelty), placed_columns(peaks, rows))
+        }
         (Model::Classification(own), _) => {
-            let mut columns = own.groups().map(of_clusters).transpose()?.unwrap_or_default();
-            let (labels, confidences) = match new {
-                Some(rows) => own.predict(rows, monitor).map(|rows| (rows.labels, rows.confidences))?,
-                None => (own.labels(), own.confidences()),
+            let mut columns =
+                own.groups().map(of_clusters).transpose()?.map(cluster_columns).unwrap_or_default();
+            let (labels, confidences, novelty) = match new {
+                Some(rows) => {
+                    own.predict(rows, monitor).map(|rows| (rows.labels, rows.confidences, rows.novelty))?
+                }
+                None => (own.labels(), own.confidences(), Vec::new()),
             };
             columns.extend(class_columns(&labels, &confidences, classes));
-            columns
+            (novelty, columns)
         }
         (other, _) => {
             return Err(tepui::Error::Data(format!(
@@ -111,5 +120,7 @@ fn columns_of(
                 other.kind()
             )));
         }
-    })
+    };
+    columns.extend(new.map(|_| NewColumn::floats(Added::Novelty, novelty)));
+    Ok(columns)
 }

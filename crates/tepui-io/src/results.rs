@@ -8,16 +8,17 @@ use tepui::{Clustering, Metric, Peaks};
 pub use crate::added::Added;
 use crate::{Classes, NewColumn};
 
-/// The fitted rows' results, in the form that new rows get theirs.
+/// The fitted rows' results, in the form that new rows get theirs, but without any novelty.
 pub fn fitted(clustering: &Clustering) -> Prediction {
     Prediction {
+        novelty: Vec::new(),
         labels: clustering.labels(),
         probabilities: clustering.probabilities(),
         outlier_scores: clustering.hierarchy().outlier_scores(),
     }
 }
 
-/// `cluster`, `probability` and `outlier_score`.
+/// `cluster`, `probability` and `glosh`.
 pub fn cluster_columns(rows: Prediction) -> Vec<NewColumn> {
     let probabilities = rows.probabilities.iter().zip(&rows.outlier_scores);
     vec![
@@ -26,7 +27,7 @@ pub fn cluster_columns(rows: Prediction) -> Vec<NewColumn> {
             Added::Probability,
             probabilities.map(|(&own, score)| if score.is_nan() { f64::NAN } else { own }),
         ),
-        NewColumn::floats(Added::OutlierScore, rows.outlier_scores),
+        NewColumn::floats(Added::Glosh, rows.outlier_scores),
     ]
 }
 
@@ -70,11 +71,19 @@ pub fn class_columns(labels: &[i32], confidences: &[f32], classes: &Classes) -> 
     vec![classes.column(Added::Predicted.name(), labels), NewColumn::floats(Added::Confidence, confidences)]
 }
 
+/// The same as [`fitted`] for density peaks.
+pub fn fitted_peaks(peaks: &Peaks) -> PeakPrediction {
+    PeakPrediction {
+        labels: peaks.labels(),
+        densities: peaks.densities(),
+        deltas: peaks.deltas(),
+        novelty: Vec::new(),
+    }
+}
+
 /// The [`placed_columns`] of the fitted rows.
 pub fn peak_columns(peaks: &Peaks) -> Vec<NewColumn> {
-    let rows =
-        PeakPrediction { labels: peaks.labels(), densities: peaks.densities(), deltas: peaks.deltas() };
-    placed_columns(peaks, rows)
+    placed_columns(peaks, fitted_peaks(peaks))
 }
 
 /// `cluster`, `density` and `delta`.

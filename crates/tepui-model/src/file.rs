@@ -4,8 +4,9 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use tepui::clustering::Numbering;
 use tepui::job::{Columns, Encoding, Job, Kind, Preparation, Transformer};
-use tepui::{Model, Monitor};
+use tepui::{Metric, Model, Monitor};
 
 use crate::{Draft, Error, ModelInfo, Result, chain, container};
 
@@ -51,6 +52,14 @@ impl ModelFile {
         {
             return Err(container::damaged("it has classes without a label"));
         }
+        if file
+            .info
+            .numbering
+            .as_ref()
+            .is_some_and(|own| !file.n_clusters().is_some_and(|count| own.fits(count)))
+        {
+            return Err(container::damaged("its cluster numbers do not fit its clusters"));
+        }
         Ok(file)
     }
 
@@ -64,11 +73,21 @@ impl ModelFile {
         self.info.preparation.as_ref().and_then(Preparation::n_features).or(self.widths().next())
     }
 
+    /// The metric of the rows that it takes, if this kind of model takes any.
+    pub fn metric(&self) -> Option<Metric> {
+        self.transformers.first().map(Transformer::metric).or(match &self.model {
+            Model::Projection(projection) => Some(projection.metric()),
+            Model::Outliers(outliers) => Some(outliers.metric()),
+            _ => self.graph().map(|graph| graph.metric()),
+        })
+    }
+
     /// The number of columns that each transformer takes, and then the model.
     fn widths(&self) -> impl Iterator<Item = usize> {
         let last = match &self.model {
             Model::Projection(projection) => Some(projection.n_columns()),
             Model::Stream(stream) => stream.n_columns(),
+            Model::Outliers(outliers) => Some(outliers.n_columns()),
             _ => self.graph().map(|graph| graph.n_columns()),
         };
         self.transformers.iter().map(Transformer::n_columns).chain(last)
@@ -149,6 +168,22 @@ impl ModelFile {
             Model::Classification(classification) => classification.groups(),
             Model::Stream(stream) => stream.clustering(),
             _ => None,
+        }
+    }
+
+    /// The lasting number of each cluster, if this kind of model has clusters. [`Numbering::apply`] gives them to the
+    /// labels of a model that is not a stream.
+    pub fn numbering(&self) -> Option<Numbering> {
+        match &self.model {
+            Model::Stream(stream) => Some(stream.numbering().clone()),
+            _ => self.info.numbering.clone().or(self.n_clusters().map(Numbering::first)),
+        }
+    }
+
+    fn n_clusters(&self) -> Option<usize> {
+        match &self.model {
+            Model::Peaks(peaks) => Some(peaks.centres().len()),
+            _ => self.clustering().map(|clustering| clustering.clusters().len()),
         }
     }
 

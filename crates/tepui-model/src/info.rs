@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use tepui::clustering::Numbering;
 use tepui::job::{Estimator, Preparation, Scaling};
 
 use crate::{Error, Result};
@@ -32,6 +33,9 @@ pub struct ModelInfo {
     /// For a model of each group, which rows are whose.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<GroupNames>,
+    /// The clusters' lasting numbers, if they were carried over from an earlier model. A stream keeps its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub numbering: Option<Numbering>,
     /// Anything else that the writer wants back.
     pub extra: Map<String, Value>,
 }

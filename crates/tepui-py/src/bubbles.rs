@@ -3,12 +3,14 @@
 use numpy::IntoPyArray;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use tepui::clustering::Numbering;
 use tepui::methods::bubbles::Summary;
 use tepui::{BubbleHdbscan, DensityGraph};
 
 use crate::arrays::{Matrix, Vector, matrix};
 use crate::clustering::{Clustering, Prediction, prediction};
 use crate::input::{Known, Table};
+use crate::numbering::Numbers;
 use crate::params::Params;
 use crate::runner::{Runner, exception};
 
@@ -79,8 +81,14 @@ impl Stream {
         self.0.n_rows()
     }
 
-    fn numbers<'py>(&self, py: Python<'py>) -> Vector<'py, i32> {
-        self.0.numbers().to_vec().into_pyarray(py)
+    fn numbering(&self) -> Numbers {
+        (self.0.numbers().to_vec(), self.0.numbering().next)
+    }
+
+    fn renumbered(&self, numbering: Numbers) -> PyResult<Self> {
+        let mut stream = self.0.clone();
+        stream.renumber(Numbering { numbers: numbering.0, next: numbering.1 }).map_err(exception)?;
+        Ok(Self(stream))
     }
 
     fn merged(&self, runner: Runner, params: Params, other: PyRef<Self>) -> PyResult<Self> {

@@ -13,8 +13,8 @@ use crate::runner::Runner;
 #[pyclass(frozen, module = "tepui._native")]
 pub struct Classification(pub tepui::Classification);
 
-/// Codes, confidences and distributions.
-type Prediction<'py> = (Vector<'py, i32>, Vector<'py, f32>, Matrix<'py, f32>);
+/// Codes, confidences, distributions and novelty.
+type Prediction<'py> = (Vector<'py, i32>, Vector<'py, f32>, Matrix<'py, f32>, Vector<'py, f64>);
 
 /// Doubts and suggested codes.
 pub type Audit<'py> = (Vector<'py, f64>, Vector<'py, i32>);
@@ -62,6 +62,11 @@ impl Classification {
         let (py, data) = (runner.py(), table.data()?);
         let new = runner.run(|monitor| self.0.predict(&data, monitor))?;
         let distributions = matrix(py, new.distributions, [data.n_rows(), self.0.classes().len()])?;
-        Ok((new.labels.into_pyarray(py), new.confidences.into_pyarray(py), distributions))
+        Ok((
+            new.labels.into_pyarray(py),
+            new.confidences.into_pyarray(py),
+            distributions,
+            new.novelty.into_pyarray(py),
+        ))
     }
 }

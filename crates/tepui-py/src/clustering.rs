@@ -17,11 +17,13 @@ pub struct Clustering(pub tepui::Clustering);
 type Pairs = Vec<(usize, usize)>;
 /// Each layer's labels and parents, and the best layer.
 type Layers<'py> = (Vec<Vector<'py, i32>>, Vec<Vector<'py, i32>>, usize);
-/// Labels, strengths and outlier scores.
-pub type Prediction<'py> = (Vector<'py, i32>, Vector<'py, f64>, Vector<'py, f64>);
+/// Labels, strengths, GLOSH scores and novelty.
+pub type Prediction<'py> = (Vector<'py, i32>, Vector<'py, f64>, Vector<'py, f64>, Vector<'py, f64>);
 
 pub fn prediction(py: Python, new: tepui::clustering::Prediction) -> Prediction {
-    (new.labels.into_pyarray(py), new.probabilities.into_pyarray(py), new.outlier_scores.into_pyarray(py))
+    let [strengths, scores, novelty] =
+        [new.probabilities, new.outlier_scores, new.novelty].map(|own| own.into_pyarray(py));
+    (new.labels.into_pyarray(py), strengths, scores, novelty)
 }
 
 #[pymethods]

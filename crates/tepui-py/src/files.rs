@@ -14,6 +14,7 @@ use crate::classification::Classification;
 use crate::clustering::Clustering;
 use crate::graph::Graph;
 use crate::hierarchy::Hierarchy;
+use crate::outliers::Outliers;
 use crate::peaks::Peaks;
 use crate::runner::{Runner, exception};
 use crate::sweep::Sweep;
@@ -31,6 +32,7 @@ pub enum Fitted<'py> {
     Peaks(Bound<'py, Peaks>),
     Grouped(Bound<'py, Grouped>),
     Transformer(Bound<'py, Transformer>),
+    Outliers(Bound<'py, Outliers>),
 }
 
 pub type Chain<'py> = Vec<Bound<'py, Transformer>>;
@@ -48,6 +50,7 @@ impl Fitted<'_> {
             Self::Sweep(sweep) => Model::Sweep(sweep.get().0.clone()),
             Self::Peaks(peaks) => Model::Peaks(peaks.get().0.clone()),
             Self::Grouped(grouped) => Model::Grouped(grouped.get().0.clone()),
+            Self::Outliers(outliers) => Model::Outliers(outliers.get().0.clone()),
             Self::Transformer(transformer) => transformer.get().0.to_model(),
         };
         let transformers = chain.iter().map(|transformer| transformer.get().0.clone()).collect();
@@ -97,6 +100,7 @@ pub fn to_python(py: Python, model: Model) -> PyResult<Py<PyAny>> {
         Model::Sweep(sweep) => Sweep(sweep).into_py_any(py),
         Model::Peaks(peaks) => Peaks(peaks).into_py_any(py),
         Model::Grouped(grouped) => Grouped(grouped).into_py_any(py),
+        Model::Outliers(outliers) => Outliers(outliers).into_py_any(py),
         Model::Projection(own) => Transformer(tepui::job::Transformer::Projection(own)).into_py_any(py),
         Model::Smoothing(own) => Transformer(tepui::job::Transformer::Smoothing(own)).into_py_any(py),
     }
@@ -116,6 +120,6 @@ fn run<T: Send>(
     })
 }
 
-fn value_error(error: impl ToString) -> PyErr {
+pub fn value_error(error: impl ToString) -> PyErr {
     PyValueError::new_err(error.to_string())
 }

@@ -45,7 +45,7 @@ pub fn default_params() -> String {
 }
 
 #[pyfunction]
-pub fn outlier_scores<'py>(runner: Runner<'py>, params: Params, table: Table) -> PyResult<Vector<'py, f64>> {
+pub fn glosh<'py>(runner: Runner<'py>, params: Params, table: Table) -> PyResult<Vector<'py, f64>> {
     let (scores, data) = (params.read::<OutlierScores>()?, table.data()?);
     Ok(runner.run(|monitor| scores.fit(&data, monitor))?.into_pyarray(runner.py()))
 }

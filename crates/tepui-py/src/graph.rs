@@ -56,14 +56,6 @@ impl Graph {
         indices(py, self.0.missing_rows().iter().map(|&row| row as usize))
     }
 
-    fn unusable_rows<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Vector<'py, isize>> {
-        let data = table.data()?;
-        Ok(indices(
-            runner.py(),
-            runner.run(|_| self.0.unusable_rows(&data))?.into_iter().map(|row| row as usize),
-        ))
-    }
-
     fn picture<'py>(&self, runner: Runner<'py>) -> PyResult<Matrix<'py, f64>> {
         matrix(runner.py(), runner.run(|monitor| self.0.picture(monitor))?.values, [self.0.n_rows(), 2])
     }

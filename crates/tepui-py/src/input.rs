@@ -17,6 +17,8 @@ pub struct Table<'py> {
     /// The offsets of the rows and the columns of the values, if the table is sparse.
     pattern: Option<(PyReadonlyArray1<'py, usize>, PyReadonlyArray1<'py, u32>)>,
     weights: Option<PyReadonlyArray1<'py, f64>>,
+    novelty: Option<PyReadonlyArray1<'py, f64>>,
+    max_novelty: Option<f64>,
 }
 
 #[derive(FromPyObject)]
@@ -47,7 +49,10 @@ impl Table<'_> {
             }
         };
         let weights = self.weights.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
-        data.and_then(|data| if let Some(weights) = weights { data.weighted(weights) } else { Ok(data) })
+        let novelty = self.novelty.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
+        data.and_then(|data| weights.into_iter().try_fold(data, Data::weighted))
+            .and_then(|data| novelty.into_iter().try_fold(data, Data::with_novelty))
+            .and_then(|data| self.max_novelty.into_iter().try_fold(data, Data::with_max_novelty))
             .map_err(exception)
     }
 }

@@ -14,6 +14,8 @@ mod graph;
 mod hierarchy;
 mod input;
 mod metrics;
+mod numbering;
+mod outliers;
 mod params;
 mod peaks;
 mod runner;
@@ -34,10 +36,12 @@ mod _native {
         drawing::icicles,
         explorer::Explorer,
         files::{from_bytes, load, save, to_bytes},
-        fit::{dbscan_radius, default_params, fit, outlier_scores},
+        fit::{dbscan_radius, default_params, fit, glosh},
         graph::Graph,
         hierarchy::Hierarchy,
         metrics::{adjusted_rand_index, bcubed, dbcv, macro_f, micro_precision},
+        numbering::carry_numbers,
+        outliers::Outliers,
         peaks::Peaks,
         summaries::{
             check_bubbles, cluster_tally, merge_surveys, merge_tallies, start_tally, survey_rows, tally_rows,

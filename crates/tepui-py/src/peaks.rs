@@ -4,6 +4,7 @@ use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
 use crate::arrays::{Vector, indices};
+use crate::clustering::Prediction;
 use crate::graph::Graph;
 use crate::input::Table;
 use crate::params::Params;
@@ -45,8 +46,12 @@ impl Peaks {
         runner.run(|monitor| self.0.with_centres(centres, halo, monitor)).map(Self)
     }
 
-    fn predict<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Vector<'py, i32>> {
-        let data = table.data()?;
-        Ok(runner.run(|monitor| self.0.predict(&data, monitor))?.into_pyarray(runner.py()))
+    /// Labels, densities, deltas and novelty.
+    fn predict<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Prediction<'py>> {
+        let (py, data) = (runner.py(), table.data()?);
+        let new = runner.run(|monitor| self.0.place(&data, monitor))?;
+        let [densities, deltas, novelty] =
+            [new.densities, new.deltas, new.novelty].map(|own| own.into_pyarray(py));
+        Ok((new.labels.into_pyarray(py), densities, deltas, novelty))
     }
 }

@@ -148,10 +148,11 @@ pub fn prepared_rows<'py>(
     runner: Runner<'py>,
     source: Source,
     model: Saved,
-) -> PyResult<(Vector<'py, f64>, usize)> {
+) -> PyResult<(Vector<'py, f64>, usize, Option<Vector<'py, f64>>)> {
     let call = call(&runner, "predict", source, Some(model), Vec::new())?;
     let rows = runner.py().detach(|| call.prepared_rows()).map_err(exception)?;
-    INTERRUPTION.take().map_or(Ok((rows.values.into_pyarray(runner.py()), rows.n_columns)), Err)
+    let novelty = rows.novelty.map(|novelty| novelty.into_pyarray(runner.py()));
+    INTERRUPTION.take().map_or(Ok((rows.values.into_pyarray(runner.py()), rows.n_columns, novelty)), Err)
 }
 
 /// Describes an estimator's clusters by a table of its fitted rows, if there is one.
@@ -178,6 +179,7 @@ pub fn describe_model(
         columns,
         text,
         classes: Classes(file.info.classes.clone()),
+        numbering: file.info.numbering.clone(),
         ..Subject::default()
     };
     describe(&runner, &subject, &file.model, Detail { layers, outlines: false })

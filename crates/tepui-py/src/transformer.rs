@@ -1,10 +1,11 @@
 //! The constraint projection and graph smoothing.
 
+use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use tepui::data::Transformed;
 use tepui::job::Transformer::Smoothing;
 
-use crate::arrays::{Matrix, matrix};
+use crate::arrays::{Matrix, Vector, matrix};
 use crate::graph::Graph;
 use crate::input::Table;
 use crate::runner::Runner;
@@ -43,11 +44,27 @@ impl Transformer {
 
     fn transform<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Matrix<'py, f64>> {
         let data = table.data()?;
-        rows(runner.py(), runner.run(|monitor| self.0.transform(&data, monitor))?)
+        let moved = runner.run(|monitor| match &self.0 {
+            Smoothing(own) => own.transform(&data, monitor),
+            other => other.transform(&data, monitor),
+        })?;
+        rows(runner.py(), moved)
+    }
+
+    /// The rows for the next step of a model, with their novelty if they have been smoothed.
+    fn pass_on<'py>(
+        &self,
+        runner: Runner<'py>,
+        table: Table,
+    ) -> PyResult<(Matrix<'py, f64>, Option<Vector<'py, f64>>)> {
+        let (py, data) = (runner.py(), table.data()?);
+        let mut moved = runner.run(|monitor| self.0.transform(&data, monitor))?;
+        let novelty = moved.novelty.take().map(|novelty| novelty.into_pyarray(py));
+        Ok((rows(py, moved)?, novelty))
     }
 }
 
-fn rows(py: Python<'_>, Transformed { values, n_columns }: Transformed) -> PyResult<Matrix<'_, f64>> {
+fn rows(py: Python<'_>, Transformed { values, n_columns, .. }: Transformed) -> PyResult<Matrix<'_, f64>> {
     let shape = [values.len() / n_columns, n_columns];
     matrix(py, values, shape)
 }

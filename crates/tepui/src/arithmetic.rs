@@ -16,6 +16,11 @@ pub(crate) fn weighted_quantile<T: Copy>(sorted: &[(T, f64)], mut target: f64) -
     reached.map(|entry| entry.0)
 }
 
+/// The largest of some values that at most `share` of the others are below. It reorders them.
+pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
+    *values.select_nth_unstable_by((share * (values.len() - 1) as f64) as usize, f64::total_cmp).1
+}
+
 /// `2^exponent`, to about 1e-15; 0 or infinite near the ends of the range of f64.
 #[inline(always)]
 pub(crate) fn exp2(exponent: f64) -> f64 {

@@ -77,7 +77,7 @@ pub use methods::classify::{Classification, Classifier, Hissclu, Ssdbscan};
 pub use methods::dbscan::Dbscan;
 pub use methods::hdbscan::{Hdbscan, Size, Smooth, SweepParams};
 pub use methods::optics::Optics;
-pub use methods::outliers::OutlierScores;
+pub use methods::outliers::{OutlierDetector, OutlierScores, Outliers};
 pub use methods::peaks::{DensityPeaks, Peaks};
 pub use methods::projection::{ConstraintProjection, Projection, Ssdpc};
 pub use methods::smoothing::{GraphSmoothing, Smoothing};

@@ -9,13 +9,14 @@ use crate::hierarchy::Hierarchy;
 use crate::methods::bubbles::{BubbleSource, Stream};
 use crate::methods::classify::Classification;
 use crate::methods::hdbscan::Sweep;
+use crate::methods::outliers::Outliers;
 use crate::methods::peaks::Peaks;
 use crate::methods::projection::Projection;
 use crate::methods::smoothing::Smoothing;
 use crate::record::{Record, damaged};
 use crate::{Monitor, Result};
 
-/// Anything fitted. Each but a sweep and a projection holds its graph, and so the rows.
+/// Anything fitted. Each but a sweep, a projection and an outlier detector holds its graph, and so the rows.
 #[derive(Debug, Clone)]
 #[expect(missing_docs, reason = "each variant is named for what it holds")]
 #[allow(clippy::large_enum_variant, reason = "a model is made once, to be saved or loaded")]
@@ -29,6 +30,7 @@ pub enum Model {
     Projection(Projection),
     Smoothing(Smoothing),
     Stream(Stream),
+    Outliers(Outliers),
     Grouped(Grouped),
 }
 
@@ -45,6 +47,7 @@ impl Model {
             Self::Stream(_) => "stream",
             Self::Peaks(_) => "peaks",
             Self::Projection(_) => "projection",
+            Self::Outliers(_) => "outliers",
             Self::Grouped(_) => "grouped",
         }
     }
@@ -60,7 +63,7 @@ impl Model {
             Self::Smoothing(smoothing) => Some(smoothing.graph()),
             Self::Stream(stream) => stream.clustering().map(|clustering| clustering.hierarchy().graph()),
             Self::Grouped(groups) => groups.graphs().next(),
-            Self::Sweep(_) | Self::Projection(_) => None,
+            Self::Sweep(_) | Self::Projection(_) | Self::Outliers(_) => None,
         }
     }
 
@@ -78,6 +81,7 @@ impl Model {
             Self::Stream(stream) => stream.save(&mut record),
             Self::Peaks(peaks) => peaks.save(&mut record),
             Self::Projection(projection) => projection.save(&mut record),
+            Self::Outliers(outliers) => outliers.save(&mut record),
             Self::Grouped(groups) => groups.save(&mut record),
         }
         record
@@ -89,6 +93,7 @@ impl Model {
         match kind.as_str() {
             "sweep" => return Sweep::load(record).map(Self::Sweep),
             "projection" => return Projection::load(record).map(Self::Projection),
+            "outliers" => return Outliers::load(record).map(Self::Outliers),
             "grouped" => return Grouped::load(record, monitor).map(Self::Grouped),
             "stream" => return Stream::load(record, monitor).map(Self::Stream),
             _ => {}

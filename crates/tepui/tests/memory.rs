@@ -135,7 +135,9 @@ fn weigh_methods(scales: &mut Scales, data: &Data, labels: &[i32]) {
     scales.weigh("linkage", |monitor| Ok(optics.hierarchy().build(monitor)?.linkage()));
     scales.weigh("condensed rows", |monitor| Ok(optics.hierarchy().build(monitor)?.condensed_rows()));
     scales.weigh("membership", |monitor| optics.membership(None, monitor));
-    scales.weigh("outliers", |monitor| OutlierScores::default().fit(data, monitor));
+    scales.weigh("GLOSH", |monitor| OutlierScores::default().fit(data, monitor));
+    let outliers = scales.weigh("outliers", |monitor| OutlierDetector::default().fit(data, monitor));
+    scales.weigh("their scores", |monitor| outliers.scores(data, monitor));
 
     let expansion = |weighting| Classifier { method: Method::Expansion, weighting, ..Classifier::default() };
     let spreading = [Method::Auto, Method::Diffusion, Method::Gfhf, Method::Rmgt]

@@ -111,18 +111,18 @@ class BubbleHDBSCAN(Estimator):
         context = Context(verbose=self.verbose, columns=rows.columns)
         core, n_missing = _native.cluster_tally(context.runner, params, total)
         self.model_ = _bubble_hdbscan.BubbleHDBSCAN._restore(Clustering(core, context), params, {})
-        self.labels_, self.probabilities_, self.outlier_scores_ = place(self.model_, rows)
+        self.labels_, self.probabilities_, self.outlier_scores_ = place(self.model_, rows, are_fitted=True)
         self.n_clusters_ = self.model_.n_clusters_
         self._note_columns(rows)
         warn_of_missing_count(n_missing, self.metric)
         warn_of_count(self.n_clusters, self.n_clusters_)
         return self
 
-    def predict(self, X: MatrixLike) -> da.Array:
+    def predict(self, X: MatrixLike, *, max_novelty: float | None = None) -> da.Array:
         """Return the cluster of each row, or -1, lazily."""
-        return self.place(X).labels
+        return self.place(X, max_novelty=max_novelty).labels
 
-    def place(self, X: MatrixLike) -> LazyPrediction:
+    def place(self, X: MatrixLike, *, max_novelty: float | None = None) -> LazyPrediction:
         """Return the labels, strengths and outlier scores of rows, lazily."""
         check_is_fitted(self, "model_")
         rows = read(X, self.address)
@@ -131,4 +131,4 @@ class BubbleHDBSCAN(Estimator):
             raise ValueError(
                 f"X has {rows.n_columns} columns, but the fitted rows have {self.n_features_in_}"
             )
-        return place(self.model_, rows)
+        return place(self.model_, rows, max_novelty=max_novelty)

@@ -10,21 +10,24 @@ from distributed import Client
 
 from .. import _native
 from .._bubble_hdbscan import BubbleHDBSCAN
+from .._new_rows import WithNovelty
 from .._result import Result
 from .._types import MatrixLike
 from ._cluster import gather, merged, task_job
 from ._rows import Rows, table_of
 
 
-class LazyPrediction(NamedTuple):
-    """Dask arrays with a chunk for each partition. Computing them together takes one pass over the rows."""
-
+class _LazyClusters(NamedTuple):
     labels: da.Array
     probabilities: da.Array
     outlier_scores: da.Array
 
 
-_TYPES = (np.int32, np.float64, np.float64)
+class LazyPrediction(_LazyClusters, WithNovelty[da.Array]):
+    """Dask arrays with a chunk for each partition. Computing them together takes one pass over the rows."""
+
+
+_TYPES = (np.int32, np.float64, np.float64, np.float64)
 
 
 def tally(client: Client, rows: Rows, params: Mapping[str, object], verbose: bool | int) -> bytes:
@@ -41,16 +44,18 @@ def tally(client: Client, rows: Rows, params: Mapping[str, object], verbose: boo
     return total
 
 
-def place(model: BubbleHDBSCAN, rows: Rows) -> LazyPrediction:
+def place(
+    model: BubbleHDBSCAN, rows: Rows, *, max_novelty: float | None = None, are_fitted: bool = False
+) -> LazyPrediction:
     """Label the rows lazily. The model is one task, so each worker receives and indexes it once."""
     stream = delayed(model._stream, traverse=False)
-    placed = [delayed(_place)(stream, partition) for partition in rows.partitions]
+    placed = [delayed(_place)(stream, partition, max_novelty, are_fitted) for partition in rows.partitions]
 
     def column(field: int, dtype: type) -> Any:
         parts = zip(placed, rows.lengths, strict=True)
         return da.concatenate([da.from_delayed(part[field], (length,), dtype) for part, length in parts])
 
-    return LazyPrediction(*(column(field, dtype) for field, dtype in enumerate(_TYPES)))
+    return LazyPrediction.of(*(column(field, dtype) for field, dtype in enumerate(_TYPES)))
 
 
 def _merged(merge: Callable[..., bytes], parts: list[Delayed]) -> Delayed:
@@ -73,7 +78,10 @@ def _tally(partition: MatrixLike, seeds: bytes) -> bytes:
     return _native.tally_rows(task_job(), seeds, table_of(partition))
 
 
-def _place(stream: Result[_native.Stream], partition: MatrixLike) -> tuple[Any, ...]:
+def _place(
+    stream: Result[_native.Stream], partition: MatrixLike, max_novelty: float | None, are_fitted: bool
+) -> tuple[Any, ...]:
     if table := table_of(partition):
+        table = table.as_fitted() if are_fitted else table._replace(max_novelty=max_novelty)
         return stream._core.predict(task_job(), table)
     return tuple(np.empty(0, dtype) for dtype in _TYPES)

@@ -17,7 +17,7 @@ def result_of(model: object) -> object:
 
 
 def number_of(model: Model, label: int) -> int:
-    """Return a cluster's label as the caller knows it: a stream keeps numbers of its own."""
+    """Return a cluster's label as the caller knows it: streams and refits keep numbers of their own."""
     numbers = getattr(model, "cluster_numbers_", None)
     return label if numbers is None or label < 0 else int(numbers[label])
 

@@ -33,11 +33,11 @@ def decision_graph(model: DensityPeaks, *, ax: Axes | None = None) -> Axes:
     ax, centres = _style.axes(ax), places[model.centers_]
     _style.dots(ax, places, _OTHERS, len(places), size=3)
     ax.scatter(
-        centres[:, 0], centres[:, 1], s=50, c=[colour_of(label) for label in range(len(centres))], zorder=3
+        centres[:, 0], centres[:, 1], s=50, c=[colour_of(label) for label in model.cluster_numbers_], zorder=3
     )
     for line, threshold in (ax.axvline, model.min_density), (ax.axhline, model.min_delta):
         if threshold is not None:
             line(threshold, color=_OTHERS, linestyle="--", linewidth=1)
     ax.set(xlabel="density", ylabel="distance to a denser row", ymargin=0.08)
-    _style.name_places(ax, range(len(centres)), centres, rise=9)
+    _style.name_places(ax, model.cluster_numbers_.tolist(), centres, rise=9)
     return ax

@@ -11,11 +11,11 @@ from scipy import sparse
 
 from .. import _native
 from .._classification import Classification
-from .._clusterer import Clusterer
 from .._clustering import Clustering
 from .._context import Runner
 from .._graph import DensityGraph
 from .._labels import as_labels, encode
+from .._numbering import Numbered
 from .._palette import NOISE, colour_of, colours_of
 from .._peaks import Peaks
 from .._result import Result
@@ -110,6 +110,7 @@ def _picture(matrix: MatrixLike, metric: str | None, fitted_metric: str | None) 
 
 def _values(color: object, layer: int | None, n_rows: int) -> tuple[NDArray[Any], str | None]:
     """Return what colours each row, and the metric of the model that it comes from."""
+    values: NDArray[Any]
     result, metric = result_of(color), None
     if layer is not None:
         if not isinstance(result, Clustering):
@@ -120,7 +121,7 @@ def _values(color: object, layer: int | None, n_rows: int) -> tuple[NDArray[Any]
         values, metric = layers[layer], result._core.graph.metric
     elif isinstance(result, Clustering | Classification | Peaks):
         # A stream's labels are those of its last batch, under its own numbers.
-        values = color.labels_ if isinstance(color, Clusterer) else result.labels
+        values = color.labels_ if isinstance(color, Numbered) else result.labels
         metric = result._core.graph.metric
     elif isinstance(result, Result):
         raise TypeError("color must be a model with clusters or classes, or have a value for each row")

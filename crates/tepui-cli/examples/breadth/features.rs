@@ -9,7 +9,7 @@ use tepui::methods::peaks::DensityKernel;
 use tepui::{
     BubbleHdbscan, Classification, Classifier, Clustering, ConstraintProjection, Data, Dbscan, DensityGraph,
     DensityPeaks, GraphParams, GraphSmoothing, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Optics,
-    OutlierScores, Peaks, Size, Ssdbscan, Ssdpc, Stream, SweepParams,
+    OutlierDetector, Peaks, Size, Ssdbscan, Ssdpc, Stream, SweepParams,
 };
 use tepui_explore::{Explorer, Outcome, Rows, Start};
 use tepui_io::{Classes, Matrix, ModelFile, ModelInfo, ReadOptions, Selection, Table};
@@ -113,7 +113,7 @@ fn from_rows(feature: &str, inputs: &Inputs, monitor: &Monitor) -> Result<f64> {
             let smoothed = GraphSmoothing::default().fit(data, monitor)?.fitted(monitor)?;
             clusters(&hdbscan().fit(&smoothed.data(data)?, unguided, monitor)?)
         }
-        "outliers" => sum(OutlierScores::default().fit(data, monitor)?),
+        "outliers" => sum(OutlierDetector::default().fit(data, monitor)?.scores(data, monitor)?),
         "sweep" => {
             let params = SweepParams { min_samples: (2..=50).collect(), ..SweepParams::default() };
             let mut sweep = graph(50)?.sweep(&params, unguided, monitor)?;

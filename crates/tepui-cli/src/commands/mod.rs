@@ -26,14 +26,15 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one for the whole run")]
 enum Command {
-    /// Find clusters; adds cluster, probability and outlier_score
+    /// Find clusters; adds cluster, probability and glosh
     #[command(allow_negative_numbers = true)]
     Cluster(cluster::Options),
     /// Spread a few labels to every row; adds predicted and confidence
     #[command(allow_negative_numbers = true)]
     Classify(classify::Options),
-    /// Rank the rows from the most unusual down; adds outlier_score and outlier_rank
+    /// Find the unusual rows and say why; adds outlier_score, outlier_rank, outlier and outlier_reason
     #[command(allow_negative_numbers = true)]
     Outliers(outliers::Options),
     /// Compare many values of --min-samples from one fit, and recommend one
@@ -42,10 +43,10 @@ enum Command {
     /// See the clusters in the browser, change their settings live, and label rows
     #[command(allow_negative_numbers = true)]
     Explore(explore::Options),
-    /// Apply a saved model to new rows
+    /// Apply a saved model to new rows; adds its columns, and novelty
     #[command(allow_negative_numbers = true)]
     Predict(predict::Options),
-    /// Cluster rows as they arrive, in bounded memory; adds cluster, probability and outlier_score
+    /// Cluster rows as they arrive, in bounded memory; adds cluster, probability and glosh
     #[command(allow_negative_numbers = true)]
     Stream(stream::Options),
 }

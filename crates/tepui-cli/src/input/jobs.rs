@@ -50,6 +50,8 @@ impl Input<'_> {
                 (None, Metric::Precomputed) => Data::shared(self.values.clone(), self.n_columns)?,
                 (None, _) => Data::dense(self.values.values(), self.n_columns)?,
             };
+            let data =
+                self.novelty.iter().try_fold(data, |data, novelty| data.with_novelty(&novelty[first..]))?;
             match weights {
                 Some(weights) => job(&data.weighted(weights)?, monitor),
                 None => job(&data, monitor),

@@ -79,7 +79,7 @@ impl Missing {
         }
     }
 
-    /// Counts the rows of a batch that have no outlier score.
+    /// Counts the rows of a batch that have no score.
     pub fn add_unscored(&mut self, input: &Input, scores: &[f64]) {
         self.add(input, (0..scores.len()).filter(|&row| scores[row].is_nan()));
     }

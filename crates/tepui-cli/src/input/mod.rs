@@ -45,6 +45,8 @@ pub struct Input<'a> {
     /// Prepared, transformed, and in radians under haversine.
     values: Arc<dyn SharedValues>,
     weights: Option<Vec<f64>>,
+    /// That of new rows before they were smoothed.
+    novelty: Option<Vec<f64>>,
 }
 
 impl<'a> Input<'a> {
@@ -55,7 +57,7 @@ impl<'a> Input<'a> {
             let table = points::offer(common.read_table()?, common, job)?;
             let recipe = Recipe::new(purpose, &table, None, destination.session)?;
             destination.prepare(&table, &recipe.choice.columns)?;
-            Self::new(Arc::new(recipe), table)
+            Self::new(Arc::new(recipe), table.into())
         })?;
         common.context.host.iter().for_each(|host| host.outcome().table = Some(input.table.clone()));
         input.check_plain_distance()?;
@@ -73,7 +75,15 @@ impl<'a> Input<'a> {
         })
     }
 
-    fn of_batch(recipe: Arc<Recipe<'a>>, table: Table) -> Result<Self> {
+    /// The same rows of the table, prepared as a saved model needs them.
+    pub fn as_new_rows_of<'b>(&'b self, file: &'b ModelFile) -> Result<Input<'b>> {
+        let purpose = Purpose::predict(self.recipe.common, file).by_saved_names();
+        let recipe = Recipe::new(purpose, &self.table, None, self.recipe.session)?;
+        Input::of_batch(recipe.into(), self.table.clone())
+    }
+
+    fn of_batch(recipe: Arc<Recipe<'a>>, table: impl Into<Arc<Table>>) -> Result<Self> {
+        let table = table.into();
         let mut input = recipe.session.unwatched(|| Self::new(recipe.clone(), table))?;
         input.prepare_again()?;
         for transformer in &recipe.transformers {
@@ -83,7 +93,7 @@ impl<'a> Input<'a> {
     }
 
     /// The features as they are, still to be prepared.
-    fn new(recipe: Arc<Recipe<'a>>, table: Table) -> Result<Self> {
+    fn new(recipe: Arc<Recipe<'a>>, table: Arc<Table>) -> Result<Self> {
         let (failed, n_columns) = (Failure::of_file(recipe.path), recipe.choice.names.len());
         let features: Arc<dyn SharedValues> = match table.matrix(&recipe.choice).map_err(&failed)? {
             Matrix::F32(values) => Arc::new(values),
@@ -92,7 +102,7 @@ impl<'a> Input<'a> {
         let weights = recipe.weights.map(|column| table.numbers(column)).transpose().map_err(&failed)?;
         let (classes, labels, pairs) = Default::default();
         let input = Self {
-            table: table.into(),
+            table,
             metric: recipe.metric,
             recipe,
             n_columns,
@@ -102,6 +112,7 @@ impl<'a> Input<'a> {
             values: features.clone(),
             features,
             weights,
+            novelty: None,
         };
         input.check_places().map(|()| input)
     }
@@ -157,6 +168,7 @@ impl<'a> Input<'a> {
     }
 
     fn set_rows(&mut self, rows: Transformed) {
+        self.novelty = rows.novelty;
         (self.values, self.n_columns, self.metric) =
             (Arc::new(rows.values), rows.n_columns, Metric::Euclidean);
     }
@@ -164,6 +176,10 @@ impl<'a> Input<'a> {
     pub fn guidance(&self) -> Guidance<'_> {
         let constraints = self.pairs.as_ref().map(|pairs| &pairs.constraints);
         Guidance { labels: self.labels.as_deref(), constraints }
+    }
+
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
     }
 
     pub fn moments(&self) -> ColumnMoments {

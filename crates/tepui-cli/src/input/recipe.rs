@@ -1,10 +1,11 @@
 //! How the rows of a file become points. It is the same for each of its batches.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use tepui::data::Unit;
 use tepui::job::{Columns, Estimator, Job, Preparation, Preparing, Scaling, Transformer, Within};
-use tepui::{DensityGraph, Metric, Model};
+use tepui::{Metric, Model};
 use tepui_io::{Choice, Classes, LabelFormat, Mixing, ModelFile, ModelInfo, Selection, Table, Unknown};
 
 use super::columns::{Chooser, Settle};
@@ -61,16 +62,21 @@ impl<'a> Purpose<'a> {
         Self { common, columns, preparing, labels, weights, metric: job.metric(), model: None }
     }
 
-    /// New rows are prepared as the model's own were. `graph` is that of its last step.
-    pub fn predict(common: &'a Common, file: &'a ModelFile, graph: &DensityGraph) -> Self {
-        let (metric, n_columns) = match file.transformers.first() {
-            Some(first) => (first.metric(), first.n_columns()),
-            None => (graph.metric(), graph.n_columns()),
-        };
-        let saved = file.info.preparation.as_ref();
-        let model = Some((file, saved.and_then(Preparation::n_features).unwrap_or(n_columns)));
-        let preparing = saved.map_or_else(Preparing::default, |saved| saved.preparing);
+    /// New rows are prepared as the model's own were.
+    pub fn predict(common: &'a Common, file: &'a ModelFile) -> Self {
+        let (metric, model) =
+            (file.metric().unwrap_or_default(), Some((file, file.n_columns().unwrap_or_default())));
+        let preparing =
+            file.info.preparation.as_ref().map_or_else(Preparing::default, |saved| saved.preparing);
         Self { common, columns: None, preparing, labels: None, weights: None, metric, model }
+    }
+
+    /// For a model other than the one that `--columns` and `--ignore` are meant for. They count only if it has no names.
+    pub(super) fn by_saved_names(self) -> Self {
+        static NONE_GIVEN: LazyLock<Columns> = LazyLock::new(Columns::default);
+        let has_names =
+            |(file, _): (&ModelFile, usize)| file.info.columns.is_some() || file.info.table_columns.is_some();
+        if self.model.is_some_and(has_names) { Self { columns: Some(&NONE_GIVEN), ..self } } else { self }
     }
 }
 

@@ -24,6 +24,12 @@ impl Input<'_> {
         Ok(kept)
     }
 
+    /// The column to name rows by, if there is one that the user did not ignore.
+    pub fn identifier(&self) -> Option<usize> {
+        let ignored = self.table.find_columns(&self.recipe.common.ignore).ok()?;
+        self.table.identifier(&self.recipe.choice, |column| !ignored.contains(&column))
+    }
+
     /// `coordinates` are the names of two columns, or none.
     pub fn shown(&self, coordinates: &[String], shown: Shown, summary: &mut Summary) -> Result<Rows> {
         let failed = Failure::of_file(self.path());

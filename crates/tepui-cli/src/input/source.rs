@@ -133,8 +133,9 @@ impl<'a> Source<'a> {
             let mut outcome = host.outcome();
             outcome.table = Some(input.table.clone());
             if host.wants_rows {
+                let values = input.numbers(0..self.rows);
                 outcome.prepared =
-                    Some(Transformed { values: input.numbers(0..self.rows), n_columns: input.n_columns });
+                    Some(Transformed { values, n_columns: input.n_columns, novelty: input.novelty });
                 return Ok(Poll::Ready(None));
             }
         }
@@ -168,8 +169,18 @@ impl<'a> Source<'a> {
         self.reading.batches.progress()
     }
 
-    /// Standardises all that follows by these moments.
-    pub fn scale_by(&mut self, moments: &ColumnMoments) {
+    /// Standardises all that follows by the moments of all the rows, which takes a pass.
+    pub fn standardise(&mut self) -> Result<()> {
+        let mut moments = ColumnMoments::default();
+        self.pass(Some("scaling"), |input| {
+            moments.merge(&input.moments());
+            Ok(())
+        })?;
+        self.scale_by(&moments);
+        Ok(())
+    }
+
+    fn scale_by(&mut self, moments: &ColumnMoments) {
         Arc::make_mut(&mut self.recipe).scaling = Some(moments.scaling());
     }
 

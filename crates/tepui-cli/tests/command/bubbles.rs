@@ -85,9 +85,10 @@ fn sweeps_and_outliers_take_bubbles() {
         .run("sweep in.csv --bubbles 200 --min-samples 10,20 --min-cluster-size 100 -o - --all-settings");
     let single = folder.run(&format!("cluster in.csv --bubbles 200 {SIZES}"));
     assert_eq!(sweep.says(&["approximate"]).column("cluster_at_10"), single.column("cluster"));
-    let outliers = folder.run("outliers in.csv --bubbles 200 --top 1 --json").json();
+    let outliers = folder.run("outliers in.csv --method glosh --bubbles 200 --top 1 --json").json();
     assert_eq!((&outliers["outliers"][0]["row"], &outliers["approximate"]), (&3000.into(), &true.into()));
     assert!(outliers["notes"].to_string().contains("no outlier_rank"));
+    assert_eq!(folder.run("outliers in.csv --bubbles 200 --top 1 --json").json()["outliers"][0]["row"], 3000);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::{Folder, LINE, LINE_CLUSTERS, SIZES, blobs, column_of, per_blob};
 #[test]
 fn rows_come_back_unchanged_with_their_clusters() {
     let run = Folder::with(LINE).run(&format!("cluster in.csv {SIZES}"));
-    assert!(run.stdout.starts_with("name,x,cluster,probability,outlier_score\na,0,0,1.0,0.0\n"));
+    assert!(run.stdout.starts_with("name,x,cluster,probability,glosh\na,0,0,1.0,0.0\n"));
     assert_eq!(run.clusters(), LINE_CLUSTERS);
     run.says(&["9 rows, 1 feature", "name (text)", "Clusters  2", "1 row (11.1%)", "Time"]);
     assert!(!run.summary.contains(['\r', '\x1b']), "a pipe gets no progress bar");
@@ -94,7 +94,7 @@ fn selection_options_reach_the_core() {
     for options in ["--cluster-selection-epsilon 8", "--n-clusters 2"] {
         assert_eq!(per_blob(&run(options).clusters()), ["0", "0", "1", "1"], "{options}");
     }
-    assert_ne!(run("--core-distance all_points").column("outlier_score"), run("").column("outlier_score"));
+    assert_ne!(run("--core-distance all_points").column("glosh"), run("").column("glosh"));
     run("--n-clusters 9").says(&["Warning", "no selection has 9 clusters; the nearest has 4"]);
     let assigned = Folder::with(LINE).run(&format!("cluster in.csv {SIZES} --assign-noise"));
     assert!(!assigned.clusters().contains(&"-1".to_owned()));

@@ -54,10 +54,7 @@ fn several_files_work_wherever_one_does() {
 fn the_output_can_hold_only_a_key() {
     let folder = Folder::with(LINE);
     assert!(
-        folder
-            .run("cluster in.csv --keep name")
-            .stdout
-            .starts_with("name,cluster,probability,outlier_score\na,")
+        folder.run("cluster in.csv --keep name").stdout.starts_with("name,cluster,probability,glosh\na,")
     );
     let numbered = folder.run("outliers in.csv --keep row --bubbles 5");
     assert!(numbered.stdout.starts_with("row,outlier_score"));
@@ -105,8 +102,8 @@ fn places_are_two_columns_or_one_of_points_and_the_rest_is_listed() {
             "cluster {file} --metric haversine --min-cluster-size 20 --min-samples 5 --save model"
         ))
     };
-    let scores = run("in.csv").says(&["depth (beside the places)"]).column("outlier_score");
-    assert_eq!(run("alone.csv").column("outlier_score"), scores);
-    assert_eq!(run("points.csv").says(&["depth (beside the places)"]).column("outlier_score"), scores);
+    let scores = run("in.csv").says(&["depth (beside the places)"]).column("glosh");
+    assert_eq!(run("alone.csv").column("glosh"), scores);
+    assert_eq!(run("points.csv").says(&["depth (beside the places)"]).column("glosh"), scores);
     assert_eq!(per_blob(&folder.run("predict model points.csv").clusters()), ["0", "1"]);
 }

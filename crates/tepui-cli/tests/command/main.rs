@@ -10,6 +10,8 @@ mod guidance;
 mod labels;
 mod layering;
 mod models;
+mod new_rows;
+mod outliers;
 mod peaks;
 #[cfg(unix)]
 mod process;

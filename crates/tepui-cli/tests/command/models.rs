@@ -18,7 +18,7 @@ fn predicting_the_fitted_rows_repeats_the_fit() {
         ("cluster --method hissclu --labels kind", "cluster"),
         ("classify --labels kind --scale", "predicted"),
         ("cluster --method peaks --halo --n-clusters 3", "cluster"),
-        ("cluster --smooth --scale --metric cosine", "outlier_score"),
+        ("cluster --smooth --scale --metric cosine", "glosh"),
         ("classify --labels kind --smooth", "predicted"),
     ] {
         let fitted = folder.run(&format!("{fit} in.csv --save model.tepui"));

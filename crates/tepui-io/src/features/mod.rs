@@ -1,6 +1,7 @@
 //! The numeric matrix that a table holds.
 
 mod gather;
+mod identifier;
 mod mixing;
 mod numbering;
 mod profile;

@@ -102,6 +102,11 @@ impl Output {
         self
     }
 
+    /// Whether the format can hold columns of text, as all but .npy can.
+    pub fn holds_text(&self) -> bool {
+        !matches!(self.file, Some((_, Format::Npy)))
+    }
+
     /// Fails if the format cannot hold this table. Call it before a long fit.
     pub fn check(&self, table: &Table) -> Result<()> {
         let (columns, _) = self.content.columns(table)?;

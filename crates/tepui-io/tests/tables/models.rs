@@ -8,7 +8,7 @@ use tepui::job::{ColumnMoments, Scaling, Transformer};
 use tepui::methods::peaks::{Centres, Cutoff, DensityKernel};
 use tepui::{
     BubbleHdbscan, Classifier, ConstraintProjection, Constraints, Data, DensityGraph, DensityPeaks,
-    GraphParams, GraphSmoothing, Guidance, Model, Monitor, Selection, Stream, SweepParams,
+    GraphParams, GraphSmoothing, Guidance, Model, Monitor, OutlierDetector, Selection, Stream, SweepParams,
 };
 use tepui_model::{Error, FORMAT_VERSION, ModelFile, ModelInfo};
 
@@ -35,7 +35,7 @@ fn info() -> ModelInfo {
 }
 
 /// One of each kind, and then a chain.
-pub fn fitted() -> [ModelFile; 10] {
+pub fn fitted() -> [ModelFile; 11] {
     let (monitor, none) = (&Monitor::default(), Guidance::default());
     let params = GraphParams { max_min_samples: 4, ..GraphParams::default() };
     let graph = DensityGraph::fit(&rows(&VALUES), &params, monitor).unwrap();
@@ -69,10 +69,11 @@ pub fn fitted() -> [ModelFile; 10] {
         Model::Projection(projection.clone()),
         Model::Smoothing(smooth(&data)),
         Model::Stream(stream),
+        Model::Outliers(OutlierDetector::default().fit(&data, monitor).unwrap()),
         Model::Classification(last),
     ]
     .map(|model| ModelFile { transformers: Vec::new(), model, info: info() });
-    files[9].transformers = vec![Transformer::Projection(projection), Transformer::Smoothing(smoothing)];
+    files[10].transformers = vec![Transformer::Projection(projection), Transformer::Smoothing(smoothing)];
     files
 }
 
@@ -86,15 +87,15 @@ fn assert_right_answers(file: &ModelFile) {
     match &file.model {
         Model::Classification(last) if !file.transformers.is_empty() => {
             let [first, second] = &file.transformers[..] else { panic!("the chain has two transformers") };
-            let projected = first.transform(&rows(&[16.0, 1.0]), monitor).unwrap();
+            let projected = first.transform(&rows(&[16.0, 1.0, 1e6]), monitor).unwrap();
             let smoothed = second.transform(&projected.data(&new).unwrap(), monitor).unwrap();
-            assert_eq!(last.predict(&smoothed.data(&new).unwrap(), monitor).unwrap().labels, [1, 0]);
+            assert_eq!(last.predict(&smoothed.data(&new).unwrap(), monitor).unwrap().labels, [1, 0, -1]);
         }
         Model::Peaks(peaks) => {
             assert_eq!(peaks.densities(), [1.0, 2.0, 2.0, 1.0, 0.0, 1.0, 2.0, 2.0, 1.0]);
             let labels = peaks.labels();
             assert_eq!((&labels[..4], &labels[5..]), (&[labels[0]; 4][..], &[1 - labels[0]; 4][..]));
-            assert_eq!(peaks.predict(&new, monitor).unwrap()[..2], [labels[8], labels[0]]);
+            assert_eq!(peaks.predict(&new, monitor).unwrap(), [labels[8], labels[0], -1]);
         }
         Model::Projection(projection) => {
             let projected = projection.transform(&new, monitor).unwrap().values;
@@ -121,7 +122,7 @@ fn assert_right_answers(file: &ModelFile) {
         }
         Model::Classification(classification) => {
             assert_eq!(classification.labels(), CLASSES);
-            assert_eq!(classification.predict(&new, monitor).unwrap().labels[..2], [1, 0]);
+            assert_eq!(classification.predict(&new, monitor).unwrap().labels, [1, 0, -1]);
         }
         Model::Stream(stream) => {
             assert_eq!((stream.n_rows(), stream.params().half_life), (10, Some(1e6)));
@@ -129,6 +130,11 @@ fn assert_right_answers(file: &ModelFile) {
             let mut resumed = stream.clone();
             resumed.update(monitor).unwrap();
             assert_eq!(resumed.predict(&new, monitor).unwrap().labels, [0, 1, -1]);
+        }
+        Model::Outliers(outliers) => {
+            let flags =
+                outliers.scores(&new, monitor).unwrap().into_iter().map(|score| outliers.flags(score));
+            assert_eq!(Vec::from_iter(flags), [false, false, true]);
         }
         Model::Sweep(sweep) => {
             assert_eq!((sweep.settings[1].min_samples, &sweep.settings[1].labels[..]), (3, &CLUSTERS[..]));
@@ -163,9 +169,8 @@ fn keep_files_of_this_version() {
 #[test]
 fn files_of_every_version_give_their_answers() {
     for version in 1..=FORMAT_VERSION {
-        for kind in "graph hierarchy clustering classification sweep peaks projection smoothing stream chain"
-            .split(' ')
-        {
+        let kinds = "graph hierarchy clustering classification sweep peaks projection smoothing stream chain";
+        for kind in kinds.split(' ').chain((version >= 2).then_some("outliers")) {
             let file = ModelFile::load(&kept_file(version, kind), &Monitor::default()).unwrap();
             assert_eq!(name_of(&file), kind);
             assert_right_answers(&file);

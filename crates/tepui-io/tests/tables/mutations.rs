@@ -158,6 +158,7 @@ fn question(model: Model, data: &Data, monitor: &Monitor) -> tepui::Result<()> {
         Model::Peaks(own) => drop((own.labels(), own.deltas(), own.centres(), own.predict(data, monitor)?)),
         Model::Projection(own) => drop(own.transform(data, monitor)?),
         Model::Smoothing(own) => drop((own.fitted(monitor)?, own.transform(data, monitor)?)),
+        Model::Outliers(own) => drop((own.scores(data, monitor)?, own.reasons(data, &[0], monitor)?)),
         Model::Sweep(own) => drop(own.rand_indices(monitor)?),
         Model::Stream(mut own) => {
             drop(own.predict(data, monitor));

@@ -12,7 +12,7 @@ use crate::hierarchy::glosh;
 use crate::parallel::{indices_where, tabulate};
 use crate::{Monitor, Result, memory};
 
-/// The results of new rows. A row with a missing value gets -1, 0 and NaN.
+/// The results of new rows. A row with a missing value gets -1, 0, NaN and NaN.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Prediction {
     /// The cluster of each row, or -1.
@@ -21,6 +21,8 @@ pub struct Prediction {
     pub probabilities: Vec<f64>,
     /// The GLOSH score of each row.
     pub outlier_scores: Vec<f64>,
+    /// How unlike all the fitted rows each row is, from 0 to 1.
+    pub novelty: Vec<f64>,
 }
 
 /// Each row's `k` largest memberships, largest first, row after row.
@@ -39,17 +41,16 @@ type Located<'a> = Option<(&'a Points<'a>, u32, Placement)>;
 
 impl Clustering {
     /// A new row joins the fitted tree at its least mutual reachability, and takes the cluster that is
-    /// alive there. A row equal to a fitted one takes that row's results.
+    /// alive there, unless it is [too novel](Self::max_novelty). A row equal to a fitted one takes that row's results.
     pub fn predict(&self, data: &Data, monitor: &Monitor) -> Result<Prediction> {
         let tree = self.hierarchy.condense(monitor)?;
-        let strength = self.strength();
-        self.locate(Some(data), monitor, |rows| {
-            let place = |row: usize| rows[row].map(|row| row.2);
-            Ok(Prediction {
-                labels: tabulate(rows.len(), |row| place(row).map_or(-1, |at| self.label(at))),
-                probabilities: tabulate(rows.len(), |row| place(row).map_or(0.0, &strength)),
-                outlier_scores: tabulate(rows.len(), |row| place(row).map_or(f64::NAN, |at| glosh(tree, at))),
-            })
+        let (strength, judged) = (self.strength(), self.judging(data));
+        let places = self.place(data, monitor)?.1;
+        Ok(Prediction {
+            labels: tabulate(places.len(), |row| places[row].map(&judged).map_or(-1, |at| self.label(at))),
+            probabilities: tabulate(places.len(), |row| places[row].map(&judged).map_or(0.0, &strength)),
+            outlier_scores: tabulate(places.len(), |row| places[row].map_or(f64::NAN, |at| glosh(tree, at))),
+            novelty: tabulate(places.len(), |row| places[row].map_or(f64::NAN, |at| at.novelty)),
         })
     }
 
@@ -132,12 +133,26 @@ impl Clustering {
             let of_guest = |guest: usize| Some((&rows.guest_points, guest as u32, hierarchy.guests[guest]));
             return then(&rows.spread_by_row(of_item, of_guest, None));
         };
-        let (points, usable) = space.read(data)?;
-        let ids = indices_where(usable.len(), |row| usable[row]);
-        let mut rows = vec![None; usable.len()];
-        for (&id, at) in ids.iter().zip(hierarchy.place(&points, &ids, monitor)?) {
-            rows[id as usize] = Some((&points, id, at));
+        let ((points, places), judged) = (self.place(data, monitor)?, self.judging(data));
+        then(&tabulate(places.len(), |row| places[row].map(|at| (&points, row as u32, judged(at)))))
+    }
+
+    /// The points of new rows, and the place in the tree of each that can be used.
+    fn place<'a>(&self, data: &'a Data, monitor: &Monitor) -> Result<(Points<'a>, Vec<Option<Placement>>)> {
+        let graph = &self.hierarchy.graph;
+        let (points, usable) = graph.space()?.read(data)?;
+        let (ids, novelty) =
+            (indices_where(usable.len(), |row| usable[row]), graph.novelty_of(data, monitor)?);
+        let mut places = vec![None; usable.len()];
+        for (&id, at) in ids.iter().zip(self.hierarchy.place(&points, &ids, &novelty, monitor)?) {
+            places[id as usize] = Some(at);
         }
-        then(&rows)
+        Ok((points, places))
+    }
+
+    /// Settles whether a row of `data` is too novel, by giving it a novelty that every limit admits or that none does.
+    fn judging(&self, data: &Data) -> impl Fn(Placement) -> Placement + Sync + Send {
+        let limit = data.novelty_limit(self.max_novelty());
+        move |at| Placement { novelty: if at.novelty > limit { f64::INFINITY } else { 0.0 }, ..at }
     }
 }

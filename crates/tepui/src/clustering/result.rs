@@ -8,7 +8,7 @@ use super::partition::{Cluster, Partition};
 use super::representatives::{centroids, exemplars, medoids};
 use crate::data::{ClassCounts, Constraints, NONE};
 use crate::graph::footprint::ASSIGNING_BYTES;
-use crate::graph::{PLAIN_NEIGHBOURS, Placement};
+use crate::graph::{FOREIGN, PLAIN_NEIGHBOURS, Placement, UNUSUAL};
 use crate::hierarchy::{Hierarchy, Icicle, IcicleParams};
 use crate::{Monitor, Result};
 
@@ -132,10 +132,34 @@ impl Clustering {
         move |item| masses[item as usize] * strength(Placement::on(item)).max(f64::MIN_POSITIVE)
     }
 
+    /// The novelty beyond which a new row is noise, unless the rows set [their own](crate::Data::with_max_novelty).
+    /// A cut has none, since its radius already says how far out a row may be.
+    pub fn max_novelty(&self) -> f64 {
+        match (self.hierarchy.is_smoothed(), self.is_cut() && self.assigned.is_none()) {
+            (true, _) => UNUSUAL,
+            (false, false) => FOREIGN,
+            (false, true) => 1.0,
+        }
+    }
+
+    #[inline]
+    fn admits(&self, at: Placement) -> bool {
+        // No model's limit is lower than this, which spares most rows a look at all the clusters.
+        at.novelty <= UNUSUAL || (at.novelty <= 1.0 && at.novelty <= self.max_novelty())
+    }
+
+    fn is_cut(&self) -> bool {
+        let is_selected = |cluster: &Cluster| cluster.node.is_some() || cluster.separation.is_some();
+        // Guidance may have split or joined every cluster that was selected.
+        !self.clusters().iter().any(is_selected) && (!self.meets_pairs || self.hierarchy.is_smoothed())
+    }
+
     /// The cluster that is alive where a row joins the tree.
     #[inline]
     pub(crate) fn cluster_at(&self, at: Placement) -> Option<usize> {
-        let label = usize::try_from(*self.partition.labels.get(at.host as usize)?).ok()?;
+        let label = usize::try_from(*self.partition.labels.get(at.host as usize)?)
+            .ok()
+            .filter(|_| self.admits(at))?;
         (if self.border { at.reachability } else { at.radius() }
             <= self.partition.clusters[label].outer_radius)
             .then_some(label)
@@ -144,20 +168,17 @@ impl Clustering {
     #[inline]
     pub(crate) fn label(&self, at: Placement) -> i32 {
         match &self.assigned {
-            Some(labels) => labels.get(at.host as usize).copied().unwrap_or(-1),
+            Some(labels) => labels.get(at.host as usize).copied().filter(|_| self.admits(at)).unwrap_or(-1),
             None => self.cluster_at(at).map_or(-1, |label| label as i32),
         }
     }
 
     /// The radius at which a row becomes noise. In a cut, that is where it stops being a core row.
     pub(crate) fn exit_radius(&self) -> impl Fn(Placement) -> f64 + Sync + Send {
-        let is_selected = |cluster: &Cluster| cluster.node.is_some() || cluster.separation.is_some();
-        // Guidance may have split or joined every cluster that was selected.
-        let selected =
-            self.clusters().iter().any(is_selected) || (self.meets_pairs && !self.hierarchy.is_smoothed());
-        let condensed = selected.then(|| self.hierarchy.condensed());
+        let condensed = (!self.is_cut()).then(|| self.hierarchy.condensed());
         move |at| match (at.host, condensed) {
             (NONE, _) => f64::INFINITY,
+            _ if !self.admits(at) => f64::INFINITY,
             (host, Some(tree)) => at.radius().max(tree.exits[host as usize].radius),
             (host, None) => at.radius().max(self.hierarchy.core_distance(host)),
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Metric, NARROW};
 use crate::Result;
-use crate::error::refuse;
+use crate::error::{refuse, require};
 
 /// The most rows in one table: indices are 32 bits wide, and labels are signed.
 pub const MAX_ROWS: usize = i32::MAX as usize;
@@ -144,6 +144,8 @@ impl Compressed<'_> {
 pub struct Data<'a> {
     pub(super) layout: Layout<'a>,
     pub(crate) weights: Option<&'a [f64]>,
+    pub(crate) novelty: Option<&'a [f64]>,
+    pub(crate) max_novelty: Option<f64>,
     n_rows: usize,
     n_columns: usize,
 }
@@ -203,7 +205,7 @@ impl<'a> Data<'a> {
         if n_rows > MAX_ROWS {
             refuse!("the data has {n_rows} rows, and the limit is {MAX_ROWS}");
         }
-        Ok(Self { layout, weights: None, n_rows, n_columns })
+        Ok(Self { layout, weights: None, novelty: None, max_novelty: None, n_rows, n_columns })
     }
 
     /// Gives each row a weight. An integer weight equals repeating the row; a row of weight 0 takes no
@@ -219,6 +221,24 @@ impl<'a> Data<'a> {
             refuse!("sample_weight is zero for every row");
         }
         self.weights = Some(weights);
+        Ok(self)
+    }
+
+    /// As new rows, gives no cluster or class to those whose [novelty](crate::graph::UNUSUAL) is above `most`, in place
+    /// of the model's own limit. With 1, no row is too novel.
+    pub fn with_max_novelty(mut self, most: f64) -> Result<Self> {
+        require!((0.0..=1.0).contains(&most), "max_novelty", "must be from 0 to 1, got {most}");
+        self.max_novelty = Some(most);
+        Ok(self)
+    }
+
+    /// As new rows, gives each the novelty that it had before it was smoothed, since a layout does not show it. Zeros
+    /// say that these are the fitted rows themselves.
+    pub fn with_novelty(mut self, novelty: &'a [f64]) -> Result<Self> {
+        if novelty.len() != self.n_rows {
+            refuse!("novelty has {} values for {} rows", novelty.len(), self.n_rows);
+        }
+        self.novelty = Some(novelty);
         Ok(self)
     }
 
@@ -242,7 +262,8 @@ impl<'a> Data<'a> {
             _ => Layout::Dense(with_values!(self.stored(), values => Values::from(&values[cells]))),
         };
         let weights = self.weights.map(|weights| &weights[rows.clone()]);
-        Data { layout, weights, n_rows: rows.len(), n_columns: self.n_columns }
+        let novelty = self.novelty.map(|novelty| &novelty[rows.clone()]);
+        Data { layout, weights, novelty, n_rows: rows.len(), ..*self }
     }
 
     /// The numbers that are stored: every cell, or the entries of sparse rows.

@@ -205,6 +205,12 @@ impl Scale {
         }
     }
 
+    /// The true distance, except that cosine gives the chord. Ratios of such lengths mean the same under every metric.
+    #[inline]
+    pub fn length(self, reduced: f64) -> f64 {
+        if self == Self::Cosine { (2.0 * self.expand(reduced)).sqrt() } else { self.expand(reduced) }
+    }
+
     /// The square of the true distance.
     #[inline]
     pub fn squared(self, reduced: f64) -> f64 {

@@ -15,7 +15,7 @@ use super::norm::Norm;
 use super::sparse::SparseRows;
 use super::vectors::{NARROW, Storage, Vectors};
 use crate::error::refuse;
-use crate::parallel::RUN;
+use crate::parallel::{RUN, gather};
 use crate::{Result, memory};
 
 /// Squares of magnitudes outside this range would leave the range of f64.
@@ -76,6 +76,25 @@ impl<'a> Points<'a> {
         }
         let (rows, usable) = SparseRows::read(features, norm, metric == Metric::Cosine);
         Ok((Self::Sparse(rows), usable))
+    }
+
+    /// Checks new rows against the number of columns of these fitted ones, and reads them in the same form.
+    pub fn read_alike<'b>(
+        &self,
+        data: &'b Data,
+        metric: Metric,
+        n_columns: usize,
+    ) -> Result<(Points<'b>, Vec<bool>)> {
+        let given = data.n_columns();
+        if given != n_columns && metric == Metric::Precomputed {
+            refuse!(
+                "new rows need a distance to each of the {n_columns} fitted rows, but have {given} columns"
+            );
+        }
+        if given != n_columns {
+            refuse!("the new rows have {given} columns, but the fitted rows have {n_columns}");
+        }
+        Points::read(data, metric, Some(self))
     }
 
     pub fn scale(&self, metric: Metric, n_columns: usize) -> Scale {
@@ -139,7 +158,7 @@ impl<'a> Points<'a> {
         (hash >> 32) as u32
     }
 
-    pub(super) fn compare(&self, a: usize, b: usize) -> Ordering {
+    pub fn compare(&self, a: usize, b: usize) -> Ordering {
         match self {
             Self::Vectors(vectors) => vectors.compare(a, b),
             Self::Bits(bits) => bits.row(a).cmp(bits.row(b)),
@@ -156,6 +175,14 @@ impl<'a> Points<'a> {
             Self::Matrix(matrix) => Points::Matrix(matrix.select(rows)),
             Self::Graph(graph) => Points::Graph(graph.select(rows)),
         }
+    }
+
+    /// Like [`select`](Self::select), for points that distances are only ever taken to. Of a matrix of distances that
+    /// leaves just their columns.
+    pub fn select_targets(&self, rows: &[u32]) -> Points<'static> {
+        let Some(columns) = self.matrix_rows() else { return self.select(rows) };
+        let edges = SparseRows { offsets: vec![0; rows.len() + 1], ..SparseRows::empty(Norm::Sum) };
+        Points::Graph(Adjacency { edges: edges.into(), rows: gather(columns, 1, rows) })
     }
 
     /// The canonical reduced distance from point `a` to point `b` of `fitted`.

@@ -123,6 +123,21 @@ pub(crate) fn load_points(
     if same_form { Ok(points) } else { Err(damaged(&name("values"))) }
 }
 
+impl Metric {
+    pub(crate) fn save(self, record: &mut Record) {
+        record.put_text("metric", self.name());
+        if let Self::Minkowski(p) = self {
+            record.put_all("metric.p", [p]);
+        }
+    }
+
+    pub(crate) fn load(record: &mut Record) -> Result<Self> {
+        let p =
+            record.has("metric.p").then(|| record.take_each("metric.p", 1, |_: &f64| true)).transpose()?;
+        Self::named(&record.take_text("metric")?, p.map(|p| p[0]))
+    }
+}
+
 impl Scale {
     pub(crate) fn save(self, record: &mut Record, name: &str) {
         let (kind, numbers) = match self {

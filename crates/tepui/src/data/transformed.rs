@@ -12,12 +12,18 @@ pub struct Transformed {
     pub values: Vec<f64>,
     /// The number of values in each.
     pub n_columns: usize,
+    /// That of each new row, if a [`Transformer`](crate::job::Transformer) has smoothed it.
+    pub novelty: Option<Vec<f64>>,
 }
 
 impl Transformed {
-    /// These rows as the input of an estimator, with the weights of the `original` rows.
+    /// These rows as the input of an estimator, with the weights and the limit on novelty of the `original` rows.
     pub fn data<'a>(&'a self, original: &Data<'a>) -> Result<Data<'a>> {
-        let data = Data::dense(&self.values[..], self.n_columns)?;
+        let mut data = Data::dense(&self.values[..], self.n_columns)?;
+        data.max_novelty = original.max_novelty;
+        if let Some(novelty) = &self.novelty {
+            data = data.with_novelty(novelty)?;
+        }
         original.weights.map_or(Ok(data.clone()), |weights| data.weighted(weights))
     }
 }

@@ -7,7 +7,6 @@ use super::kd::KdTree;
 use super::stretch::Stretch;
 use crate::data::{Data, Items, Metric, NONE, Points, Rows, Scale};
 use crate::device::Lease;
-use crate::error::refuse;
 use crate::parallel::{gather, indices_where};
 use crate::{Error, Monitor, Result};
 
@@ -91,17 +90,10 @@ impl Space {
 
     /// Checks new rows and brings them into the form of the items. Also tells which can be used.
     pub(crate) fn read<'a>(&self, data: &'a Data) -> Result<(Points<'a>, Vec<bool>)> {
-        let (given, fitted) = (data.n_columns(), self.n_columns);
-        if given != fitted && self.metric == Metric::Precomputed {
-            refuse!("new rows need a distance to each of the {fitted} fitted rows, but have {given} columns");
-        }
-        if given != fitted {
-            refuse!("the new rows have {given} columns, but the fitted rows have {fitted}");
-        }
         // Each new row's place, and its results.
         let bytes = data.copy_bytes(self.metric) + 160.0 * data.n_rows() as f64;
         crate::memory::reserve(bytes, "give the new rows in batches")?;
-        Points::read(data, self.metric, Some(&self.points))
+        self.points.read_alike(data, self.metric, self.n_columns)
     }
 
     /// The number of items.

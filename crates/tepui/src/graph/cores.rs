@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::novelty::NOVELTY_NEIGHBOURS;
 use crate::data::{Scale, mass_suffices};
 use crate::engine::{Kernel, Nearest, NeighbourLists, Queries, Space, Summand};
 use crate::parallel::{indices_where, tabulate};
@@ -15,8 +16,8 @@ pub(crate) struct CoreDistances {
     pub scale: Scale,
 }
 
-/// Makes an answer from a query's nearest, as (reduced distance, item).
-type FromNearest<'a, T> = &'a (dyn Fn(&[(f64, u32)]) -> T + Sync);
+/// Makes an answer from a query and its nearest, as (reduced distance, item).
+type FromNearest<'a, T> = &'a (dyn Fn(u32, &[(f64, u32)]) -> T + Sync);
 
 impl Space {
     /// The place in `others` at which `own` mass grows to `min_samples`.
@@ -58,7 +59,7 @@ impl Space {
         });
         let short = indices_where(self.len(), |item| cores[item].is_nan());
         let found =
-            self.searched_cores(Queries::Items, &short, (4 * lists.width, min_samples), &|_| (), monitor)?;
+            self.searched_cores(Queries::Items, &short, (4 * lists.width, min_samples), &|_, _| (), monitor)?;
         short.iter().zip(found).for_each(|(&item, (core, ()))| cores[item as usize] = core);
         let whole_masses = unit_masses || self.masses.iter().all(|&mass| mass >= 1.0);
         Ok((cores, short.is_empty().then_some(if whole_masses { min_samples - 1 } else { lists.width })))
@@ -66,7 +67,7 @@ impl Space {
 
     /// Core distances by ever wider searches, in bounded memory. A new row counts as a mass of 1. `also` makes a
     /// second answer from each query's nearest in the first search.
-    pub(crate) fn searched_cores<T: Send + Clone + Default>(
+    pub(crate) fn searched_cores<T: Send>(
         &self,
         queries: Queries,
         ids: &[u32],
@@ -76,24 +77,26 @@ impl Space {
     ) -> Result<Vec<(f64, T)>> {
         let own = |id: u32| if let Queries::Items = queries { self.masses[id as usize] } else { 1.0 };
         let newcomer = if let Queries::Items = queries { 0.0 } else { 1.0 };
-        if ids.is_empty() || !mass_suffices(self.masses.iter().sum::<f64>() + newcomer, min_samples) {
-            return Ok(vec![(f64::INFINITY, T::default()); ids.len()]);
+        if ids.is_empty() {
+            return Ok(Vec::new());
         }
-        let width = first_width.clamp(1, self.len());
+        let has_cores = mass_suffices(self.masses.iter().sum::<f64>() + newcomer, min_samples);
+        let width = if has_cores { first_width } else { NOVELTY_NEIGHBOURS }.clamp(1, self.len());
         let answer = |id, nearest: Nearest| {
             let found = nearest.finish();
             let core = match self.place_reaching(own(id), found.iter().map(|found| found.1), min_samples) {
                 _ if mass_suffices(own(id), min_samples) => 0.0,
                 Some(place) => found[place].0,
-                None if found.len() < width || width == self.len() => f64::INFINITY,
+                None if !has_cores || found.len() < width || width == self.len() => f64::INFINITY,
                 None => f64::NAN,
             };
-            (core, also(&found))
+            (core, also(id, &found))
         };
         let mut answers = self.search(queries, ids, monitor, |_| Nearest::new(width), answer)?;
         let short: Vec<usize> = (0..ids.len()).filter(|&at| answers[at].0.is_nan()).collect();
         let short_ids: Vec<u32> = short.iter().map(|&at| ids[at]).collect();
-        let found = self.searched_cores(queries, &short_ids, (4 * width, min_samples), &|_| (), monitor)?;
+        let found =
+            self.searched_cores(queries, &short_ids, (4 * width, min_samples), &|_, _| (), monitor)?;
         short.into_iter().zip(found).for_each(|(at, (core, ()))| answers[at].0 = core);
         Ok(answers)
     }

@@ -7,6 +7,7 @@ use super::affinity::{Affinity, PLAIN_NEIGHBOURS};
 use super::grid::Grid;
 use super::groups::Remembered;
 use super::levels::Level;
+use super::novelty::Spacing;
 use super::params::{CoreDistance, GraphParams};
 use super::source::Source;
 use crate::data::{Data, Metric, Rows, Scale};
@@ -44,6 +45,7 @@ pub(super) struct Cache {
     pub recent: Option<Level>,
     /// Those of [`DensityGraph::keep_trees`], ascending.
     pub kept: Vec<Level>,
+    pub spacing: Option<Arc<Spacing>>,
     pub groups: Option<Remembered>,
 }
 

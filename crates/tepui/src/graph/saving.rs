@@ -17,10 +17,7 @@ use crate::{Monitor, Result};
 impl DensityGraph {
     pub(crate) fn save<'a>(&'a self, record: &mut Record<'a>) {
         let (rows, params) = (self.rows(), self.params());
-        record.put_text("metric", params.metric.name());
-        if let Metric::Minkowski(p) = params.metric {
-            record.put_all("metric.p", [p]);
-        }
+        params.metric.save(record);
         record.put_text("core_distance", params.core_distance.name());
         record.put_sizes("max_min_samples", [params.max_min_samples]);
         record.put("items.masses", self.masses());
@@ -75,8 +72,7 @@ impl DensityGraph {
 }
 
 pub(super) fn load_params(record: &mut Record) -> Result<GraphParams> {
-    let p = record.has("metric.p").then(|| record.take_each("metric.p", 1, |_: &f64| true)).transpose()?;
-    let metric = Metric::named(&record.take_text("metric")?, p.map(|p| p[0]))?;
+    let metric = Metric::load(record)?;
     let core_distance = record.take_text("core_distance")?.parse()?;
     Ok(GraphParams { core_distance, ..GraphParams::new(metric, record.take_size("max_min_samples", 1)?) })
 }

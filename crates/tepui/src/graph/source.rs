@@ -11,6 +11,7 @@ use super::cores::CoreDistances;
 use super::density_graph::DensityGraph;
 use super::grid::Coordinates;
 use super::levels::Level;
+use super::novelty::Novelty;
 use super::params::GraphParams;
 use super::placement::{Placement, place};
 use crate::data::{ClassCounts, Metric, Points, Rows};
@@ -63,9 +64,10 @@ pub(crate) trait Source: Any + Debug + Send + Sync {
         cores: &CoreDistances,
         points: &Points,
         ids: &[u32],
+        novelty: &Novelty,
         monitor: &Monitor,
     ) -> Result<Vec<Placement>> {
-        place(graph.space()?, cores, graph.params().core_distance, points, ids, monitor)
+        place(graph.space()?, cores, graph.params().core_distance, points, ids, novelty, monitor)
     }
 
     /// Where a fitted row of the given item joins that tree.
@@ -80,6 +82,11 @@ pub(crate) trait Source: Any + Debug + Send + Sync {
 
     /// The mean mass of an item, if each item summarises rows that differ. Nothing smaller can be told apart.
     fn resolution(&self) -> Option<f64> {
+        None
+    }
+
+    /// The root mean square distance from each item to its rows, if each item summarises rows that differ.
+    fn radii(&self) -> Option<Vec<f64>> {
         None
     }
 

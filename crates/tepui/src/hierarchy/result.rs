@@ -12,7 +12,7 @@ use crate::data::{Metric, NONE, Points};
 use crate::error::require;
 use crate::graph::footprint::{RESULT_BYTES, TREE_BYTES};
 use crate::graph::{
-    CoreDistance, CoreDistances, DensityGraph, Given, GraphParams, Level, Placement, SpanningTree,
+    CoreDistance, CoreDistances, DensityGraph, Given, GraphParams, Level, Novelty, Placement, SpanningTree,
     spread_along,
 };
 use crate::{Monitor, Result};
@@ -78,11 +78,11 @@ impl Hierarchy {
         };
         let points = &graph.rows().guest_points;
         let ids = Vec::from_iter(0..points.len() as u32);
-        hierarchy.guests = hierarchy.place(points, &ids, monitor)?.into();
+        hierarchy.guests = hierarchy.place(points, &ids, &graph.novelty_of_guests(monitor)?, monitor)?.into();
         // A new row counts itself, so one of weight 0 needs one more.
         let mut one_more = hierarchy.clone();
         one_more.cores.min_samples = hierarchy.min_samples().saturating_add(1);
-        let places = one_more.place(points, &ids, monitor)?;
+        let places = one_more.place(points, &ids, &Novelty::Ignored, monitor)?;
         hierarchy.guest_cores = places.into_iter().map(|at| hierarchy.core_at(at)).collect();
         Ok(hierarchy)
     }
@@ -248,12 +248,18 @@ impl Hierarchy {
         bytemuck::cast_vec(spread_along(self.tree(), bytemuck::cast_vec(first)))
     }
 
-    pub(crate) fn place(&self, points: &Points, ids: &[u32], monitor: &Monitor) -> Result<Vec<Placement>> {
+    pub(crate) fn place(
+        &self,
+        points: &Points,
+        ids: &[u32],
+        novelty: &Novelty,
+        monitor: &Monitor,
+    ) -> Result<Vec<Placement>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
         monitor.begin("placing new rows", ids.len())?;
-        self.graph.source().place_new(&self.graph, &self.cores, points, ids, monitor)
+        self.graph.source().place_new(&self.graph, &self.cores, points, ids, novelty, monitor)
     }
 
     /// Where a fitted row of the given item joins the tree.

@@ -9,6 +9,7 @@ use crate::methods::classify::{Classifier, Hissclu, Ssdbscan};
 use crate::methods::dbscan::Dbscan;
 use crate::methods::hdbscan::Hdbscan;
 use crate::methods::optics::Optics;
+use crate::methods::outliers::OutlierDetector;
 use crate::methods::peaks::DensityPeaks;
 use crate::methods::projection::{ConstraintProjection, Ssdpc};
 use crate::methods::smoothing::GraphSmoothing;
@@ -72,6 +73,7 @@ estimators! {
     Hissclu(Hissclu) = "HISSCLU",
     DensityPeaks(DensityPeaks) = "DensityPeaks",
     Ssdpc(Ssdpc) = "SSDPC",
+    OutlierDetector(OutlierDetector) = "OutlierDetector",
     DensityGraph(GraphEstimator) = "DensityGraph",
     ConstraintProjection(ConstraintProjection) = "ConstraintProjection",
     GraphSmoothing(GraphSmoothing) = "GraphSmoothing",
@@ -108,6 +110,7 @@ impl Estimator {
             Self::Hissclu(own) => own.fit(data, labels, monitor).map(Model::Classification),
             Self::DensityPeaks(own) => own.fit(data, guidance, monitor).map(Model::Peaks),
             Self::Ssdpc(own) => own.steps().1.fit(data, guidance, monitor).map(Model::Peaks),
+            Self::OutlierDetector(own) => own.fit(data, monitor).map(Model::Outliers),
             Self::DensityGraph(own) => own.fit(data, monitor).map(Model::Graph),
             Self::ConstraintProjection(own) => own.fit(data, guidance).map(Model::Projection),
             Self::GraphSmoothing(own) => own.fit(data, monitor).map(Model::Smoothing),

@@ -50,9 +50,11 @@ impl Grouping {
             {
                 return Ok(None);
             }
+            let novelty = data.novelty.map(|novelty| gather(novelty, 1, rows));
             let result = with_values!(data.stored(), values => {
                 let values = gather(values, width, rows);
-                let own = Data::dense(Values::from(&values[..]), width)?;
+                let mut own = Data::dense(Values::from(&values[..]), width)?;
+                (own.novelty, own.max_novelty) = (novelty.as_deref(), data.max_novelty);
                 let own = weights.as_ref().map_or(Ok(own.clone()), |weights| own.weighted(weights))?;
                 work(group, &own, &monitor.quiet())
             })?;

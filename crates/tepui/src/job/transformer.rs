@@ -89,11 +89,12 @@ impl Transformer {
         }
     }
 
-    /// The coordinates of new rows.
+    /// The coordinates of new rows, for the next step of a job. Smoothing passes on each row's novelty, and leaves it to
+    /// the model what to make of that.
     pub fn transform(&self, data: &Data, monitor: &Monitor) -> Result<Transformed> {
         match self {
             Self::Projection(own) => own.transform(data, monitor),
-            Self::Smoothing(own) => own.transform(data, monitor),
+            Self::Smoothing(own) => own.place_new(data, 1.0, monitor),
         }
     }
 

@@ -15,6 +15,8 @@ mod icicles;
 mod layering;
 mod learning;
 mod naive;
+mod new_rows;
+mod outliers;
 mod peaks;
 mod projection;
 mod reference;

@@ -2,8 +2,8 @@
 
 use tepui::record::{Field, Record};
 use tepui::{
-    BubbleHdbscan, Classifier, Data, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Selection, Ssdbscan,
-    Stream,
+    BubbleHdbscan, Classifier, Data, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, OutlierDetector,
+    Selection, Ssdbscan, Stream,
 };
 
 use crate::generate::{METRICS, Table, few_labels, rng};
@@ -28,6 +28,12 @@ fn answers(model: &Model, data: &Data) -> tepui::Result<String> {
             let mut stream = own.clone();
             stream.update(monitor)?;
             format!("{:?}", (own.predict(data, monitor)?, stream.predict(data, monitor)?))
+        }
+        Model::Outliers(own) => {
+            format!(
+                "{:?}",
+                (own.scores(data, monitor)?, own.threshold(), own.reasons(data, &[0, 5], monitor).ok())
+            )
         }
         _ => model.kind().into(),
     })
@@ -60,6 +66,9 @@ fn models(seed: u64, metric: Metric) -> (Table, Vec<Model>) {
             Ssdbscan { metric, ..Ssdbscan::default() }.fit(&data, &labels, monitor).unwrap(),
         ),
         Model::Classification(Hissclu { metric, ..Hissclu::default() }.fit(&data, &labels, monitor).unwrap()),
+        Model::Outliers(
+            OutlierDetector { metric, ..OutlierDetector::default() }.fit(&data, monitor).unwrap(),
+        ),
     ];
     if matches!(metric, Metric::Euclidean | Metric::Cosine) {
         let hdbscan = Hdbscan { metric, selection, ..Hdbscan::default() };

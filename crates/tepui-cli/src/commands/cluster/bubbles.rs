@@ -13,6 +13,7 @@ impl Options {
     pub(super) fn run_on_bubbles(&self, job: &Job, params: BubbleHdbscan) -> Result<()> {
         let Self { common, selecting, .. } = self;
         let destination = Destination::new(common, self.save.as_deref(), None)?;
+        let earlier = self.earlier(&destination)?;
         let mut file = Summarised::read(common, job, params.n_bubbles, &destination)?;
         let clustered = destination.session.watched(|monitor| params.cluster(&file.bubbles, monitor));
         let clustering = clustered.map_err(Failure::of_rows(&common.file))?;
@@ -23,6 +24,13 @@ impl Options {
         let stream = Model::Stream(Stream::of(&params, clustering.clone())?);
         let mut model = file.source.recipe.model_file(stream, &job.estimator, &file.classes);
         note_guidance(&mut model, selecting.is_guided());
+        if let Some(mut earlier) = earlier {
+            file.source.pass(Some("comparing"), |input| {
+                earlier
+                    .compare(&input, &input.apply(|data, monitor| clustering.predict(data, monitor))?.labels)
+            })?;
+            earlier.renumber(&mut model, &mut summary)?;
+        }
         // First, so that a closed pipe does not cost the model.
         destination.save(&model, &mut summary)?;
         let mut rows = destination.rows()?;

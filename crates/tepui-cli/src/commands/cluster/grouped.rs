@@ -21,7 +21,7 @@ impl Options {
     ) -> Result<()> {
         let (file, groups) = input.fit_groups(job)?;
         let mut counts = GroupCounts::default();
-        let mut added = counts.label(input, &file, Some(&groups.1))?;
+        let mut added = counts.label(input, &file, Some(&groups.1), None)?;
         let subject = Subject { groups: Some(groups), ..subject };
         added.extend(self.describing.describe(input, (&subject, &file.model), false, &mut summary)?);
         summary.line("Method", method);

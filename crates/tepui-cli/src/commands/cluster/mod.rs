@@ -4,6 +4,7 @@ mod advice;
 mod bubbles;
 mod grouped;
 mod methods;
+mod numbers;
 mod peaks;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ use tepui_io::results::{Added, cluster_class_column, fitted, layer_columns};
 use tepui_io::{ModelFile, NewColumn};
 
 pub use self::methods::describe_hdbscan;
+use self::numbers::Earlier;
 use self::peaks::PeakOptions;
 use crate::bubbles::Bubbling;
 use crate::degrees::Distance;
@@ -48,6 +50,9 @@ pub struct Options {
     /// Save the model, for `tepui predict` or for Python
     #[arg(long, value_name = "MODEL", help_heading = "Output")]
     save: Option<PathBuf>,
+    /// Keep the cluster numbers of this saved model, and say which clusters are new, gone, split or merged
+    #[arg(long, value_name = "MODEL", help_heading = "Output", conflicts_with = "by")]
+    numbers_from: Option<PathBuf>,
     #[command(flatten)]
     describing: Describing,
     #[command(flatten)]
@@ -162,6 +167,7 @@ impl Options {
         let written = self.save.iter().chain(&self.reporting.report).map(PathBuf::as_path);
         self.describing.check(&self.common, written.chain(self.selecting.files()))?;
         let destination = Destination::new(&self.common, self.save.as_deref(), self.selecting.files())?;
+        let earlier = self.earlier(&destination)?;
         let pairs = self.selecting.read_constraints(&self.common)?;
         let (mut input, mut summary) = Input::to_fit(&self.common, &job, &destination)?;
         self.reporting.check_columns(&input)?;
@@ -173,12 +179,18 @@ impl Options {
             *own = input.suit(*own, given, &mut summary)?;
         }
 
-        let subject = self.describing.subject(&input)?;
+        let mut subject = self.describing.subject(&input)?;
         summary.fact("method", method);
         if self.splitting.by.is_some() {
             return self.run_by_group(&job, (&input, subject), method, summary, &destination);
         }
-        let file = input.fit(&job)?;
+        let mut file = input.fit(&job)?;
+        if let Some(mut earlier) = earlier {
+            earlier.compare(&input, &subject.labels(&file.model).unwrap_or_default())?;
+            earlier.renumber(&mut file, &mut summary)?;
+            subject.numbering = file.numbering();
+        }
+        let numbering = file.numbering().unwrap_or_default();
         let names = self.describing.describe(&input, (&subject, &file.model), self.layers, &mut summary)?;
         self.reporting.describe(&input, (&subject, &file.model), self.layers, &mut summary)?;
         let mut added = Vec::new();
@@ -194,7 +206,7 @@ impl Options {
             // The methods that classify too have a column of their own for that.
             let classes = cluster_class_column(&rows.labels, clustering.clusters(), &input.classes)
                 .filter(|_| matches!(file.model, Model::Clustering(_)));
-            added = results::clusters(rows, clustering.clusters(), &input.classes, &mut summary);
+            added = results::clusters(rows, clustering.clusters(), &numbering, &input.classes, &mut summary);
             if self.layers || is_smoothed {
                 let layers = input.apply(|_, monitor| clustering.layers(monitor))?;
                 results::describe_layers(&layers, self.layers, &mut summary);
@@ -213,7 +225,7 @@ impl Options {
         ) = (&job.estimator, &file.model)
         {
             input.describe_missing_in(fitted.graph(), &mut summary);
-            added = peaks::report(method, own, fitted, &input, &mut summary);
+            added = peaks::report(method, own, fitted, &numbering, &input, &mut summary);
         }
         if let Model::Classification(fitted) = &file.model {
             added.extend(results::classes(
@@ -230,6 +242,10 @@ impl Options {
         destination.finish(&input.table, &added, summary)
     }
 
+    fn earlier(&self, destination: &Destination) -> Result<Option<Earlier<'_>>> {
+        self.numbers_from.as_deref().map(|path| Earlier::load(path, &self.common, destination)).transpose()
+    }
+
     fn write_report(
         &self,
         estimator: &Estimator,
@@ -239,6 +255,8 @@ impl Options {
         summary: &mut Summary,
     ) -> Result<()> {
         match (estimator, &file.model) {
+            // The page's own views would number the clusters by size.
+            _ if file.info.numbering.is_some() => self.reporting.write_columns(input, columns, summary),
             (Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own), Model::Clustering(clustering)) => {
                 let hierarchy = clustering.hierarchy();
                 let [min_samples, min_cluster_size] = own.sizes_giving(hierarchy);

@@ -4,10 +4,10 @@ use std::str::FromStr;
 
 use clap::Args;
 use serde_json::json;
+use tepui::clustering::Numbering;
 use tepui::methods::peaks::{Centres, Cutoff, DensityKernel};
 use tepui::{DensityPeaks, Metric, Peaks};
 use tepui_io::NewColumn;
-use tepui_io::results::peak_columns;
 
 use crate::degrees::Distance;
 use crate::input::Input;
@@ -95,6 +95,7 @@ pub fn report(
     method: &str,
     own: &DensityPeaks,
     peaks: &Peaks,
+    numbering: &Numbering,
     input: &Input,
     summary: &mut Summary,
 ) -> Vec<NewColumn> {
@@ -106,14 +107,13 @@ pub fn report(
     };
     summary.line("Method", format!("{method} --kernel {} {option} {value}{symbol}", own.kernel.name()));
     summary.fact(name, value);
-    results::peaks(peaks, summary);
+    let mut added = results::peaks(peaks, numbering, summary);
     let centres = peaks.centres();
     summary.line("Centres", listed(centres.iter().map(|&row| input.table.place(row)), SHOWN));
     if matches!(own.centres, Centres::Count(wanted) if wanted > centres.len()) {
         summary.warn(format!("--n-clusters is more than the number of distinct rows, {}", centres.len()));
     }
     summary.fact("centers", centres);
-    let mut added = peak_columns(peaks);
     showing.convert(&mut added);
     added
 }

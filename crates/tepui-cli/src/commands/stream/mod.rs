@@ -94,7 +94,7 @@ impl Options {
         if let Some((file, own)) = &saved {
             stream = own.clone();
             stream.set_params(&self.params(Some(own.params()), given)?)?;
-            if let Some(graph) = file.graph() {
+            if file.graph().is_some() {
                 // Rows that were learned before are only labelled, so no batch may come to apply new settings.
                 has_news = stream.params() != own.params();
                 if has_news {
@@ -102,7 +102,7 @@ impl Options {
                     updated.map_err(Failure::of_rows(&common.file))?;
                 }
                 let Purpose { labels, weights, .. } = purpose;
-                purpose = Purpose::predict(common, file, graph);
+                purpose = Purpose::predict(common, file);
                 (purpose.labels, purpose.weights) = (labels, weights);
             }
         }

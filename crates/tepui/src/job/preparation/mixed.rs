@@ -135,6 +135,14 @@ impl Mixed {
         Ok(own)
     }
 
+    /// How many columns each feature is spread over, in their order. None has its own once classes stand for them.
+    pub(super) fn widths(&self) -> impl Iterator<Item = usize> {
+        self.features.iter().filter(|_| self.classes.is_empty()).map(|feature| match feature {
+            Feature::Number { .. } => 1,
+            Feature::Category { entries, .. } => entries.len(),
+        })
+    }
+
     fn push_number(&mut self, centre: f64, factor: f64) {
         self.features.push(Feature::Number { column: self.width, centre, factor });
         self.width += 1;

@@ -23,6 +23,7 @@ use super::estimator::Estimator;
 use super::scaling::{ColumnMoments, Scaling};
 use crate::data::{Data, Metric, Real, Transformed, Unit, Values, with_values};
 use crate::error::{refuse, require};
+use crate::methods::outliers::Blamed;
 use crate::parallel::RUN;
 use crate::{Monitor, Result, memory};
 
@@ -216,6 +217,22 @@ impl Preparation {
         })
     }
 
+    /// What an outlier's reason calls each column that it gives, from the names of the features.
+    pub fn blamed(&self, names: &[String]) -> Vec<Blamed> {
+        let of_feature = |(feature, name): (usize, &String)| match self.kinds.get(feature) {
+            Some(Kind::Category(_)) => Blamed::Category(name.clone()),
+            _ => Blamed::Number(name.clone()),
+        };
+        let features = names.iter().enumerate().map(of_feature);
+        match &self.encoding {
+            None => features.collect(),
+            Some(Encoding::Mixed(own)) => {
+                features.zip(own.widths()).flat_map(|(blamed, width)| vec![blamed; width]).collect()
+            }
+            Some(Encoding::SpaceTime(_)) => Vec::new(),
+        }
+    }
+
     /// Whether its parts fit together, and give rows of `n_columns`. One from a file must be asked before it is used.
     pub fn is_sound(&self, n_columns: usize) -> bool {
         let width = self.n_features().unwrap_or(n_columns);
@@ -258,7 +275,7 @@ impl Preparation {
             Encoding::Mixed(own) => own.encode(row, target),
             Encoding::SpaceTime(own) => own.encode(row, target),
         });
-        Ok(Some(Transformed { values, n_columns }))
+        Ok(Some(Transformed { values, n_columns, novelty: None }))
     }
 }
 
@@ -268,7 +285,7 @@ fn copied(data: &Data) -> Result<Transformed> {
     let mut values = vec![0.0; data.n_rows() * n_columns];
     let rows = values.par_chunks_mut(n_columns).with_min_len(RUN.div_ceil(n_columns));
     rows.enumerate().for_each(|(row, target)| features.read_row(row, target));
-    Ok(Transformed { values, n_columns })
+    Ok(Transformed { values, n_columns, novelty: None })
 }
 
 /// Whether any row lacks some of its values and has others.

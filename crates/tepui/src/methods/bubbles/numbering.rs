@@ -1,56 +1,48 @@
 //! Cluster numbers that carry over from one clustering of a stream to the next.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::summary::coordinates;
-use crate::clustering::Clustering;
+use crate::clustering::{Clustering, Numbering, Overlaps, inherited};
 use crate::data::{Points, plain_points};
+use crate::graph::Novelty;
 use crate::{Monitor, Result};
 
-/// A cluster inherits a number only if it shares this much of the smaller of the two.
-const OVERLAP: f64 = 0.25;
 /// So many numbers that are out of use are remembered.
 const MAX_LAPSED: usize = 1024;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Numbering {
-    /// The number of each current cluster.
-    pub numbers: Vec<i32>,
-    /// The lowest number that was never given.
-    pub next: i32,
+pub(crate) struct History {
+    pub current: Numbering,
     /// Numbers whose clusters have merged or faded, latest last, and the densest place of each. A cluster
     /// that forms there again gets its number back.
     pub lapsed: Vec<i32>,
     pub places: Vec<f64>,
 }
 
-impl Numbering {
+impl History {
     pub fn first(clustering: &Clustering) -> Self {
-        let next = clustering.clusters().len() as i32;
-        Self { numbers: (0..next).collect(), next, ..Self::default() }
+        Self { current: Numbering::first(clustering.clusters().len()), ..Self::default() }
     }
 
-    /// The numbers of `new`, where these are the numbers of `old`. The largest overlaps are matched first.
+    /// The numbers of `new`, where these are the numbers of `old`.
     pub fn carried(&self, old: &Clustering, new: &Clustering, monitor: &Monitor) -> Result<Self> {
         let space = new.hierarchy.graph.space()?;
-        let (dim, mut shared) = (space.n_columns(), BTreeMap::<(usize, usize), f64>::new());
-        for (bubble, before) in labels_of(old, &space.points, monitor)?.into_iter().enumerate() {
-            if let (Ok(before), Ok(now)) = (before.try_into(), new.partition.labels[bubble].try_into()) {
-                *shared.entry((before, now)).or_default() += space.masses()[bubble];
-            }
-        }
-        let mut shared: Vec<_> = shared.into_iter().collect();
-        shared.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let (mut numbers, mut used) = (vec![-1; new.clusters().len()], BTreeSet::new());
-        for ((before, now), mass) in shared {
-            let enough = mass >= OVERLAP * old.clusters()[before].size.min(new.clusters()[now].size);
-            if enough && numbers[now] == -1 && used.insert(self.numbers[before]) {
-                numbers[now] = self.numbers[before];
-            }
-        }
+        let (dim, mut overlaps) = (space.n_columns(), Overlaps::default());
+        overlaps.add(
+            &labels_of(old, &space.points, monitor)?,
+            &new.partition.labels,
+            Some(space.masses()),
+        )?;
+        let size = |clustering: &Clustering, label: i32| clustering.clusters()[label as usize].size;
+        let related = overlaps.related(|before, after| size(old, before).min(size(new, after)));
+        let mut numbers = inherited(&related, new.clusters().len());
+        self.current.apply(&mut numbers);
+        let used = BTreeSet::from_iter(numbers.iter().copied());
 
         let (mut lapsed, mut places) = (self.lapsed.clone(), self.places.clone());
-        for (number, bubble) in self.numbers.iter().zip(densest(old)).filter(|entry| !used.contains(entry.0))
+        for (number, bubble) in
+            self.current.numbers.iter().zip(densest(old)).filter(|entry| !used.contains(entry.0))
         {
             lapsed.push(*number);
             places.extend(&coordinates(old.hierarchy.graph.space()?)[bubble * dim..][..dim]);
@@ -64,19 +56,17 @@ impl Numbering {
                 _ => {}
             }
         }
-        let mut next = self.next;
-        for number in numbers.iter_mut().filter(|number| **number == -1) {
-            (*number, next) = (next, next.saturating_add(1));
-        }
+        let mut current = Numbering { numbers, next: self.current.next };
+        current.complete();
         let places = kept.iter().rev().flat_map(|at| &places[at * dim..][..dim]).copied().collect();
-        Ok(Self { numbers, next, lapsed: kept.iter().rev().map(|&at| lapsed[at]).collect(), places })
+        Ok(Self { current, lapsed: kept.iter().rev().map(|&at| lapsed[at]).collect(), places })
     }
 }
 
 /// The clusters that hold some points, before any noise is assigned.
 fn labels_of(clustering: &Clustering, points: &Points, monitor: &Monitor) -> Result<Vec<i32>> {
     let ids: Vec<u32> = (0..points.len() as u32).collect();
-    let places = clustering.hierarchy.place(points, &ids, monitor)?;
+    let places = clustering.hierarchy.place(points, &ids, &Novelty::Ignored, monitor)?;
     Ok(places.into_iter().map(|at| clustering.cluster_at(at).map_or(-1, |label| label as i32)).collect())
 }
 

@@ -1,11 +1,11 @@
 //! Saving a stream, with all that it needs to go on as if it had never stopped.
 
 use super::estimator::BubbleHdbscan;
-use super::numbering::Numbering;
+use super::numbering::History;
 use super::source::BubbleSource;
 use super::stream::Stream;
 use super::summary::{RowBuffer, Summary, is_mass};
-use crate::clustering::Clustering;
+use crate::clustering::{Clustering, Numbering};
 use crate::graph::DensityGraph;
 use crate::hierarchy::Hierarchy;
 use crate::methods::hdbscan::Size;
@@ -23,10 +23,10 @@ impl Stream {
         record.put("waiting.values", &self.waiting.values);
         record.put("waiting.weights", &self.waiting.weights);
         record.put("waiting.classes", &self.waiting.classes);
-        record.put("numbers", &self.numbering.numbers);
-        record.put_all("numbers.next", [self.numbering.next]);
-        record.put("numbers.lapsed", &self.numbering.lapsed);
-        record.put("numbers.places", &self.numbering.places);
+        record.put("numbers", &self.history.current.numbers);
+        record.put_all("numbers.next", [self.history.current.next]);
+        record.put("numbers.lapsed", &self.history.lapsed);
+        record.put("numbers.places", &self.history.places);
         Params::of(&self.params).save(record, PARAMETERS);
     }
 
@@ -72,7 +72,7 @@ impl Stream {
             summary,
             waiting,
             clustering,
-            numbering: Numbering { numbers, next, lapsed, places },
+            history: History { current: Numbering { numbers, next }, lapsed, places },
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Bubbles as the source of a density graph, and the way back from them to rows.
 
+use std::f64::consts::SQRT_2;
 use std::sync::Arc;
 
 use super::summary::{Form, Summary};
@@ -7,7 +8,8 @@ use super::trees::{BubbleDistance, Bubbles};
 use crate::data::{ClassCounts, Data, NONE, Points, Rows, Storage, Vectors, plain_points};
 use crate::error::require;
 use crate::graph::{
-    CoreDistance, CoreDistances, DensityGraph, GraphParams, Level, Placement, SavedSource, Source, Space,
+    CoreDistance, CoreDistances, DensityGraph, GraphParams, Level, Novelty, Placement, SavedSource, Source,
+    Space,
 };
 use crate::parallel::{indices_where, tabulate};
 use crate::record::{Record, damaged};
@@ -76,9 +78,12 @@ impl BubbleSource {
         let of_host = cores.reduced[host as usize];
         match self.bubbles.shapes.row_core(host, reduced, of_host) {
             core if core == of_host => Placement::on(host),
-            core => {
-                Placement { host, reachability: cores.scale.expand(core), core: cores.scale.expand(core) }
-            }
+            core => Placement {
+                host,
+                reachability: cores.scale.expand(core),
+                core: cores.scale.expand(core),
+                novelty: 0.0,
+            },
         }
     }
 }
@@ -102,6 +107,7 @@ impl Source for BubbleSource {
         cores: &CoreDistances,
         points: &Points,
         ids: &[u32],
+        novelty: &Novelty,
         monitor: &Monitor,
     ) -> Result<Vec<Placement>> {
         let mut nearest = vec![(NONE, 0.0); points.len()];
@@ -110,7 +116,7 @@ impl Source for BubbleSource {
         }
         Ok(tabulate(ids.len(), |at| {
             let (host, reduced) = nearest[ids[at] as usize];
-            self.place(cores, host, reduced)
+            Placement { novelty: novelty.of(ids[at], &[(reduced, host)]), ..self.place(cores, host, reduced) }
         }))
     }
 
@@ -126,6 +132,10 @@ impl Source for BubbleSource {
 
     fn resolution(&self) -> Option<f64> {
         Some(self.bubbles.summary.resolution())
+    }
+
+    fn radii(&self) -> Option<Vec<f64>> {
+        Some(self.bubbles.summary.extents().into_iter().map(|extent| extent / SQRT_2).collect())
     }
 
     fn save<'a>(&'a self, record: &mut Record<'a>) {

@@ -1,9 +1,9 @@
 //! Clustering rows that never stop coming.
 
 use super::estimator::BubbleHdbscan;
-use super::numbering::Numbering;
+use super::numbering::History;
 use super::summary::{RowBuffer, Summary};
-use crate::clustering::{Clustering, Prediction};
+use crate::clustering::{Clustering, Numbering, Prediction};
 use crate::data::{Data, Labels, Metric, check_labels};
 use crate::error::{refuse, require};
 use crate::{Monitor, Result};
@@ -38,15 +38,15 @@ pub struct Stream {
     pub(crate) summary: Summary,
     pub(crate) waiting: RowBuffer,
     pub(crate) clustering: Option<Clustering>,
-    pub(crate) numbering: Numbering,
+    pub(crate) history: History,
 }
 
 impl Stream {
     /// A stream that has seen no rows.
     pub fn new(params: &BubbleHdbscan) -> Result<Self> {
         params.check()?;
-        let (waiting, clustering, numbering) = Default::default();
-        Ok(Self { params: *params, summary: Summary::empty(params.form()?), waiting, clustering, numbering })
+        let (waiting, clustering, history) = Default::default();
+        Ok(Self { params: *params, summary: Summary::empty(params.form()?), waiting, clustering, history })
     }
 
     /// A stream that goes on from a clustering of bubbles.
@@ -56,7 +56,7 @@ impl Stream {
         };
         let empty = Self::new(params)?;
         let summary = Summary { form: empty.summary.form.joined(summary.form)?, ..summary.clone() };
-        Ok(Self { summary, numbering: Numbering::first(&clustering), clustering: Some(clustering), ..empty })
+        Ok(Self { summary, history: History::first(&clustering), clustering: Some(clustering), ..empty })
     }
 
     /// Changes the parameters for all that follows. The metric must stay.
@@ -161,9 +161,9 @@ impl Stream {
     /// Clusters the rows so far. A cluster that goes on keeps its number, and a new one gets a new number.
     pub fn update(&mut self, monitor: &Monitor) -> Result<()> {
         let new = self.params.cluster(&self.summary(monitor)?, monitor)?;
-        self.numbering = match &self.clustering {
-            Some(old) => self.numbering.carried(old, &new, monitor)?,
-            None => Numbering::first(&new),
+        self.history = match &self.clustering {
+            Some(old) => self.history.carried(old, &new, monitor)?,
+            None => History::first(&new),
         };
         self.clustering = Some(new);
         Ok(())
@@ -173,9 +173,7 @@ impl Stream {
     pub fn predict(&self, data: &Data, monitor: &Monitor) -> Result<Prediction> {
         let Some(clustering) = &self.clustering else { refuse!("the stream has not been clustered yet") };
         let mut prediction = clustering.predict(data, monitor)?;
-        for label in prediction.labels.iter_mut().filter(|label| **label != -1) {
-            *label = self.numbering.numbers[*label as usize];
-        }
+        self.history.current.apply(&mut prediction.labels);
         Ok(prediction)
     }
 
@@ -186,7 +184,22 @@ impl Stream {
 
     /// The lasting number of each of those clusters.
     pub fn numbers(&self) -> &[i32] {
-        &self.numbering.numbers
+        &self.history.current.numbers
+    }
+
+    /// The same, with the number that the next new cluster gets.
+    pub fn numbering(&self) -> &Numbering {
+        &self.history.current
+    }
+
+    /// Goes on with other numbers, such as those [carried](crate::clustering::Overlaps::carry) from another model.
+    pub fn renumber(&mut self, numbering: Numbering) -> Result<()> {
+        let count = self.numbers().len();
+        if !numbering.fits(count) {
+            refuse!("the stream needs a number of its own for each of its {count} clusters");
+        }
+        self.history = History { current: numbering, ..History::default() };
+        Ok(())
     }
 
     /// The number of rows that were taken in.

@@ -6,8 +6,8 @@ use super::blend::BLEND_NEIGHBOURS;
 use super::table::{ClassTable, doubt, sum_to_one};
 use crate::clustering::Clustering;
 use crate::data::{ClassCounts, Data, Labels, NONE, Points};
-use crate::graph::Placement;
 use crate::graph::{Affinity, DensityGraph, Nearest, PLAIN_STEEPNESS, Queries};
+use crate::graph::{FOREIGN, Novelty, Placement, UNUSUAL};
 use crate::hierarchy::Hierarchy;
 use crate::parallel::{indices_where, tabulate};
 use crate::{Monitor, Result, memory};
@@ -50,6 +50,8 @@ pub struct ClassPrediction {
     pub confidences: Vec<f32>,
     /// Rows by [classes](Classification::classes). An unknown row's distribution is uniform.
     pub distributions: Vec<f32>,
+    /// How unlike all the fitted rows each row is, from 0 to 1; NaN for a row with a missing value.
+    pub novelty: Vec<f64>,
 }
 
 /// A row's distribution: borrowed, or all on one given class.
@@ -91,7 +93,9 @@ impl Classification {
         let guests = ClassTable::zeros(0, classes.len())?;
         let mut classification = Self { graph: graph.clone(), classes, given, table, guests, rule, groups };
         let ids: Vec<u32> = (0..rows.guests.len() as u32).collect();
-        classification.guests = classification.extend(&rows.guest_points, &ids, monitor)?;
+        let novelty = graph.novelty_of_guests(monitor)?;
+        classification.guests =
+            classification.extend_to_familiar(&rows.guest_points, &ids, &novelty, None, monitor)?.0;
         Ok(classification)
     }
 
@@ -133,16 +137,21 @@ impl Classification {
         self.graph.audit(&labels, monitor)
     }
 
-    /// Classifies new rows. A row equal to a fitted one takes that row's distribution, and one far from
-    /// all of them has a confidence near chance.
+    /// Classifies new rows. A row equal to a fitted one takes that row's distribution.
+    ///
+    /// A [foreign](FOREIGN) row is unknown. So is an [unusual](UNUSUAL) one, unless its class is clear: the limit on
+    /// novelty rises from the one to the other with the row's confidence.
     pub fn predict(&self, data: &Data, monitor: &Monitor) -> Result<ClassPrediction> {
         let (points, usable) = self.graph.space()?.read(data)?;
         let ids = indices_where(usable.len(), |row| usable[row]);
-        let (table, mut beliefs) =
-            (self.extend(&points, &ids, monitor)?, vec![Belief::Spread(&[]); usable.len()]);
+        let novelty = self.graph.novelty_of(data, monitor)?;
+        let (table, found) = self.extend_to_familiar(&points, &ids, &novelty, data.max_novelty, monitor)?;
+        let (mut beliefs, mut novelty) =
+            (vec![Belief::Spread(&[]); usable.len()], vec![f64::NAN; usable.len()]);
+        ids.iter().zip(found).for_each(|(&row, found)| novelty[row as usize] = found);
         ids.iter().enumerate().for_each(|(at, &row)| beliefs[row as usize] = Belief::Spread(table.row(at)));
         let (labels, confidences) = (self.labels_of(&beliefs), confidences_of(&beliefs));
-        Ok(ClassPrediction { labels, confidences, distributions: self.distributions_of(&beliefs)? })
+        Ok(ClassPrediction { labels, confidences, distributions: self.distributions_of(&beliefs)?, novelty })
     }
 
     fn beliefs(&self) -> Vec<Belief<'_>> {
@@ -173,11 +182,36 @@ impl Classification {
         Ok(table.values)
     }
 
-    /// The distributions of the given rows of `points`.
-    fn extend(&self, points: &Points, ids: &[u32], monitor: &Monitor) -> Result<ClassTable> {
+    /// Like [`extend`](Self::extend), but leaves the rows that are too novel without a distribution.
+    fn extend_to_familiar(
+        &self,
+        points: &Points,
+        ids: &[u32],
+        novelty: &Novelty,
+        max_novelty: Option<f64>,
+        monitor: &Monitor,
+    ) -> Result<(ClassTable, Vec<f64>)> {
+        let (mut table, novelty) = self.extend(points, ids, novelty, monitor)?;
+        table.update(|at, row| {
+            let confidence = f64::from(Belief::Spread(row).top().1);
+            if novelty[at] > max_novelty.unwrap_or(UNUSUAL + (FOREIGN - UNUSUAL) * confidence) {
+                row.fill(0.0);
+            }
+        });
+        Ok((table, novelty))
+    }
+
+    /// The distributions of the given rows of `points`, and their novelty.
+    fn extend(
+        &self,
+        points: &Points,
+        ids: &[u32],
+        novelty: &Novelty,
+        monitor: &Monitor,
+    ) -> Result<(ClassTable, Vec<f64>)> {
         let (space, mut table) = (self.graph.space()?, ClassTable::zeros(ids.len(), self.classes.len())?);
         if ids.is_empty() {
-            return Ok(table);
+            return Ok((table, Vec::new()));
         }
         let lists = self.graph.lists(BLEND_NEIGHBOURS, monitor)?;
         let trust = |item: u32, distance: f64| {
@@ -198,10 +232,12 @@ impl Classification {
                 let found =
                     space.search(Queries::New(points), ids, monitor, start, |_, nearest| nearest.finish())?;
                 table.update(|at, row| self.average((points, ids[at]), &found[at], row, trust));
-                return Ok(table);
+                return Ok((table, tabulate(ids.len(), |at| novelty.of(ids[at], &found[at]))));
             }
         };
-        let places = hierarchy.place(points, ids, monitor)?;
+        let mut places = hierarchy.place(points, ids, novelty, monitor)?;
+        // It is taken out, so that the groups do not judge it by a limit of their own.
+        let novelty = places.iter_mut().map(|at| std::mem::take(&mut at.novelty)).collect();
         table.update(|at, row| {
             let host = places[at].host;
             // Equal rows with different labels are in no group, and still have a distribution.
@@ -211,7 +247,7 @@ impl Classification {
                 doubt(row, trust(host, space.scale.expand(points.between(ids[at], &space.points, host))));
             }
         });
-        Ok(table)
+        Ok((table, novelty))
     }
 
     fn average(

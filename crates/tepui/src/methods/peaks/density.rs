@@ -79,7 +79,8 @@ impl Density {
         let Self::Nearest(min_samples) = self else {
             return self.sums(space, queries, ids, nearest, monitor);
         };
-        let cores = space.searched_cores(queries, ids, (min_samples - 1, min_samples), &|_| (), monitor)?;
+        let cores =
+            space.searched_cores(queries, ids, (min_samples - 1, min_samples), &|_, _| (), monitor)?;
         Ok(cores.into_iter().map(|(core, ())| 1.0 / space.scale.expand(core)).collect())
     }
 

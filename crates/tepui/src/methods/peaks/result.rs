@@ -10,7 +10,7 @@ use super::prominence::{SADDLE_NEIGHBOURS, prominent};
 use super::uphill::{Uphill, nearest_denser};
 use crate::clustering::Partition;
 use crate::data::{Data, NONE, Points};
-use crate::graph::{DensityGraph, Queries};
+use crate::graph::{DensityGraph, FOREIGN, NOVELTY_NEIGHBOURS, Nearest, Novelty, Queries};
 use crate::parallel::indices_where;
 use crate::{Monitor, Result};
 
@@ -30,7 +30,7 @@ pub struct Peaks {
     pub(crate) gap: Option<f64>,
 }
 
-/// The results of rows under density peaks. A row with a missing value gets -1, NaN and NaN.
+/// The results of rows under density peaks. A row with a missing value gets -1, and otherwise NaN.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PeakPrediction {
     /// The cluster of each row, or -1.
@@ -39,6 +39,8 @@ pub struct PeakPrediction {
     pub densities: Vec<f64>,
     /// Each row's distance to the nearest denser fitted row. A new row that has none takes the nearest of all.
     pub deltas: Vec<f64>,
+    /// How unlike all the fitted rows each row is, from 0 to 1.
+    pub novelty: Vec<f64>,
 }
 
 /// A row's place in the decision graph, and the item whose cluster it takes.
@@ -47,6 +49,7 @@ pub(crate) struct Climb {
     density: f64,
     delta: f64,
     host: u32,
+    novelty: f64,
 }
 
 impl Peaks {
@@ -100,7 +103,8 @@ impl Peaks {
             gap: None,
         };
         let guests = &graph.rows().guest_points;
-        peaks.guests = peaks.climb(guests, &(0..guests.len() as u32).collect::<Vec<_>>(), monitor)?;
+        let ids = Vec::from_iter(0..guests.len() as u32);
+        peaks.guests = peaks.climb(guests, &ids, &graph.novelty_of_guests(monitor)?, FOREIGN, monitor)?;
         Ok(peaks)
     }
 
@@ -142,7 +146,7 @@ impl Peaks {
     }
 
     /// A new row takes the cluster of the nearest fitted row. It does not go on to a denser one, since a row
-    /// that is denser than its own centre would find that only in another cluster.
+    /// that is denser than its own centre would find that only in another cluster. A [foreign](FOREIGN) row is noise.
     pub fn predict(&self, data: &Data, monitor: &Monitor) -> Result<Vec<i32>> {
         Ok(self.place(data, monitor)?.labels)
     }
@@ -151,17 +155,26 @@ impl Peaks {
     pub fn place(&self, data: &Data, monitor: &Monitor) -> Result<PeakPrediction> {
         let (points, usable) = self.graph.space()?.read(data)?;
         let ids = indices_where(usable.len(), |row| usable[row]);
-        let mut climbs = vec![Climb { density: f64::NAN, delta: f64::NAN, host: NONE }; usable.len()];
+        let (novelty, limit) = (self.graph.novelty_of(data, monitor)?, data.novelty_limit(FOREIGN));
+        let missing = Climb { density: f64::NAN, delta: f64::NAN, host: NONE, novelty: f64::NAN };
+        let mut climbs = vec![missing; usable.len()];
         ids.iter()
-            .zip(self.climb(&points, &ids, monitor)?)
+            .zip(self.climb(&points, &ids, &novelty, limit, monitor)?)
             .for_each(|(&row, climb)| climbs[row as usize] = climb);
-        let (labels, densities, deltas) =
-            climbs.into_iter().map(|climb| (self.label(climb), climb.density, climb.delta)).collect();
-        Ok(PeakPrediction { labels, densities, deltas })
+        let (labels, densities, deltas, novelty) = climbs
+            .into_iter()
+            .map(|climb| (self.label(climb), climb.density, climb.delta, climb.novelty))
+            .collect();
+        Ok(PeakPrediction { labels, densities, deltas, novelty })
     }
 
     fn of_item(&self, item: usize) -> Climb {
-        Climb { density: self.uphill.densities[item], delta: self.uphill.deltas[item], host: item as u32 }
+        Climb {
+            density: self.uphill.densities[item],
+            delta: self.uphill.deltas[item],
+            host: item as u32,
+            novelty: 0.0,
+        }
     }
 
     fn by_row<T: Copy + Send + Sync>(&self, value: impl Fn(Climb) -> T + Sync, missing: T) -> Vec<T> {
@@ -177,21 +190,37 @@ impl Peaks {
         }
     }
 
-    fn climb(&self, points: &Points, ids: &[u32], monitor: &Monitor) -> Result<Vec<Climb>> {
+    /// A row whose novelty is above `limit` gets no host.
+    fn climb(
+        &self,
+        points: &Points,
+        ids: &[u32],
+        novelty: &Novelty,
+        limit: f64,
+        monitor: &Monitor,
+    ) -> Result<Vec<Climb>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
         let (space, queries) = (self.graph.space()?, Queries::New(points));
-        let (distances, nearest): (Vec<f64>, Vec<u32>) =
-            space.closest(queries, ids, |_, _| true, monitor)?.into_iter().unzip();
+        let closest = |id: u32, nearest: Nearest| {
+            let nearest = nearest.finish();
+            let first = nearest.first().copied().filter(|first| first.0.is_finite());
+            (first.unwrap_or((f64::INFINITY, NONE)), novelty.of(id, &nearest))
+        };
+        let found = space.search(queries, ids, monitor, |_| Nearest::new(NOVELTY_NEIGHBOURS), closest)?;
+        let ((distances, nearest), novelty): ((Vec<f64>, Vec<u32>), Vec<f64>) = found.into_iter().unzip();
         let densities = self.density.of_new_rows(space, queries, ids, &distances, monitor)?;
         let denser = nearest_denser(space, &self.uphill, queries, (ids, &densities), monitor)?;
-        let climb = |at: usize| match (space.scale.expand(distances[at]), denser[at]) {
-            (0.0, _) => self.of_item(nearest[at] as usize),
-            (delta, NONE) => Climb { density: densities[at], delta, host: nearest[at] },
-            (_, denser) => {
-                let delta = space.scale.expand(points.between(ids[at], &space.points, denser));
-                Climb { density: densities[at], delta, host: nearest[at] }
+        let climb = |at: usize| {
+            let (host, novelty) = (if novelty[at] > limit { NONE } else { nearest[at] }, novelty[at]);
+            match (space.scale.expand(distances[at]), denser[at]) {
+                (0.0, _) => Climb { host, novelty, ..self.of_item(nearest[at] as usize) },
+                (delta, NONE) => Climb { density: densities[at], delta, host, novelty },
+                (_, denser) => {
+                    let delta = space.scale.expand(points.between(ids[at], &space.points, denser));
+                    Climb { density: densities[at], delta, host, novelty }
+                }
             }
         };
         Ok((0..ids.len()).map(climb).collect())

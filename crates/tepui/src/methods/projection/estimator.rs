@@ -108,6 +108,6 @@ impl Projection {
             }
             monitor.advance(rows.len() / dim)
         })?;
-        Ok(Transformed { values, n_columns })
+        Ok(Transformed { values, n_columns, novelty: data.novelty.map(<[f64]>::to_vec) })
     }
 }

@@ -1,11 +1,13 @@
 //! Graph smoothing as a transformer, for pictures and for methods that do not smooth by themselves.
 
+use std::cell::LazyCell;
+
 use super::layout::{COMPARED, MAX_COMPONENTS, lay_out, place_among};
 use super::spreading::spread_out;
-use crate::data::{Data, Metric, NONE, Points, Transformed, check_transform};
+use crate::data::{Data, Metric, NONE, Points, Transformed, check_transform, normalise};
 use crate::error::require;
 use crate::graph::footprint::SPREADING_BYTES;
-use crate::graph::{DensityGraph, GraphParams, Nearest, Queries};
+use crate::graph::{DensityGraph, GraphParams, Nearest, Novelty, Queries, UNUSUAL};
 use crate::parallel::indices_where;
 use crate::params::parameters;
 use crate::{Monitor, Result};
@@ -69,7 +71,7 @@ impl DensityGraph {
     pub fn picture(&self, monitor: &Monitor) -> Result<Transformed> {
         let mut layout = self.smooth(2, monitor)?;
         spread_out(&mut layout.positions, monitor)?;
-        layout.fitted(monitor)
+        layout.fitted_within(1.0, monitor)
     }
 
     pub(crate) fn smooth(&self, n_components: usize, monitor: &Monitor) -> Result<Smoothing> {
@@ -93,6 +95,10 @@ impl Smoothing {
 
     /// The positions of the fitted rows. It equals their [`transform`](Self::transform), without the search.
     pub fn fitted(&self, monitor: &Monitor) -> Result<Transformed> {
+        self.fitted_within(UNUSUAL, monitor)
+    }
+
+    fn fitted_within(&self, max_novelty: f64, monitor: &Monitor) -> Result<Transformed> {
         let (rows, n_columns) = (self.graph.rows(), self.n_components());
         let mut values = vec![f64::NAN; rows.len() * n_columns];
         for (target, &item) in
@@ -100,17 +106,26 @@ impl Smoothing {
         {
             self.copy(item, target);
         }
-        let guests = self.place(&rows.guest_points, &vec![true; rows.guests.len()], monitor)?;
+        let (usable, novelty) = (vec![true; rows.guests.len()], self.graph.novelty_of_guests(monitor)?);
+        let guests = self.place(&rows.guest_points, &usable, &novelty, max_novelty, monitor)?.values;
         for (&row, position) in rows.guests.iter().zip(guests.chunks_exact(n_columns)) {
             values[row as usize * n_columns..][..n_columns].copy_from_slice(position);
         }
-        Ok(Transformed { values, n_columns })
+        Ok(Transformed { values, n_columns, novelty: None })
     }
 
     /// Places new rows among their nearest fitted ones. A row equal to a fitted one takes its position.
+    ///
+    /// An [unusual](UNUSUAL) row is moved outside the layout, so that whatever follows sees that it is unlike the rest.
     pub fn transform(&self, data: &Data, monitor: &Monitor) -> Result<Transformed> {
+        let placed = self.place_new(data, data.novelty_limit(UNUSUAL), monitor)?;
+        Ok(Transformed { novelty: None, ..placed })
+    }
+
+    /// The positions of new rows with their novelty. Those beyond `max_novelty` are moved outside.
+    pub(crate) fn place_new(&self, data: &Data, max_novelty: f64, monitor: &Monitor) -> Result<Transformed> {
         let (points, usable) = self.graph.space()?.read(data)?;
-        Ok(Transformed { values: self.place(&points, &usable, monitor)?, n_columns: self.n_components() })
+        self.place(&points, &usable, &self.graph.novelty_of(data, monitor)?, max_novelty, monitor)
     }
 
     fn copy(&self, item: u32, target: &mut [f64]) {
@@ -120,12 +135,19 @@ impl Smoothing {
             .for_each(|(to, &from)| *to = from.into());
     }
 
-    fn place(&self, points: &Points, usable: &[bool], monitor: &Monitor) -> Result<Vec<f64>> {
+    fn place(
+        &self,
+        points: &Points,
+        usable: &[bool],
+        novelty: &Novelty,
+        max_novelty: f64,
+        monitor: &Monitor,
+    ) -> Result<Transformed> {
         let (space, lists, dim) =
             (self.graph.space()?, self.graph.lists(COMPARED, monitor)?, self.n_components());
         let ids = indices_where(usable.len(), |row| usable[row]);
         monitor.begin("placing new rows", ids.len())?;
-        let position = |_, nearest: Nearest| {
+        let position = |id, nearest: Nearest| {
             let (nearest, mut position) = (nearest.finish(), vec![f64::NAN; dim]);
             match nearest.first() {
                 Some(&(reduced, item)) if space.scale.expand(reduced) == 0.0 => {
@@ -138,13 +160,54 @@ impl Smoothing {
                     &mut position,
                 ),
             }
-            position
+            (position, novelty.of(id, &nearest))
         };
         let placed =
             space.search(Queries::New(points), &ids, monitor, |_| Nearest::new(COMPARED), position)?;
-        let mut values = vec![f64::NAN; usable.len() * dim];
-        let targets = values.chunks_exact_mut(dim).zip(usable).filter(|row| *row.1);
-        targets.zip(placed).for_each(|((target, _), position)| target.copy_from_slice(&position));
-        Ok(values)
+        let (mut values, mut novelty) = (vec![f64::NAN; usable.len() * dim], vec![f64::NAN; usable.len()]);
+        let outside = LazyCell::new(|| Outside::of(&self.positions, dim));
+        for (&row, (mut position, own)) in ids.iter().zip(placed) {
+            if own > max_novelty {
+                outside.banish(&mut position);
+            }
+            values[row as usize * dim..][..dim].copy_from_slice(&position);
+            novelty[row as usize] = own;
+        }
+        Ok(Transformed { values, n_columns: dim, novelty: Some(novelty) })
+    }
+}
+
+/// A sphere around the layout, at twice the distance of its farthest row from its middle.
+struct Outside {
+    middle: Vec<f64>,
+    radius: f64,
+}
+
+impl Outside {
+    fn of(positions: &[f32], dim: usize) -> Self {
+        let mean = |axis: usize| {
+            positions[axis..].iter().step_by(dim).map(|&value| f64::from(value)).sum::<f64>()
+                / (positions.len() / dim) as f64
+        };
+        let middle: Vec<f64> = (0..dim).map(mean).collect();
+        let square = |row: &[f32]| {
+            row.iter().zip(&middle).map(|(&value, mean)| (f64::from(value) - mean).powi(2)).sum()
+        };
+        // Neighbours lie about 1 apart in a layout, which is the least that "outside" can mean.
+        let radius = 2.0 * positions.chunks_exact(dim).map(square).fold(1.0, f64::max).sqrt();
+        Self { middle, radius }
+    }
+
+    /// Moves a position straight out to the sphere, so that it stays on the side of the rows most like it.
+    fn banish(&self, position: &mut [f64]) {
+        position.iter_mut().zip(&self.middle).for_each(|(value, middle)| *value -= middle);
+        if position.iter().all(|&offset| offset == 0.0) {
+            position[0] = 1.0;
+        }
+        normalise(position);
+        position
+            .iter_mut()
+            .zip(&self.middle)
+            .for_each(|(value, middle)| *value = middle + self.radius * *value);
     }
 }

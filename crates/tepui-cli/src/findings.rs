@@ -1,0 +1,179 @@
+//! Outlier scores for batches of rows, as columns and as lines of the summary.
+
+use serde_json::{Value, json};
+use tepui::Outliers;
+use tepui_io::results::Added;
+use tepui_io::{NewColumn, Place};
+
+use crate::Result;
+use crate::destination::Destination;
+use crate::input::{Input, Missing, Source};
+use crate::rows::Rows;
+use crate::summary::{Summary, share_of_rows};
+
+/// What the batches so far have shown.
+pub struct Findings {
+    /// The column that the scores go to.
+    column: Added,
+    /// The score above which rows are flagged, if any are.
+    threshold: Option<f64>,
+    /// If not, only the summary has reasons.
+    writes_reasons: bool,
+    most_listed: usize,
+    /// Highest first.
+    top: Vec<Listed>,
+    /// The column that names the rows, as the first batch decides.
+    identifier: Option<usize>,
+    n_rows: usize,
+    n_flagged: usize,
+    missing: Missing,
+}
+
+/// One of the most unusual rows.
+struct Listed {
+    score: f64,
+    row: usize,
+    place: Place,
+    /// The identifier's column and its cell.
+    name: Option<(String, String)>,
+    reason: Option<String>,
+}
+
+/// The results of one batch.
+pub struct Scored {
+    column: Added,
+    scores: Vec<f64>,
+    /// 1 for a flagged row, and nothing for one without a score.
+    flags: Option<Vec<Option<i64>>>,
+    /// For the flagged rows.
+    reasons: Option<Vec<Option<String>>>,
+}
+
+impl Scored {
+    /// The rows that have a score, highest first. Equal scores keep the order of the rows.
+    pub fn ranked(&self) -> Vec<usize> {
+        self.ranked_above(f64::NEG_INFINITY, usize::MAX)
+    }
+
+    fn ranked_above(&self, floor: f64, most: usize) -> Vec<usize> {
+        let mut rows: Vec<(f64, usize)> =
+            self.scores.iter().copied().zip(0..).filter(|row| row.0 > floor).collect();
+        let order = |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+        if most < rows.len() {
+            rows.select_nth_unstable_by(most, order);
+            rows.truncate(most);
+        }
+        rows.sort_unstable_by(order);
+        rows.into_iter().map(|row| row.1).collect()
+    }
+
+    pub fn columns(self) -> Vec<NewColumn> {
+        let mut columns = vec![NewColumn::floats(self.column, self.scores)];
+        columns.extend(self.flags.map(|flags| NewColumn::optional_integers(Added::Outlier, flags)));
+        columns.extend(self.reasons.map(|reasons| NewColumn::texts(Added::OutlierReason, reasons)));
+        columns
+    }
+}
+
+impl Findings {
+    pub const USUAL_TOP: usize = 5;
+
+    pub fn of_glosh(most_listed: usize) -> Self {
+        Self {
+            column: Added::Glosh,
+            threshold: None,
+            writes_reasons: false,
+            most_listed,
+            top: Vec::new(),
+            identifier: None,
+            n_rows: 0,
+            n_flagged: 0,
+            missing: Missing::default(),
+        }
+    }
+
+    pub fn of_detector(outliers: &Outliers, most_listed: usize, destination: &Destination) -> Self {
+        Self {
+            column: Added::OutlierScore,
+            writes_reasons: destination.holds_text(),
+            threshold: Some(outliers.threshold()),
+            ..Self::of_glosh(most_listed)
+        }
+    }
+
+    /// Scores and writes all the rows.
+    pub fn of_all(&mut self, source: &mut Source, outliers: &Outliers, rows: &mut Rows) -> Result<()> {
+        source.pass(rows.stage(), |input| rows.write(&input.table, &self.score(&input, outliers)?.columns()))
+    }
+
+    /// Scores a batch, flags its outliers and finds their reasons.
+    pub fn score(&mut self, input: &Input, outliers: &Outliers) -> Result<Scored> {
+        let scores = input.apply(|data, monitor| outliers.scores(data, monitor))?;
+        let flagged = Vec::from_iter((0..scores.len()).filter(|&row| outliers.flags(scores[row])));
+        self.n_flagged += flagged.len();
+        let mut reasons = outliers.has_reasons().then(|| vec![None; scores.len()]);
+        if let (Some(reasons), false) = (&mut reasons, flagged.is_empty()) {
+            let found = input.apply(|data, monitor| outliers.reasons(data, &flagged, monitor))?;
+            let words = found.in_words(&input.recipe.preparation.blamed(&input.recipe.choice.names));
+            flagged.iter().zip(words).for_each(|(&row, words)| reasons[row] = Some(words));
+        }
+        let flag = |&score: &f64| (!score.is_nan()).then(|| outliers.flags(score).into());
+        let flags = Some(scores.iter().map(flag).collect());
+        Ok(self.note(input, Scored { column: self.column, scores, flags, reasons }))
+    }
+
+    /// Takes in a batch whose scores flag no rows.
+    pub fn add(&mut self, input: &Input, scores: Vec<f64>) -> Scored {
+        self.note(input, Scored { column: self.column, scores, flags: None, reasons: None })
+    }
+
+    fn note(&mut self, input: &Input, scored: Scored) -> Scored {
+        let table = &input.table;
+        if self.n_rows == 0 {
+            self.identifier = input.identifier();
+        }
+        self.n_rows += scored.scores.len();
+        self.missing.add_unscored(input, &scored.scores);
+        let lowest = self.top.last().filter(|_| self.top.len() == self.most_listed);
+        let best =
+            scored.ranked_above(lowest.map_or(f64::NEG_INFINITY, |lowest| lowest.score), self.most_listed);
+        for (&row, place) in best.iter().zip(table.places(&best)) {
+            let name = |column: usize| {
+                let cell =
+                    table.cells([row], &[column]).ok()?.pop()?.pop().filter(|cell| !cell.is_empty())?;
+                Some((table.names()[column].clone(), cell))
+            };
+            self.top.push(Listed {
+                score: scored.scores[row],
+                row: table.first_row() + row,
+                place,
+                name: self.identifier.and_then(name),
+                reason: scored.reasons.as_ref().and_then(|reasons| reasons[row].clone()),
+            });
+        }
+        self.top.sort_by(|a, b| b.score.total_cmp(&a.score));
+        self.top.truncate(self.most_listed);
+        Scored { reasons: scored.reasons.filter(|_| self.writes_reasons), ..scored }
+    }
+
+    pub fn describe(&self, summary: &mut Summary) {
+        self.missing.describe(summary);
+        if let Some(threshold) = self.threshold {
+            let flagged = share_of_rows(self.n_flagged, self.n_rows.max(1));
+            summary.line("Flagged", format!("{flagged} with a score above {threshold:.3}"));
+            summary.fact("flagged", self.n_flagged);
+            summary.fact("threshold", threshold);
+        }
+        for (rank, Listed { score, place, name, reason, .. }) in self.top.iter().enumerate() {
+            let row =
+                name.as_ref().map_or(place.to_string(), |(column, cell)| format!("{column} {cell}, {place}"));
+            let reason = reason.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
+            summary.line(if rank == 0 { "Highest" } else { "" }, format!("{score:.3}  {row}{reason}"));
+        }
+        let fact = |one: &Listed| {
+            let name = one.name.as_ref().map(|name| &name.1);
+            json!({"row": one.row, self.column.name(): one.score, "id": name, "reason": one.reason})
+        };
+        summary.fact("outliers", Value::from_iter(self.top.iter().map(fact)));
+    }
+}

@@ -1,0 +1,65 @@
+//! A centre and a scale for each column, so that no unit of measurement decides which rows are unusual.
+
+use rayon::prelude::*;
+
+use super::sample::SAMPLE_SIZE;
+use crate::arithmetic::quantile;
+use crate::data::Vectors;
+
+/// A deviation counts as at most this many times the column's 90th percentile, so that a sentinel such as -9999 does
+/// not become the scale.
+const WILDEST: f64 = 20.0;
+/// A new value in a constant column is as far out as it would be had the sample held it once.
+const UNSEEN: f64 = SAMPLE_SIZE.isqrt() as f64;
+/// A value this close to a constant, as a share of it, differs only by rounding.
+const ROUNDING: f64 = 1e-9;
+/// Fourth powers of standard values, and sums of them, must fit in f32.
+const FARTHEST: f64 = 1e8;
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct ColumnScales {
+    pub centres: Vec<f64>,
+    /// One over each scale, and 0 for a constant column.
+    pub factors: Vec<f64>,
+}
+
+impl ColumnScales {
+    /// The median, and the mean deviation from it over the root of the share of rows that deviate at all. Without that
+    /// root, each 1 in a column of mostly 0 would be extreme.
+    pub fn of_measurements(vectors: &Vectors, rows: &[u32]) -> Self {
+        let of_column = |column: usize| {
+            let value = |&row: &u32| vectors.values().at(row as usize * vectors.dim + column);
+            let mut values: Vec<f64> = rows.iter().map(value).collect();
+            let centre = quantile(&mut values.clone(), 0.5);
+            values.iter_mut().for_each(|value| *value = (*value - centre).abs());
+            values.retain(|&deviation| deviation > 0.0);
+            if values.is_empty() {
+                return (centre, 0.0);
+            }
+            let cap = WILDEST * quantile(&mut values.clone(), 0.9);
+            let total: f64 = values.iter().map(|deviation| deviation.min(cap)).sum();
+            (centre, ((rows.len() as f64 * values.len() as f64).sqrt() / total).min(f64::MAX))
+        };
+        let (centres, factors) = (0..vectors.dim).into_par_iter().with_min_len(8).map(of_column).unzip();
+        Self { centres, factors }
+    }
+
+    /// Unit vectors keep their shape. They are only moved to one of them, so that f32 tells close ones apart.
+    pub fn of_directions(vectors: &Vectors, row: u32) -> Self {
+        let mut centres = vec![0.0; vectors.dim];
+        vectors.read_row(row as usize, &mut centres);
+        Self { centres, factors: vec![1.0; vectors.dim] }
+    }
+
+    /// Writes a row's standard values: its deviations from the centres, in scales.
+    #[inline(always)]
+    pub fn standardise(&self, vectors: &Vectors, row: usize, target: &mut [f64]) {
+        vectors.read_row(row, target);
+        for ((value, &centre), &factor) in target.iter_mut().zip(&self.centres).zip(&self.factors) {
+            let deviation = *value - centre;
+            let unseen =
+                if deviation.abs() > ROUNDING * centre.abs() { UNSEEN.copysign(deviation) } else { 0.0 };
+            *value = if factor > 0.0 { (deviation * factor).clamp(-FARTHEST, FARTHEST) } else { unseen };
+        }
+    }
+}
