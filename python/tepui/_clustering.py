@@ -18,7 +18,7 @@ from ._types import Codes, Floats, Indices, MatrixLike
 
 
 class Layers(NamedTuple):
-    """Nested clusterings, finest first. They share their noise, and each is numbered from its largest cluster.
+    """Nested clusterings, finest first. They share their noise, and number their largest cluster 0.
 
     ``parents[i][c]`` is the cluster of layer ``i + 1`` that holds cluster ``c`` of layer ``i``, or -1 in the
     last layer. ``labels[best]`` are the selected clusters.

@@ -24,7 +24,7 @@ class Rows(NamedTuple):
 
 
 def read(X: MatrixLike, address: str | None) -> Rows:
-    """Take a Dask array, frame or series without computing it. Rows that are in memory are cut into chunks."""
+    """Take a Dask array, frame or series without computing it. Rows in memory are cut into chunks."""
     if is_dask_collection(X) and not isinstance(X, da.Array) and hasattr(X, "map_partitions"):
         frame = X.to_frame() if X.ndim == 1 else X
         if embeddings := find(frame, address):

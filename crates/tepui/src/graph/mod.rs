@@ -34,7 +34,7 @@ pub use density_graph::DensityGraph;
 pub(crate) use exact::{Exact, tile_list_width};
 pub(crate) use given::Given;
 pub(crate) use grid::{Coordinates, Grid};
-pub(crate) use groups::{FEWEST_ROWS, GROUP_NEIGHBOURS, Groups, Wanted, has_communities, typical};
+pub(crate) use groups::{FEWEST_ROWS, GROUP_NEIGHBOURS, Groups, Wanted, typical};
 pub(crate) use leaders::{Leaders, NOBODY, leaders_among};
 pub(crate) use levels::Level;
 pub use novelty::{FOREIGN, UNUSUAL};

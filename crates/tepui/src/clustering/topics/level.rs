@@ -40,8 +40,10 @@ impl Dendrogram {
         // Where a node holds most of the rows, the rest are what may be isolated, and that says nothing of the node.
         let rest = 1.0 - own.volume;
         let leak = (own.volume - own.inside) / own.volume.min(rest);
-        let link = own.cut.all / 2.0 / self.volume_product(own).sqrt();
-        own.volume <= 2.0 * rest && link > ISOLATION * leak + LEAST_LINK
+        let link = (if crate::knob("CLOSE", 0.0) > 0.0 { own.cut.close } else { own.cut.all })
+            / 2.0
+            / self.volume_product(own).sqrt();
+        own.volume <= 2.0 * rest && link > crate::knob("IS", ISOLATION) * leak + crate::knob("LL", LEAST_LINK)
     }
 
     fn volume_product(&self, node: &Node) -> f64 {

@@ -9,7 +9,7 @@ use crate::clustering::partition::{Cluster, Partition};
 use crate::clustering::representatives::exemplars;
 use crate::clustering::result::Clustering;
 use crate::data::NONE;
-use crate::graph::{NeighbourLists, Wanted, has_communities, spread_along};
+use crate::graph::{self, NeighbourLists, Wanted, spread_along};
 use crate::hierarchy::{Hierarchy, Smoothed};
 use crate::parallel::tabulate;
 use crate::select::{Known, Selection, SelectionMethod};
@@ -110,44 +110,6 @@ impl Hierarchy {
         Ok(layout)
     }
 
-    /// A layout makes clumps of anything. So the leaves within one group of the rows as given
-    /// become one, unless that group has communities, or the selection asks for more or smaller topics than would be left.
-    fn without_chance_clumps(
-        &self,
-        leaves: Groups,
-        selection: &Selection,
-        lists: &NeighbourLists,
-        monitor: &Monitor,
-    ) -> Result<Groups> {
-        if selection.max_cluster_size.is_some() || crate::knob("PRE", 1.0) == 0.0 {
-            return Ok(leaves);
-        }
-        let Some(groups) = self.graph.groups(Wanted::default(), None, monitor)? else { return Ok(leaves) };
-        let (space, group_of) = (self.graph.space()?, bytemuck::cast_slice::<u32, i32>(&groups.of_item));
-        let is_plain: Vec<bool> =
-            members(group_of).par_iter().map(|items| !has_communities(space, lists, items)).collect();
-        let plain_group = |items: &Vec<u32>| {
-            let mut groups =
-                Vec::from_iter(items.iter().map(|&item| group_of[item as usize]).filter(|&group| group >= 0));
-            groups.sort_unstable();
-            let most = groups.chunk_by(|a, b| a == b).max_by_key(|alike| alike.len())?;
-            Some(most[0] as usize).filter(|&group| is_plain[group])
-        };
-        let (mut number_of_group, mut numbers, mut count) = (vec![None; is_plain.len()], Vec::new(), 0);
-        for group in members(&leaves.labels).iter().map(plain_group) {
-            let number = group.map_or(count, |group| *number_of_group[group].get_or_insert(count));
-            count += i32::from(number == count);
-            numbers.push(number);
-        }
-        if selection.n_clusters > Some(count as usize) {
-            return Ok(leaves);
-        }
-        Ok(Groups {
-            labels: tabulate(leaves.labels.len(), |item| numbers[leaves.labels[item] as usize]),
-            ..leaves
-        })
-    }
-
     fn merged(
         &self,
         leaves: Groups,
@@ -160,12 +122,17 @@ impl Hierarchy {
         {
             return Ok(leaves);
         }
-        let leaves = self.without_chance_clumps(leaves, selection, lists, monitor)?;
         let tree = Dendrogram::new(&self.graph, lists, &leaves.labels, None, monitor)?;
         let chooses = selection.n_clusters.is_none() && selection.method == SelectionMethod::Eom;
+        let valleys =
+            chooses.then(|| self.graph.groups(Wanted::default(), None, monitor)).transpose()?.flatten();
+        let is_one_group = valleys.as_ref().is_some_and(|groups| !groups.are_several());
+        let is_whole = without_valleys(&tree, &leaves, valleys.as_deref());
         let count = match selection.n_clusters {
             Some(count) => count,
             None if !chooses => tree.n_leaves,
+            // A layout makes clumps of anything, so the rows as given say whether there are groups at all.
+            None if self.is_automatic() && is_one_group && !self.graph.has_communities(monitor)? => 1,
             None => tree.best_count(if selection.allow_single_cluster { 1 } else { 2 }),
         };
         let mut masses = vec![0.0; tree.nodes.len()];
@@ -175,7 +142,7 @@ impl Hierarchy {
         }
         let cover = tree.cover(|node| {
             (node < tree.nodes_at(count)
-                || chooses && crate::knob("ISO", 0.0) > 0.0 && tree.is_isolated(node))
+                || chooses && (is_whole[node] || crate::knob("GUARD", 1.0) == 0.0) && tree.is_isolated(node))
                 && selection.max_cluster_size.is_none_or(|size| masses[node] <= size as f64)
         });
         let mut kept = Vec::from_iter(cover.iter().copied().filter(|&node| node != NONE));
@@ -219,4 +186,21 @@ impl Hierarchy {
         });
         Ok(Partition::number(group_of, clusters, self.graph.masses(), |_| true))
     }
+}
+
+/// For each node, whether no valley of density runs through it. A leaf counts for the group that most of its items are in.
+fn without_valleys(tree: &Dendrogram, leaves: &Groups, valleys: Option<&graph::Groups>) -> Vec<bool> {
+    const SEVERAL: Option<u32> = Some(NONE);
+    let group_of_leaf = |items: &Vec<u32>| {
+        let of_item = |&item: &u32| valleys.map_or(0, |groups| groups.of_item[item as usize]);
+        let mut groups = Vec::from_iter(items.iter().map(of_item).filter(|&group| group != NONE));
+        groups.sort_unstable();
+        groups.chunk_by(|a, b| a == b).max_by_key(|alike| alike.len()).map(|alike| alike[0])
+    };
+    let mut groups = Vec::from_iter(members(&leaves.labels).iter().map(group_of_leaf));
+    for [a, b] in tree.nodes.iter().filter_map(|node| node.children) {
+        let differ = groups[a].zip(groups[b]).is_some_and(|(a, b)| a != b);
+        groups.push(if differ { SEVERAL } else { groups[a].or(groups[b]) });
+    }
+    groups.into_iter().map(|group| group != SEVERAL).collect()
 }

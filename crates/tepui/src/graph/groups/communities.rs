@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::terrain::{GROUP_NEIGHBOURS, inverse_dimension, typical};
 use super::{FEWEST_ROWS, length};
 use crate::engine::{NeighbourLists, Space};
-use crate::knob;
 use crate::parallel::spread;
 
 /// The items whose neighbourhoods are looked at, and the others that each is compared with.
@@ -22,14 +21,13 @@ const LEAST_PRODUCT: f64 = 3.0;
 /// How many times further into the tail of its distances than a normal distribution allows a row's neighbours must be.
 const TAIL_EXCESS: f64 = 1.1;
 
-/// Whether the neighbour graph of these items has communities that one smooth density would not give it.
-pub(crate) fn has_communities(space: &Space, lists: &NeighbourLists, items: &[u32]) -> bool {
-    let n = items.len();
-    if n < knob("FI", FEWEST_ITEMS as f64) as usize || lists.width() < GROUP_NEIGHBOURS {
+/// Whether the neighbour graph has communities that one smooth density would not give it.
+pub(super) fn has_communities(space: &Space, lists: &NeighbourLists) -> bool {
+    let n = space.len();
+    if n < FEWEST_ITEMS || lists.width() < GROUP_NEIGHBOURS {
         return false;
     }
-    let some = |count: usize| spread(n, count).map(|place| items[place] as usize);
-    let sample = Vec::from_iter(some(SAMPLED).filter(|&item| lists.of(item).len() >= GROUP_NEIGHBOURS));
+    let sample = Vec::from_iter(spread(n, SAMPLED).filter(|&item| lists.of(item).len() >= GROUP_NEIGHBOURS));
     let near = |item: usize| &lists.of(item)[..GROUP_NEIGHBOURS.min(lists.of(item).len())];
     let distance = |a: usize, b: usize| length(space.scale, space.reduced(a as u32, b as u32));
 
@@ -41,14 +39,13 @@ pub(crate) fn has_communities(space: &Space, lists: &NeighbourLists, items: &[u3
     };
     let dimension = 1.0 / typical(&Vec::from_iter(sample.iter().map(inverse)));
     let transitivity = transitivity(&sample, near);
-    if transitivity >= knob("LT", LEAST_TRANSITIVITY) && transitivity * dimension >= knob("LP", LEAST_PRODUCT)
-    {
+    if transitivity >= LEAST_TRANSITIVITY && transitivity * dimension >= LEAST_PRODUCT {
         return true;
     }
 
     // Its squared distances from a row are at most as heavy in their near tail as a normal distribution is.
     let deviations_to_neighbour = |&item: &usize| {
-        let others = some(COMPARED).filter(|&other| other != item);
+        let others = spread(n, COMPARED).filter(|&other| other != item);
         let squares = Vec::from_iter(others.map(|other| distance(item, other).powi(2)));
         let mean = squares.iter().sum::<f64>() / squares.len() as f64;
         let variance =

@@ -80,10 +80,8 @@ impl Terrain<'_> {
                 if wanted.leaves {
                     let whole: Vec<u32> = (0..n_basins as u32).map(|basin| merging.find(basin)).collect();
                     let within = |pair: &Pair| whole[pair.ids[0] as usize] == whole[pair.ids[1] as usize];
-                    merging = Merging::new(&basins, &[], 0.0).run(
-                        |pair| within(pair) && may_merge(pair, crate::knob("LC", LEAF_CLARITY)),
-                        monitor,
-                    )?;
+                    merging = Merging::new(&basins, &[], 0.0)
+                        .run(|pair| within(pair) && may_merge(pair, LEAF_CLARITY), monitor)?;
                 }
                 merging.crumb = wanted.least_mass;
                 merging

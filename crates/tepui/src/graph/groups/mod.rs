@@ -15,7 +15,7 @@ mod terrain;
 
 use std::sync::Arc;
 
-pub(crate) use communities::has_communities;
+use communities::has_communities;
 use dither::Spots;
 pub(crate) use find::{Groups, Wanted};
 pub(crate) use terrain::{GROUP_NEIGHBOURS, typical};
@@ -115,19 +115,7 @@ impl DensityGraph {
                 })
             }))
         };
-        let groups = terrain.groups(bridges, wanted, monitor)?;
-        // Communities show that there are groups, and so weaker evidence for each is enough.
-        let is_open = wanted.count.is_none()
-            && !wanted.leaves
-            && min_samples.is_some()
-            && crate::knob("FALL", 1.0) > 0.0;
-        if is_open
-            && (!groups.are_several() || crate::knob("FALL", 1.0) > 1.0)
-            && self.has_communities(monitor)?
-        {
-            return terrain.groups(bridges, Wanted { leaves: true, ..wanted }, monitor).map(Some);
-        }
-        Ok(Some(groups))
+        terrain.groups(bridges, wanted, monitor).map(Some)
     }
 }
 

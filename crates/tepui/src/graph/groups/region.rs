@@ -158,12 +158,17 @@ impl Pair<'_> {
         // the border is long enough to measure it.
         let depth = -log(a.contrast(self.border).max(b.contrast(self.border))) * dimension / 3.0;
         let measured = f64::from(self.border.arcs / (self.border.arcs + ARCS_AT_ONE_SPOT));
-        let evidence = self.drop() + 0.75 * measured * depth.max(0.0);
+        let k = crate::knob;
+        let high = ((dimension - k("D0", 2.5)) / k("D1", 1.5)).clamp(0.0, 1.0);
+        let trusted = f64::from(self.border.arcs) / (f64::from(self.border.arcs) + k("A", 60.0));
+        let evidence = self.drop() * (1.0 - k("W", 0.0) * high * trusted)
+            + (0.75 + k("V", 0.0) * high) * measured * depth.max(0.0)
+            + k("U", 0.0) * high * trusted * (depth - k("U0", 0.5)).min(0.0);
         // Chance gives more where there are more places to cut, on a short border, on a small side, and in few
         // dimensions. The formula bounds what it gave on structureless rows, and is scaled to 1,000 in the plane.
         let places =
             (0.75 * log(size) + 0.25 * log(self.total_size)).max(log(crate::knob("K3", 256.0))) / log(1000.0);
         let chance = places * (0.6 - 0.35 * measured + crate::knob("K2", 10.0) * places / smaller.sqrt());
-        evidence / (chance * (crate::knob("K4", 0.4) + crate::knob("K5", 1.2) / dimension))
+        evidence / (chance * (crate::knob("K4", 0.4) + crate::knob("K5", 1.2) / dimension).max(k("FL", 0.0)))
     }
 }
