@@ -65,7 +65,6 @@ struct Scales<'a> {
 
 impl Scales<'_> {
     fn weigh<T: Send>(&mut self, job: &str, work: impl FnOnce(&Monitor) -> Result<T> + Send) -> T {
-        let t = std::time::Instant::now();
         let before = IN_USE.load(Relaxed);
         [(&PEAK, before), (&MARK, before), (&EXCESS, 0)]
             .iter()
@@ -76,7 +75,7 @@ impl Scales<'_> {
         let [per_row, estimate, beyond] = [peak, mark, excess].map(|bytes| bytes / self.n_rows);
         let line =
             format!("{}, {job}: {per_row} bytes a row, {estimate} estimated, {beyond} beyond", self.name);
-        println!("{line} {:?}", t.elapsed());
+        println!("{line}");
         let fixed = if self.name == "narrow" { FIXED } else { FIXED_FOR_TILES };
         if excess > fixed || mark as f64 > CAUTION * (peak + fixed) as f64 {
             self.faults.push(line);

@@ -114,10 +114,16 @@ impl Splitter {
             return (line.len(), Quotes::Closed);
         }
         let may_stray = self.dialect.quotes.is_none() && self.dialect.separator.is_blank();
+        let quote = self.dialect.quote;
         let mut numbers = |line| Vec::from_iter(self.split(line).iter().map(looks_numeric));
-        let next = text[line.len()..].split(['\r', '\n']).find(|line| !line.trim().is_empty());
-        let (own, next) = (numbers(line), numbers(next.unwrap_or_default()));
-        let are_rows = own.len() == next.len() && own.iter().zip(next).any(|(&own, next)| own && next);
+        let next_line = text[line.len()..].split(['\r', '\n']).find(|line| !line.trim().is_empty());
+        let (own, next) = (numbers(line), numbers(next_line.unwrap_or_default()));
+        // A cell of two lines is the last of the first line, and the first of the next.
+        let opens_last = self.split(line).iter().last().is_some_and(|cell| cell.starts_with(quote));
+        let is_one_cell =
+            opens_last && next_line.is_some_and(|next| self.split(next).get(0).ends_with(quote));
+        let are_rows =
+            !is_one_cell && own.len() == next.len() && own.iter().zip(next).any(|(&own, next)| own && next);
         let quotes = match if may_stray && are_rows { (0, Quotes::Stray) } else { self.cut_quoted(text) } {
             closed @ (_, Quotes::Closed) => return closed,
             (_, Quotes::Broken) if may_stray => Quotes::Stray,

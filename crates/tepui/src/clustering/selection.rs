@@ -6,6 +6,7 @@ use super::partition::Partition;
 use super::result::Clustering;
 use crate::data::Guidance;
 use crate::error::require;
+use crate::graph::footprint::SPREADING_BYTES;
 use crate::graph::spread_along;
 use crate::hierarchy::Hierarchy;
 use crate::parallel::{indices_where, lock, tabulate};
@@ -46,6 +47,7 @@ impl Hierarchy {
         if known.is_empty() {
             self.unguided(selection, monitor)
         } else if selection.guides_afterwards() {
+            self.graph.reserve_per_row(SPREADING_BYTES)?;
             self.unguided(selection, monitor)?.follow(known, selection, monitor)
         } else {
             self.selected(selection, known, monitor)

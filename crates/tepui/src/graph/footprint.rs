@@ -20,7 +20,7 @@ pub(crate) const ASSIGNING_BYTES: f64 = 400.0;
 /// For each row: the weights of its arcs, and the basins with their borders.
 pub(crate) const GROUPS_BYTES: f64 = 280.0;
 /// For each row: the weighted neighbour graph, and the positions of a layout or the beliefs of a classifier.
-pub(crate) const SPREADING_BYTES: f64 = 800.0;
+pub(crate) const SPREADING_BYTES: f64 = 760.0;
 /// For each row: its density and its nearest denser row, with a search for each.
 pub(crate) const PEAKS_BYTES: f64 = 400.0;
 
@@ -32,7 +32,7 @@ pub(crate) fn reserve_fit(data: &Data, metric: Metric, width: usize) -> Result<(
 
 /// For each row. A kd-tree writes the lists directly, while tiles keep candidates for them.
 fn list_bytes(width: usize, by_kd_tree: bool) -> f64 {
-    width.max(12) as f64 * if by_kd_tree { 4.0 } else { 48.0 }
+    width.max(12) as f64 * if by_kd_tree { 4.0 } else { 112.0 }
 }
 
 impl DensityGraph {

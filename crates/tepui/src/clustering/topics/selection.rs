@@ -69,7 +69,11 @@ impl Hierarchy {
     ) -> Result<Clustering> {
         let (layout, lists) = (smoothed.hierarchy(self)?, self.graph.lists(TOPIC_NEIGHBOURS, monitor)?);
         let (groups, score) = if known.is_empty() {
-            let layout = self.fine_enough(layout, selection.n_clusters)?;
+            let Some(layout) = self.fine_enough(layout, selection.n_clusters)? else {
+                // The neighbour graph gives any count.
+                let partition = self.build(monitor)?.partition(selection, known, monitor)?.0;
+                return Clustering::new(self, partition, selection.assign_noise, &known.counts, monitor);
+            };
             let leaves = Groups::leaves(&layout, selection.epsilon, &lists, monitor)?;
             (self.merged(leaves, selection, &lists, monitor)?, None)
         } else {
@@ -100,14 +104,15 @@ impl Hierarchy {
         })
     }
 
-    /// Lowers an automatic `min_cluster_size` until the layout has a leaf for each topic that is wanted.
-    fn fine_enough(&self, mut layout: Hierarchy, wanted: Option<usize>) -> Result<Hierarchy> {
+    /// Lowers an automatic `min_cluster_size` until the layout has a leaf for each topic that is wanted. `None` if it
+    /// never has.
+    fn fine_enough(&self, mut layout: Hierarchy, wanted: Option<usize>) -> Result<Option<Hierarchy>> {
         let n_leaves =
             |layout: &Hierarchy| layout.condensed().nodes().iter().filter(|node| node.is_leaf).count();
         while self.automatic == Some(0) && layout.min_cluster_size >= 4 && Some(n_leaves(&layout)) < wanted {
             layout = layout.with_min_cluster_size(layout.min_cluster_size / 2)?;
         }
-        Ok(layout)
+        Ok((Some(n_leaves(&layout)) >= wanted).then_some(layout))
     }
 
     fn merged(

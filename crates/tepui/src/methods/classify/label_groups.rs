@@ -8,6 +8,7 @@ use super::weighting::check_weighting;
 use crate::clustering::{Cluster, Clustering, Partition, assigning};
 use crate::data::{Data, Labels, Metric};
 use crate::error::require;
+use crate::graph::footprint::SPREADING_BYTES;
 use crate::graph::{DensityGraph, GraphParams};
 use crate::params::parameters;
 use crate::{Monitor, Result};
@@ -126,6 +127,7 @@ impl Hissclu {
         let counts = graph.known_classes(labels)?;
         let classifier =
             Classifier { min_samples, weighting: Weighting::Pairwise, rho, xi, ..Classifier::default() };
+        graph.reserve_per_row(SPREADING_BYTES)?;
         let (table, hierarchy) = graph.expand(&classifier, &counts, monitor)?;
         let widest = hierarchy.tree().heaviest();
         let partition =

@@ -16,7 +16,7 @@ pub(crate) struct ClassTable {
 
 impl ClassTable {
     pub fn zeros(n_items: usize, width: usize) -> Result<Self> {
-        memory::reserve(4.0 * n_items as f64 * (width + 80) as f64, "use fewer classes, or fewer rows")?;
+        memory::reserve(4.0 * n_items as f64 * (width + 100) as f64, "use fewer classes, or fewer rows")?;
         Ok(Self { width, values: vec![0.0; n_items * width] })
     }
 
