@@ -46,11 +46,7 @@ impl DensityGraph {
     /// Whether the neighbour graph has more structure than one smooth density gives, even if it has no valley.
     pub(crate) fn has_communities(&self, monitor: &Monitor) -> Result<bool> {
         let (Ok(space), None) = (self.space(), self.source().resolution()) else { return Ok(false) };
-        Ok(has_communities(
-            space,
-            &*self.lists(GROUP_NEIGHBOURS, monitor)?,
-            &Vec::from_iter(0..space.len() as u32),
-        ))
+        Ok(has_communities(space, &*self.lists(GROUP_NEIGHBOURS, monitor)?))
     }
 
     /// The tree of `min_samples` joins what the neighbour lists leave apart. Without one, such pieces stay apart.
