@@ -32,10 +32,12 @@ def test_the_default_follows_the_shape_of_the_data():
     assert_array_equal(DensityClassifier().fit_predict(X, few(400, {0: 0, 200: 1})), truth)
 
 
-def test_a_far_new_row_has_a_confidence_near_chance(two_blobs):
-    new = DensityClassifier().fit(two_blobs, few(60, {0: 0, 30: 1})).place([[0, 0], [-1e4, 0]])
+def test_a_far_new_row_is_unknown_or_has_a_confidence_near_chance(two_blobs):
+    model, rows = DensityClassifier().fit(two_blobs, few(60, {0: 0, 30: 1})), [[0, 0], [-1e4, 0]]
+    new = model.place(rows)
     assert new.confidences[0] > 0.8
-    assert new.confidences[1] == pytest.approx(0.5, abs=0.01)
+    assert (new.labels[1], new.confidences[1]) == (-1, 0)
+    assert model.place(rows, max_novelty=1).confidences[1] == pytest.approx(0.5, abs=0.01)
 
 
 @pytest.mark.parametrize("kind", [SSDBSCAN, HISSCLU])

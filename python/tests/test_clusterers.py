@@ -32,7 +32,7 @@ def test_assigned_noise_joins_a_cluster_with_no_strength(noisy, kind):
 
 
 def test_new_rows_weaken_with_distance(two_blobs):
-    new = HDBSCAN().fit(two_blobs).place([[0, 0], [0, 2], [0, 4], [0, 50]])
+    new = HDBSCAN().fit(two_blobs).place([[0, 0], [0, 2], [0, 4], [0, 50]], max_novelty=1)
     assert np.all(np.diff(new.probabilities) < 0)
     assert np.all(np.diff(new.outlier_scores) > 0)
 

@@ -31,13 +31,19 @@ def planted(kind):
         "lone": (normal((2000, 2)), 7 * circle[:5]),
         "inside a ring": (circle + 0.03 * normal((2000, 2)), 0.3 * circle[:5]),
         "local": (np.vstack([0.05 * normal((1000, 2)), 2 * normal((1000, 2)) + [12, 0]]), 0.8 * circle[:5]),
+        "in line with clusters": (
+            normal((2000, 2)) + np.arange(2000)[:, None] % 4 * [20, 0],
+            [[-9, 0], [30, 0]],
+        ),
         "group": (normal((2000, 6)), 0.2 * normal((150, 6)) + 5),
         "one column": (normal((2000, 30)), normal((5, 30)) + 9 * np.eye(30)[:5]),
         "combination": (related, related[:5] + rng.choice([-1, 1], (5, 8))),
     }[kind]
 
 
-@pytest.mark.parametrize("kind", ["lone", "inside a ring", "local", "group", "one column", "combination"])
+@pytest.mark.parametrize(
+    "kind", ["lone", "inside a ring", "local", "in line with clusters", "group", "one column", "combination"]
+)
 def test_each_kind_of_outlier_is_flagged_in_the_fit_and_among_new_rows(kind):
     usual, odd = planted(kind)
     for fitted in (np.vstack([usual, odd]), usual):
@@ -73,6 +79,8 @@ def test_scores_match_a_naive_version(tmp_path):
     scales = deviations.sum(axis=0) / np.sqrt(240 * (deviations > 0).sum(axis=0))
     standard = (X - lower(X[:240], 0.5)) / scales
     rows = standard / (1 + standard**2) ** 0.25
+    steps = np.diff(np.sort(rows[:240], axis=0)[np.arange(2, 39) * 239 // 40], axis=0)
+    rows *= steps.sum(axis=0) / np.minimum(steps, 3 * lower(steps, 0.5)).sum(axis=0)
     references = cdist(saved["references.values"].reshape(-1, 4), X).argmin(axis=1)
     distances = cdist(rows, rows[references], "cityblock")
     distances[references, np.arange(240)] = np.inf

@@ -29,6 +29,9 @@ const NEAREST_TIMES: f64 = 3.0;
 /// The most items that the thresholds are taken from, and the pairs that the size of the data is taken from.
 const SAMPLED_ITEMS: usize = 8192;
 const SAMPLED_PAIRS: u64 = 1024;
+/// With this, normal and exponential samples of 20 to 2,000 rows in 1 to 30 columns took at most 0.6% of further rows
+/// for foreign.
+const MARGIN: f64 = 8.0;
 /// A foreign row is from this to that many times as remote as an unusual one. Without the upper bound, a few wild rows
 /// in the fit would make nothing foreign.
 const FOREIGN_TIMES: (f64, f64) = (1.05, 5.0);
@@ -93,13 +96,15 @@ impl Spacing {
         let sample = spread(space.len(), SAMPLED_ITEMS);
         let mut positive: Vec<f64> =
             sample.clone().map(|item| of_item[item]).filter(|&own| own > 0.0).collect();
-        let usual = if positive.is_empty() { 0.0 } else { quantile(&mut positive, SHARES.0) };
+        let [median, usual] = [0.5, SHARES.0]
+            .map(|share| if positive.is_empty() { 0.0 } else { quantile(&mut positive, share) });
         let mut spacing = Self { scale, of_item, usual, steepness: 1.0 };
 
         let own_excess = |item: usize| spacing.of_item[item] / spacing.around(&Vec::from_iter(nearest(item)));
         let mut excesses: Vec<f64> = sample.map(own_excess).collect();
-        // The top of a small sample is well below the top of its distribution.
-        let margin = 1.0 + 3.0 / n_rows.min(SAMPLED_ITEMS as f64).sqrt();
+        // The top of a small sample is below the top of its distribution, and the more so the longer its tail is.
+        let tail = if median > 0.0 { usual / median } else { 1.0 };
+        let margin = libm::pow(tail, MARGIN / n_rows.min(SAMPLED_ITEMS as f64).sqrt());
         let beyond_items = quantile(&mut excesses, SHARES.1) * margin;
         // Many rows in few columns are so close that a hair's breadth outside them is beyond all of them. So a foreign
         // row must also be a quarter of the way, in logarithms, to the distance between unrelated rows.

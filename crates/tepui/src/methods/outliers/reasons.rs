@@ -128,7 +128,13 @@ impl References {
     fn read_values(&self, points: &Points, row: usize, target: &mut [f64]) {
         match points {
             Points::Vectors(vectors) if self.kind() == Kind::Other => vectors.read_row(row, target),
-            Points::Vectors(vectors) => self.scales.standardise(vectors, row, target),
+            Points::Vectors(vectors) => {
+                self.scales.standardise(vectors, row, target);
+                target
+                    .iter_mut()
+                    .zip(&self.scales.weights)
+                    .for_each(|(value, &weight)| *value *= f64::from(weight));
+            }
             Points::Bits(bits) => {
                 let bit = |column: usize| (bits.row(row)[column / 64] >> (column % 64) & 1) as f64;
                 target.iter_mut().enumerate().for_each(|(column, value)| *value = bit(column));

@@ -75,7 +75,7 @@ pub(super) struct References {
 /// Up to sixteen rows, and what is known of them.
 pub(super) struct Block<'a> {
     pub rows: &'a [u32],
-    /// For each column. They are the standard values, with their tails drawn in if they are measurements.
+    /// For each column. They are the standard values, drawn in and weighted if they are measurements.
     pub coordinates: Vec<Lanes>,
     /// The 4-norm of the standard values, which a single wild one dominates.
     pub extremeness: Lanes,
@@ -221,12 +221,12 @@ impl References {
             return;
         }
         let mut fourth_powers = f32x16::splat(simd, 0.0);
-        for column in &mut block.coordinates {
+        for (column, &weight) in block.coordinates.iter_mut().zip(&self.scales.weights) {
             let value = column.load(simd);
             let square = value * value;
             fourth_powers += square * square;
             // Linear near 0 and a square root beyond, so that one long tail does not make up the whole distance.
-            *column = Lanes::of(value / (square + 1.0).sqrt().sqrt());
+            *column = Lanes::of(value / (square + 1.0).sqrt().sqrt() * weight);
         }
         block.extremeness = Lanes::of(fourth_powers.sqrt().sqrt());
     }

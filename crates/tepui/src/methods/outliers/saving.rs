@@ -19,6 +19,7 @@ impl Outliers {
         save_points(record, "references", &references.points);
         record.put("scales.centres", &references.scales.centres);
         record.put("scales.factors", &references.scales.factors);
+        record.put("scales.weights", &references.scales.weights);
         record.put_all("scales.distance", [references.unit]);
         record.put("neighbourhoods.groups", &neighbourhoods.groups);
         record.put("neighbourhoods.densities", &neighbourhoods.densities);
@@ -85,6 +86,8 @@ fn load_references(record: &mut Record, count: usize) -> Result<References> {
         centres: record.take_each("scales.centres", dim, |centre: &f64| centre.is_finite())?,
         factors: record
             .take_each("scales.factors", dim, |factor: &f64| factor.is_finite() && *factor >= 0.0)?,
+        weights: record
+            .take_each("scales.weights", dim, |weight: &f32| weight.is_finite() && *weight > 0.0)?,
     };
     let unit = record.take_each("scales.distance", 1, is_scale)?[0];
     Ok(References::new(points, metric, n_columns, scales, unit))

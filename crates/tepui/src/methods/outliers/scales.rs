@@ -16,11 +16,21 @@ const ROUNDING: f64 = 1e-9;
 /// Fourth powers of standard values, and sums of them, must fit in f32.
 const FARTHEST: f64 = 1e8;
 
+/// A column's weight comes from so many steps between the quantiles of so many rows, without the outer two on each side.
+const STEPS: usize = 40;
+const WEIGHED_ROWS: usize = 1024;
+/// A step of more than this many times the median one crosses a gap. The steps of a normal distribution are within it.
+const GAP: f64 = 3.0;
+/// Heavier columns would leave f32 too few digits for the others.
+const HEAVIEST: f64 = 100.0;
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct ColumnScales {
     pub centres: Vec<f64>,
     /// One over each scale, and 0 for a constant column.
     pub factors: Vec<f64>,
+    /// What each column counts for in a distance, once its tails are drawn in. See [`weight`].
+    pub weights: Vec<f32>,
 }
 
 impl ColumnScales {
@@ -34,21 +44,24 @@ impl ColumnScales {
             values.iter_mut().for_each(|value| *value = (*value - centre).abs());
             values.retain(|&deviation| deviation > 0.0);
             if values.is_empty() {
-                return (centre, 0.0);
+                return (centre, 0.0, 1.0);
             }
             let cap = WILDEST * quantile(&mut values.clone(), 0.9);
             let total: f64 = values.iter().map(|deviation| deviation.min(cap)).sum();
-            (centre, ((rows.len() as f64 * values.len() as f64).sqrt() / total).min(f64::MAX))
+            let factor = ((rows.len() as f64 * values.len() as f64).sqrt() / total).min(f64::MAX);
+            let standard = |row: &u32| ((value(row) - centre) * factor).clamp(-FARTHEST, FARTHEST);
+            (centre, factor, weight(rows.iter().take(WEIGHED_ROWS).map(standard).collect()))
         };
-        let (centres, factors) = (0..vectors.dim).into_par_iter().with_min_len(8).map(of_column).unzip();
-        Self { centres, factors }
+        let columns: Vec<_> = (0..vectors.dim).into_par_iter().with_min_len(8).map(of_column).collect();
+        let (centres, factors, weights) = columns.into_iter().collect();
+        Self { centres, factors, weights }
     }
 
     /// Unit vectors keep their shape. They are only moved to one of them, so that f32 tells close ones apart.
     pub fn of_directions(vectors: &Vectors, row: u32) -> Self {
         let mut centres = vec![0.0; vectors.dim];
         vectors.read_row(row as usize, &mut centres);
-        Self { centres, factors: vec![1.0; vectors.dim] }
+        Self { centres, factors: vec![1.0; vectors.dim], weights: vec![1.0; vectors.dim] }
     }
 
     /// Writes a row's standard values: its deviations from the centres, in scales.
@@ -62,4 +75,23 @@ impl ColumnScales {
             *value = if factor > 0.0 { (deviation * factor).clamp(-FARTHEST, FARTHEST) } else { unseen };
         }
     }
+}
+
+/// The span of a column's standard values, over that span without its gaps. A column that sets clusters far apart gets
+/// a large scale, which would flatten each cluster and hide the rows beside it. This gives the clusters back their width.
+fn weight(mut values: Vec<f64>) -> f32 {
+    values.sort_unstable_by(f64::total_cmp);
+    let drawn_in = |step: usize| {
+        let value = values[step * (values.len() - 1) / STEPS];
+        value / (value * value + 1.0).sqrt().sqrt()
+    };
+    let mut steps: Vec<f64> = (2..STEPS - 2).map(|step| drawn_in(step + 1) - drawn_in(step)).collect();
+    // Within a pile, a step is 0 or a rounding error.
+    steps.retain(|&step| step > 1e-6);
+    if steps.is_empty() {
+        return 1.0;
+    }
+    let longest = GAP * quantile(&mut steps.clone(), 0.5);
+    let without_gaps: f64 = steps.iter().map(|step| step.min(longest)).sum();
+    (steps.iter().sum::<f64>() / without_gaps).min(HEAVIEST) as f32
 }
