@@ -74,6 +74,8 @@ pub(crate) struct Spacing {
     usual: f64,
     /// The odds of novelty grow with this power of remoteness.
     steepness: f64,
+    /// For each summary whose rows are known, the reduced distance to the farthest. No row within it is foreign.
+    farthest: Vec<f64>,
 }
 
 impl Spacing {
@@ -98,7 +100,7 @@ impl Spacing {
             sample.clone().map(|item| of_item[item]).filter(|&own| own > 0.0).collect();
         let [median, usual] = [0.5, SHARES.0]
             .map(|share| if positive.is_empty() { 0.0 } else { quantile(&mut positive, share) });
-        let mut spacing = Self { scale, of_item, usual, steepness: 1.0 };
+        let mut spacing = Self { scale, of_item, usual, steepness: 1.0, farthest: Vec::new() };
 
         let own_excess = |item: usize| spacing.of_item[item] / spacing.around(&Vec::from_iter(nearest(item)));
         let mut excesses: Vec<f64> = sample.map(own_excess).collect();
@@ -119,7 +121,10 @@ impl Spacing {
         let nearest = &nearest[..nearest.len().min(NOVELTY_NEIGHBOURS)];
         let Some(remoteness) = mean(nearest.iter().map(|near| self.scale.length(near.0))) else { return 1.0 };
         let remoteness = remoteness.min(NEAREST_TIMES * self.scale.length(nearest[0].0));
-        1.0 / (1.0 + libm::pow(remoteness / self.around(nearest), -self.steepness))
+        let novelty = 1.0 / (1.0 + libm::pow(remoteness / self.around(nearest), -self.steepness));
+        let is_among_rows =
+            self.farthest.get(nearest[0].1 as usize).is_some_and(|&farthest| nearest[0].0 <= farthest);
+        if is_among_rows { novelty.min(FOREIGN) } else { novelty }
     }
 
     /// The remoteness that is unusual among these items. A sparse cluster has a larger one than the rest of the data.
@@ -179,7 +184,16 @@ impl DensityGraph {
             Some(lists) => lists,
             None => Arc::new(self.source().lists(self, width, &monitor.quiet())?),
         };
-        let spacing = Arc::new(Spacing::new(self.space()?, &lists, self.source().radii()));
+        let offsets = self.source().offsets();
+        let mut farthest = vec![0.0; if offsets.is_empty() { 0 } else { self.n_items() }];
+        for (&item, &offset) in self.item_of_row().iter().zip(offsets) {
+            farthest
+                .get_mut(item as usize)
+                .into_iter()
+                .for_each(|farthest: &mut f64| *farthest = farthest.max(offset));
+        }
+        let spacing =
+            Arc::new(Spacing { farthest, ..Spacing::new(self.space()?, &lists, self.source().radii()) });
         lock(&self.0.cache).spacing = Some(spacing.clone());
         Ok(spacing)
     }

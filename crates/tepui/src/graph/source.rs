@@ -90,6 +90,11 @@ pub(crate) trait Source: Any + Debug + Send + Sync {
         None
     }
 
+    /// The reduced distance from each fitted row to its item, if the items are not the rows and those are known.
+    fn offsets(&self) -> &[f64] {
+        &[]
+    }
+
     /// Adds what the source holds beside the graph's space, rows, lists and tree.
     fn save<'a>(&'a self, _record: &mut Record<'a>) {}
 }

@@ -175,10 +175,11 @@ fn fitted_rows_get_what_prediction_gives_them_and_every_layout_holds_them() {
         let params = estimator(rng.random_range(1..300), 30);
         let fitted = fit(&params, &table);
         let summary = Summary::of(&table.data(), None, params.n_bubbles, Metric::Euclidean, monitor).unwrap();
-        let (new, hierarchy) = (
-            params.cluster(&summary, monitor).unwrap().predict(&table.data(), monitor).unwrap(),
-            fitted.hierarchy(),
-        );
+        assert_eq!(fitted.predict(&table.data(), monitor).unwrap().labels, fitted.labels());
+        // A summary alone cannot tell its farthest rows from foreign ones.
+        let (of_summary, any) =
+            (params.cluster(&summary, monitor).unwrap(), table.data().with_max_novelty(1.0).unwrap());
+        let (new, hierarchy) = (of_summary.predict(&any, monitor).unwrap(), fitted.hierarchy());
         assert_eq!(new.labels, fitted.labels());
         assert_eq!(
             (new.probabilities, new.outlier_scores),

@@ -138,6 +138,10 @@ impl Source for BubbleSource {
         Some(self.bubbles.summary.extents().into_iter().map(|extent| extent / SQRT_2).collect())
     }
 
+    fn offsets(&self) -> &[f64] {
+        &self.offsets
+    }
+
     fn save<'a>(&'a self, record: &mut Record<'a>) {
         self.bubbles.summary.save(record, "bubbles");
         record.put_text("bubbles.distance", self.bubble_distance.name());
