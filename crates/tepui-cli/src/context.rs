@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tepui::data::Unit;
 use tepui_io::Table;
 
-use crate::embedded::Host;
-use crate::options::Given;
+use crate::given::Given;
+use crate::host::Host;
 
 /// The options that are distances.
 const DISTANCES: [&str; 4] = ["eps", "cluster_selection_epsilon", "cutoff", "min_delta"];

@@ -3,16 +3,17 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use clap::{Arg, CommandFactory};
 use serde_json::Value;
 use tepui::data::Transformed;
-use tepui_describe::Subject;
-use tepui_io::{ModelFile, NewColumn, Table};
+use tepui_io::{ModelFile, Table};
 
 use crate::commands::Cli;
 pub use crate::failure::Failure;
+use crate::host::Host;
+pub use crate::host::Outcome;
 use crate::{Result, dispatch};
 
 /// What messages call the things that have no path.
@@ -47,40 +48,6 @@ pub enum Setting {
     Switch(bool),
     /// A value, or the items of a list, which may hold commas.
     Values(Vec<String>),
-}
-
-/// All that a command gives.
-#[derive(Default)]
-pub struct Outcome {
-    /// The table, unless it was read in batches.
-    pub table: Option<Arc<Table>>,
-    /// The columns that the command adds.
-    pub added: Vec<NewColumn>,
-    /// What `--save` would write.
-    pub model: Option<ModelFile>,
-    /// What describes the model's clusters, if it has any.
-    pub subject: Option<Subject>,
-    /// The summary for people, with options named as they were given.
-    pub summary: String,
-    /// The summary as `--json` prints it.
-    pub facts: Value,
-    /// The rows as they reach the model, if only those were asked for.
-    pub(crate) prepared: Option<Transformed>,
-}
-
-/// The caller's side of a running command.
-pub struct Host {
-    pub(crate) is_cancelled: fn() -> bool,
-    pub(crate) model: Option<ModelFile>,
-    /// Whether `predict` stops once the rows are prepared.
-    pub(crate) wants_rows: bool,
-    outcome: Mutex<Outcome>,
-}
-
-impl Host {
-    pub(crate) fn outcome(&self) -> MutexGuard<'_, Outcome> {
-        self.outcome.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Call {
@@ -119,7 +86,7 @@ impl Call {
                 Some(*table)
             }
         };
-        let host = Arc::new(Host { is_cancelled, model, wants_rows, outcome: Mutex::default() });
+        let host = Arc::new(Host::new(is_cancelled, model, wants_rows));
         dispatch(parser, args, table, Some(host.clone()))
             .map_err(|failure| failure.reworded(|text| as_keywords(text, &known)))?;
         let mut outcome = std::mem::take(&mut *host.outcome());

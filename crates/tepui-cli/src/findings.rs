@@ -1,7 +1,9 @@
 //! Outlier scores for batches of rows, as columns and as lines of the summary.
 
 use serde_json::{Value, json};
-use tepui::Outliers;
+use tepui::job::Grouping;
+use tepui::methods::outliers::Blamed;
+use tepui::{Data, Grouped, Monitor, Outliers};
 use tepui_io::results::Added;
 use tepui_io::{NewColumn, Place};
 
@@ -15,7 +17,7 @@ use crate::summary::{Summary, share_of_rows};
 pub struct Findings {
     /// The column that the scores go to.
     column: Added,
-    /// The score above which rows are flagged, if any are.
+    /// The score above which rows are flagged, if one holds for all of them.
     threshold: Option<f64>,
     /// If not, only the summary has reasons.
     writes_reasons: bool,
@@ -50,6 +52,19 @@ pub struct Scored {
 }
 
 impl Scored {
+    fn by(outliers: &Outliers, data: &Data, blamed: &[Blamed], monitor: &Monitor) -> tepui::Result<Self> {
+        let scores = outliers.scores(data, monitor)?;
+        let flagged = Vec::from_iter((0..scores.len()).filter(|&row| outliers.flags(scores[row])));
+        let mut reasons = outliers.has_reasons().then(|| vec![None; scores.len()]);
+        if let (Some(reasons), false) = (&mut reasons, flagged.is_empty()) {
+            let words = outliers.reasons(data, &flagged, monitor)?.in_words(blamed);
+            flagged.iter().zip(words).for_each(|(&row, words)| reasons[row] = Some(words));
+        }
+        let flag = |&score: &f64| (!score.is_nan()).then(|| outliers.flags(score).into());
+        let flags = Some(scores.iter().map(flag).collect());
+        Ok(Self { column: Added::OutlierScore, scores, flags, reasons })
+    }
+
     /// The rows that have a score, highest first. Equal scores keep the order of the rows.
     pub fn ranked(&self) -> Vec<usize> {
         self.ranked_above(f64::NEG_INFINITY, usize::MAX)
@@ -108,22 +123,38 @@ impl Findings {
 
     /// Scores a batch, flags its outliers and finds their reasons.
     pub fn score(&mut self, input: &Input, outliers: &Outliers) -> Result<Scored> {
-        let scores = input.apply(|data, monitor| outliers.scores(data, monitor))?;
-        let flagged = Vec::from_iter((0..scores.len()).filter(|&row| outliers.flags(scores[row])));
-        self.n_flagged += flagged.len();
-        let mut reasons = outliers.has_reasons().then(|| vec![None; scores.len()]);
-        if let (Some(reasons), false) = (&mut reasons, flagged.is_empty()) {
-            let found = input.apply(|data, monitor| outliers.reasons(data, &flagged, monitor))?;
-            let words = found.in_words(&input.recipe.preparation.blamed(&input.recipe.choice.names));
-            flagged.iter().zip(words).for_each(|(&row, words)| reasons[row] = Some(words));
-        }
-        let flag = |&score: &f64| (!score.is_nan()).then(|| outliers.flags(score).into());
-        let flags = Some(scores.iter().map(flag).collect());
-        Ok(self.note(input, Scored { column: self.column, scores, flags, reasons }))
+        let blamed = input.recipe.preparation.blamed(&input.recipe.choice.names);
+        let scored = input.apply(|data, monitor| Scored::by(outliers, data, &blamed, monitor))?;
+        self.missing.add_unscored(input, &scored.scores);
+        Ok(self.note(input, scored))
+    }
+
+    /// The same with a detector for each group of rows.
+    pub fn score_groups(&mut self, input: &Input, grouped: &Grouped, grouping: &Grouping) -> Result<Scored> {
+        let blamed = input.recipe.preparation.blamed(&input.recipe.choice.names);
+        let score = |group: usize, rows: &Data, monitor: &Monitor| {
+            grouped.detector(group).map(|own| Scored::by(own, rows, &blamed, monitor)).transpose()
+        };
+        let parts = input.apply(|data, monitor| grouping.map(data, monitor, score))?;
+        let parts = || parts.iter().map(Option::as_ref);
+        let scores = parts().map(|part| part.into_iter().flat_map(|own| &own.scores).copied());
+        let flags = parts().map(|part| part.into_iter().flat_map(|own| &own.flags).flatten().copied());
+        let reasons = parts().map(|part| part.into_iter().flat_map(|own| &own.reasons).flatten().cloned());
+        let scored = Scored {
+            column: self.column,
+            scores: grouping.scatter(scores, f64::NAN),
+            flags: Some(grouping.scatter(flags, None)),
+            reasons: grouped.detectors().any(Outliers::has_reasons).then(|| grouping.scatter(reasons, None)),
+        };
+        self.threshold.take_if(|&mut one| grouped.detectors().any(|own| own.threshold() != one));
+        let is_usable = input.usable_rows();
+        self.missing.add(input, (0..is_usable.len()).filter(|&row| !is_usable[row]));
+        Ok(self.note(input, scored))
     }
 
     /// Takes in a batch whose scores flag no rows.
     pub fn add(&mut self, input: &Input, scores: Vec<f64>) -> Scored {
+        self.missing.add_unscored(input, &scores);
         self.note(input, Scored { column: self.column, scores, flags: None, reasons: None })
     }
 
@@ -133,7 +164,7 @@ impl Findings {
             self.identifier = input.identifier();
         }
         self.n_rows += scored.scores.len();
-        self.missing.add_unscored(input, &scored.scores);
+        self.n_flagged += scored.flags.iter().flatten().filter(|&&flag| flag == Some(1)).count();
         let lowest = self.top.last().filter(|_| self.top.len() == self.most_listed);
         let best =
             scored.ranked_above(lowest.map_or(f64::NEG_INFINITY, |lowest| lowest.score), self.most_listed);
@@ -158,11 +189,12 @@ impl Findings {
 
     pub fn describe(&self, summary: &mut Summary) {
         self.missing.describe(summary);
-        if let Some(threshold) = self.threshold {
+        if self.column == Added::OutlierScore {
+            let above = self.threshold.map(|threshold| format!(" with a score above {threshold:.3}"));
             let flagged = share_of_rows(self.n_flagged, self.n_rows.max(1));
-            summary.line("Flagged", format!("{flagged} with a score above {threshold:.3}"));
+            summary.line("Flagged", flagged + &above.unwrap_or_default());
             summary.fact("flagged", self.n_flagged);
-            summary.fact("threshold", threshold);
+            summary.fact("threshold", self.threshold);
         }
         for (rank, Listed { score, place, name, reason, .. }) in self.top.iter().enumerate() {
             let row =

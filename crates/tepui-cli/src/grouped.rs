@@ -71,37 +71,39 @@ impl GroupCounts {
         fitted: Option<&Grouping>,
         max_novelty: Option<f64>,
     ) -> Result<Vec<NewColumn>> {
-        let (Model::Grouped(grouped), Some(GroupNames { column, names })) = (&file.model, &file.info.by)
-        else {
-            return Ok(Vec::new());
-        };
-        let read = || input.table.rows_of_groups(column, names).map_err(Failure::of_file(input.path()));
-        let grouping = fitted.map_or_else(|| input.recipe.session.unwatched(read), |own| Ok(own.clone()))?;
+        let (grouped, grouping) = self.split(input, file, fitted)?;
         let classes = Classes(file.info.classes.clone());
         let mut added = input.apply(|data, monitor| {
             let data = max_novelty.into_iter().try_fold(data.clone(), Data::with_max_novelty)?;
             grouped_columns(grouped, (&data, fitted.is_none()), &grouping, &classes, monitor)
         })?;
-        self.count(input, (grouped, &grouping), &added, &classes);
+        self.count(input, &added, &classes);
         input.recipe.showing().convert(&mut added);
         Ok(added)
     }
 
-    fn count(
+    /// The models of a file of groups, and the rows that each is for. It counts the rows that none is for.
+    pub fn split<'f>(
         &mut self,
         input: &Input,
-        (grouped, grouping): (&Grouped, &Grouping),
-        added: &[NewColumn],
-        classes: &Classes,
-    ) {
+        file: &'f ModelFile,
+        fitted: Option<&Grouping>,
+    ) -> Result<(&'f Grouped, Grouping)> {
+        let (Model::Grouped(grouped), Some(GroupNames { column, names })) = (&file.model, &file.info.by)
+        else {
+            return Err(Failure::usage("the model does not name its groups"));
+        };
+        let read = || input.table.rows_of_groups(column, names).map_err(Failure::of_file(input.path()));
+        let grouping = fitted.map_or_else(|| input.recipe.session.unwatched(read), |own| Ok(own.clone()))?;
         let has_model =
             grouping.scatter(grouped.0.iter().map(|model| std::iter::repeat(model.is_some())), false);
+        let rows = has_model.into_iter().zip(input.usable_rows());
+        self.unfitted += rows.filter(|&(has_model, is_usable)| !has_model && is_usable).count();
+        Ok((grouped, grouping))
+    }
+
+    fn count(&mut self, input: &Input, added: &[NewColumn], classes: &Classes) {
         let is_usable = input.usable_rows();
-        self.unfitted += has_model
-            .iter()
-            .zip(&is_usable)
-            .filter(|(has_model, is_usable)| !**has_model && **is_usable)
-            .count();
         self.missing.add(input, (0..is_usable.len()).filter(|&row| !is_usable[row]));
         let column = |wanted: Added| added.iter().find(|column| column.name() == wanted.name());
         if let Some(tepui_io::ColumnValues::Integers(labels)) = column(Added::Cluster).map(NewColumn::values)
@@ -114,9 +116,8 @@ impl GroupCounts {
         }
     }
 
-    pub fn describe(&self, file: &ModelFile, summary: &mut Summary) {
-        let (Model::Grouped(grouped), Some(by)) = (&file.model, &file.info.by) else { return };
-        self.missing.describe(summary);
+    pub fn describe_groups(&self, file: &ModelFile, summary: &mut Summary) {
+        let Some(by) = &file.info.by else { return };
         summary.line(
             "Groups",
             format!("{} of {}, each fitted apart", counted(by.names.len(), "value"), by.column),
@@ -128,6 +129,12 @@ impl GroupCounts {
             summary
                 .warn(format!("no result for {rows}, whose group is new, or had no rows or labels to fit"));
         }
+    }
+
+    pub fn describe(&self, file: &ModelFile, summary: &mut Summary) {
+        let Model::Grouped(grouped) = &file.model else { return };
+        self.missing.describe(summary);
+        self.describe_groups(file, summary);
         let classes = Classes(file.info.classes.clone());
         if self.clusters.rows() > 0 {
             let of_model = |model: &Model| match model {

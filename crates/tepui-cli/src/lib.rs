@@ -12,7 +12,9 @@ mod destination;
 pub mod embedded;
 mod failure;
 mod findings;
+mod given;
 mod grouped;
+mod host;
 mod input;
 mod interrupt;
 mod labelling;
@@ -38,9 +40,9 @@ use clap::{CommandFactory, FromArgMatches};
 pub use allocator::Allocator;
 use commands::Cli;
 use context::Context;
-use embedded::Host;
 use failure::{Failure, Result};
-use options::Given;
+use given::Given;
+use host::Host;
 use tepui_io::Table;
 
 /// The status that Rust programs give a panic.

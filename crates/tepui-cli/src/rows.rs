@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use serde_json::{Map, Value};
 use tepui_io::{NewColumn, Output, Table, Writer};
 
-use crate::embedded::Host;
+use crate::host::Host;
 use crate::interrupt::{self, REQUESTED};
 use crate::session::Session;
 use crate::summary::{Summary, counted};

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use tepui::{Monitor, Progress, Run};
 
-use crate::embedded::Host;
+use crate::host::Host;
 use crate::{Failure, Result, interrupt};
 
 /// A quicker job shows no bar, which would only flicker.

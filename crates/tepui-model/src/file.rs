@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tepui::clustering::Numbering;
 use tepui::job::{Columns, Encoding, Job, Kind, Preparation, Transformer};
-use tepui::{Metric, Model, Monitor};
+use tepui::{Metric, Model, Monitor, Outliers};
 
 use crate::{Draft, Error, ModelInfo, Result, chain, container};
 
@@ -77,8 +77,7 @@ impl ModelFile {
     pub fn metric(&self) -> Option<Metric> {
         self.transformers.first().map(Transformer::metric).or(match &self.model {
             Model::Projection(projection) => Some(projection.metric()),
-            Model::Outliers(outliers) => Some(outliers.metric()),
-            _ => self.graph().map(|graph| graph.metric()),
+            _ => self.detector().map(Outliers::metric).or(self.graph().map(|graph| graph.metric())),
         })
     }
 
@@ -87,8 +86,7 @@ impl ModelFile {
         let last = match &self.model {
             Model::Projection(projection) => Some(projection.n_columns()),
             Model::Stream(stream) => stream.n_columns(),
-            Model::Outliers(outliers) => Some(outliers.n_columns()),
-            _ => self.graph().map(|graph| graph.n_columns()),
+            _ => self.detector().map(Outliers::n_columns).or(self.graph().map(|graph| graph.n_columns())),
         };
         self.transformers.iter().map(Transformer::n_columns).chain(last)
     }
@@ -184,6 +182,15 @@ impl ModelFile {
         match &self.model {
             Model::Peaks(peaks) => Some(peaks.centres().len()),
             _ => self.clustering().map(|clustering| clustering.clusters().len()),
+        }
+    }
+
+    /// The outlier detector, or that of the first group, if that is the kind of model.
+    pub fn detector(&self) -> Option<&Outliers> {
+        match &self.model {
+            Model::Outliers(outliers) => Some(outliers),
+            Model::Grouped(grouped) => grouped.detectors().next(),
+            _ => None,
         }
     }
 

@@ -36,7 +36,7 @@ pub struct Options {
     #[arg(long, value_name = "N", conflicts_with = "by")]
     suggest: Option<usize>,
     /// Rank the labels that are most likely wrong, in label_doubt and suggested_label
-    #[arg(long)]
+    #[arg(long, conflicts_with = "by")]
     audit: bool,
     /// Save the model, for `tepui predict` or for Python
     #[arg(long, value_name = "MODEL", help_heading = "Output")]

@@ -12,6 +12,7 @@ use tepui_io::{BatchSize, Classes, NewColumn};
 use crate::bubbles::{Bubbling, Summarised, refuse_whole_table_options};
 use crate::destination::Destination;
 use crate::findings::Findings;
+use crate::grouped::{GroupCounts, Splitting};
 use crate::input::{Input, Passes, Purpose, Source};
 use crate::options::{Common, Geometry, Given};
 use crate::report::Reporting;
@@ -50,6 +51,8 @@ pub struct Options {
     #[command(flatten)]
     geometry: Geometry,
     #[command(flatten)]
+    splitting: Splitting,
+    #[command(flatten)]
     bubbling: Bubbling,
     #[command(flatten)]
     reporting: Reporting,
@@ -64,8 +67,10 @@ enum Method {
 }
 
 /// The options that only one method takes.
-const RULES: &[(&[&str], &[&str])] =
-    &[(&["contamination", "save", "batches"], &["auto"]), (&["min_samples", "bubble_distance"], &["glosh"])];
+const RULES: &[(&[&str], &[&str])] = &[
+    (&["contamination", "save", "batches", "by"], &["auto"]),
+    (&["min_samples", "bubble_distance"], &["glosh"]),
+];
 
 impl Options {
     pub fn run(&self, given: Given) -> Result<()> {
@@ -85,6 +90,7 @@ impl Options {
             self.geometry.job(&self.common, None, Vec::new(), Estimator::OutlierDetector(detector))?;
         // The detector gives each column a scale of its own.
         job.preparing.auto_scale &= given.has("auto_scale");
+        job.columns.by = self.splitting.by.clone();
         if self.batches || self.bubbling.n_bubbles.is_some() {
             refuse_whole_table_options(given, if self.batches { "--batches" } else { "--bubbles" })?;
             return self.run_in_batches(&job, detector);
@@ -93,12 +99,22 @@ impl Options {
         let destination = Destination::new(&self.common, self.save.as_deref(), None)?;
         let (input, mut summary) = Input::to_fit(&self.common, &job, &destination)?;
         self.reporting.check_columns(&input)?;
-        let file = input.fit(&job)?;
-        let Model::Outliers(outliers) = &file.model else { unreachable!("a detector fits outliers") };
+        let (file, grouping) = match job.columns.by {
+            Some(_) => input.fit_groups(&job).map(|(file, (_, grouping))| (file, Some(grouping)))?,
+            None => (input.fit(&job)?, None),
+        };
+        let Some(outliers) = file.detector() else { unreachable!("a detector fits outliers") };
         destination.save(&file, &mut summary)?;
 
         let mut findings = Findings::of_detector(outliers, self.top, &destination);
-        let scored = findings.score(&input, outliers)?;
+        let scored = if grouping.is_some() {
+            let mut groups = GroupCounts::default();
+            let (grouped, grouping) = groups.split(&input, &file, grouping.as_ref())?;
+            groups.describe_groups(&file, &mut summary);
+            findings.score_groups(&input, grouped, &grouping)?
+        } else {
+            findings.score(&input, outliers)?
+        };
         let ranks = results::ranks(Added::OutlierRank, scored.ranked(), input.table.row_count());
         let mut added = scored.columns();
         added.insert(1, ranks);

@@ -9,6 +9,7 @@ use tepui_io::BatchSize;
 use crate::bubbles::describe_approximation;
 use crate::destination::Destination;
 use crate::findings::Findings;
+use crate::grouped::GroupCounts;
 use crate::input::{Passes, Purpose, Source};
 use crate::labelling::Labelling;
 use crate::options::Common;
@@ -41,13 +42,16 @@ impl Options {
         let destination = Destination::new(&self.common, None, [&*self.model])?;
         let file = destination.load(&self.model)?;
         let n_fitted = match (&file.model, file.graph()) {
-            (Model::Outliers(_), _) if self.max_novelty.is_some() => {
+            _ if file.detector().is_some() && self.max_novelty.is_some() => {
                 return Err(Failure::usage(
                     "--max-novelty needs a model of clusters or classes, not of outliers",
                 ));
             }
             (Model::Outliers(outliers), _) => outliers.n_rows(),
-            (Model::Grouped(grouped), _) => grouped.graphs().map(tepui::DensityGraph::n_rows).sum(),
+            (Model::Grouped(grouped), _) => {
+                let scored = grouped.detectors().map(tepui::Outliers::n_rows);
+                grouped.graphs().map(tepui::DensityGraph::n_rows).chain(scored).sum()
+            }
             (
                 Model::Clustering(_) | Model::Classification(_) | Model::Peaks(_) | Model::Stream(_),
                 Some(graph),
@@ -76,10 +80,19 @@ impl Options {
             summary
         };
         let mut summary;
-        if let Model::Outliers(outliers) = &file.model {
+        if let Some(outliers) = file.detector() {
             let mut findings = Findings::of_detector(outliers, Findings::USUAL_TOP, &destination);
-            findings.of_all(&mut source, outliers, &mut rows)?;
+            let mut groups = GroupCounts::default();
+            if let Model::Grouped(_) = file.model {
+                source.pass(rows.stage(), |input| {
+                    let (grouped, grouping) = groups.split(&input, &file, None)?;
+                    rows.write(&input.table, &findings.score_groups(&input, grouped, &grouping)?.columns())
+                })?;
+            } else {
+                findings.of_all(&mut source, outliers, &mut rows)?;
+            }
             summary = begin_summary(&source);
+            groups.describe_groups(&file, &mut summary);
             findings.describe(&mut summary);
         } else {
             let labelling = Labelling::of_new_rows(self.layers, self.max_novelty).of_all(

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Model;
 use crate::graph::DensityGraph;
 use crate::record::{Field, Record, damaged};
-use crate::{Monitor, Result};
+use crate::{Monitor, Outliers, Result};
 
 /// The length of a field in a group that lacks it.
 const ABSENT: u64 = u64::MAX;
@@ -20,9 +20,22 @@ const VALUES: &str = "groups.values.";
 pub struct Grouped(pub Arc<[Option<Model>]>);
 
 impl Grouped {
-    /// The graph of each group that has a model.
+    /// The graph of each group whose model has one.
     pub fn graphs(&self) -> impl Iterator<Item = &DensityGraph> {
         self.0.iter().flatten().filter_map(Model::graph)
+    }
+
+    /// The model of each group, if they are outlier detectors.
+    pub fn detectors(&self) -> impl Iterator<Item = &Outliers> {
+        (0..self.0.len()).filter_map(|group| self.detector(group))
+    }
+
+    /// The model of one group, if it is an outlier detector.
+    pub fn detector(&self, group: usize) -> Option<&Outliers> {
+        match self.0.get(group)? {
+            Some(Model::Outliers(outliers)) => Some(outliers),
+            _ => None,
+        }
     }
 
     /// Each field holds the values of all the groups, one after the other, so the number of fields stays small.
@@ -75,7 +88,10 @@ impl Grouped {
             (!own.0.is_empty()).then(|| Model::from_record(own, &monitor.quiet())).transpose()
         };
         let groups = Self((0..count).into_par_iter().map(load).collect::<Result<Vec<_>>>()?.into());
-        let form = |model: &Model| Some((model.kind(), model.graph()?.n_columns(), model.graph()?.metric()));
+        let form = |model: &Model| match model {
+            Model::Outliers(outliers) => Some((model.kind(), outliers.n_columns(), outliers.metric())),
+            _ => model.graph().map(|graph| (model.kind(), graph.n_columns(), graph.metric())),
+        };
         let mut forms = groups.0.iter().flatten().map(form);
         match forms.next() {
             Some(first @ Some(_)) if forms.all(|other| other == first) => Ok(groups),
