@@ -143,6 +143,16 @@ impl<'a> Vectors<'a> {
         self.raw(row).at(column) * self.factor(row)
     }
 
+    /// Adds `weight` times those coordinates to `sums`.
+    pub fn add_row(&self, row: usize, weight: f64, sums: &mut [f64]) {
+        let factor = weight * self.factor(row);
+        with_values!(self.raw(row), values => {
+            for (sum, value) in sums.iter_mut().zip(values) {
+                *sum += value.wide() * factor;
+            }
+        });
+    }
+
     /// Writes out the coordinates that distances are taken between.
     #[inline(always)]
     pub fn read_row(&self, row: usize, target: &mut [f64]) {

@@ -121,23 +121,42 @@ impl Affinity {
         Self::tapered(space, lists, (PLAIN_NEIGHBOURS, ONE_WAY), 3.0)
     }
 
-    /// The graph of sets of items, given each item's set. None may be empty. Edges within a set are dropped.
-    pub fn contracted(&self, set_of: &[u32]) -> Self {
-        let mut members = Vec::from_iter(0..set_of.len() as u32);
-        members.par_sort_unstable_by_key(|&item| (set_of[item as usize], item));
-        let sets: Vec<&[u32]> = members.chunk_by(|&a, &b| set_of[a as usize] == set_of[b as usize]).collect();
-        let edges_of = |(own, items): (usize, &&[u32])| {
-            let arcs = items.iter().flat_map(|&item| self.of(item as usize));
-            let arcs = arcs.map(|&(other, weight)| (set_of[other as usize], weight));
-            let mut arcs = Vec::from_iter(arcs.filter(|arc| arc.0 as usize != own));
-            arcs.sort_by_key(|arc| arc.0);
-            arcs.dedup_by(|later, first| (later.0 == first.0).then(|| first.1 += later.1).is_some());
-            arcs
+    /// The graph of `count` sets of items, given each item's set. Edges within a set are dropped, and the others add up.
+    pub fn contracted(&self, set_of: &[u32], count: usize) -> Self {
+        // The items of each set, as a chain.
+        let (mut firsts, mut nexts) = (vec![NONE; count], vec![NONE; set_of.len()]);
+        for (item, &set) in set_of.iter().enumerate().rev() {
+            nexts[item] = std::mem::replace(&mut firsts[set as usize], item as u32);
+        }
+        let edges_of = |sets: std::ops::Range<usize>| {
+            // Where each other set is among `arcs`. A place before the present set's first is stale.
+            let (mut places, mut arcs, mut ends) =
+                (vec![usize::MAX; count], Vec::<(u32, f64)>::new(), Vec::new());
+            for set in sets {
+                let (start, mut item) = (arcs.len(), firsts[set]);
+                while item != NONE {
+                    for &(other, weight) in self.of(item as usize) {
+                        let other = set_of[other as usize];
+                        let place = &mut places[other as usize];
+                        if (start..arcs.len()).contains(place) {
+                            arcs[*place].1 += weight;
+                        } else if other as usize != set {
+                            *place = arcs.len();
+                            arcs.push((other, weight));
+                        }
+                    }
+                    item = nexts[item as usize];
+                }
+                ends.push(arcs.len());
+            }
+            (arcs, ends)
         };
-        let rows: Vec<Vec<(u32, f64)>> = sets.par_iter().with_min_len(64).enumerate().map(edges_of).collect();
-        let mut starts = vec![0];
-        rows.iter().for_each(|row| starts.push(starts[starts.len() - 1] + row.len()));
-        Self { starts, arcs: rows.concat() }
+        let mut all = Self { starts: vec![0], arcs: Vec::new() };
+        for (arcs, ends) in runs(count, count.div_ceil(32).max(64)).map(edges_of).collect::<Vec<_>>() {
+            all.starts.extend(ends.iter().map(|end| all.arcs.len() + end));
+            all.arcs.extend(arcs);
+        }
+        all
     }
 
     /// Breadth first from the items that have an owner, gives each that has `NONE` the owner that reaches it first. A step

@@ -11,6 +11,8 @@ use crate::graph::Affinity;
 
 /// About the most cells of one cluster, beside those of its named items. Most clusters of the tuning sets are smaller.
 const MOST_CELLS: u64 = 1000;
+/// Many large clusters share about this many cells, which keeps a selection interactive. Each keeps a quarter of its own.
+const ALL_CELLS: u64 = 25_000;
 
 /// Each cell is a connected part of one cluster, and holds at most one named item.
 pub(super) struct Cells {
@@ -27,7 +29,8 @@ impl Cells {
         let mut sizes =
             vec![0; clusters.iter().map(|cluster| cluster.wrapping_add(1)).max().unwrap_or(0) as usize];
         clusters.iter().filter(|&&cluster| cluster != NONE).for_each(|&cluster| sizes[cluster as usize] += 1);
-        if sizes.iter().all(|&size| size <= MOST_CELLS) {
+        let wanted = |size: u64| (size * ALL_CELLS / clusters.len() as u64).clamp(MOST_CELLS / 4, MOST_CELLS);
+        if sizes.iter().all(|&size| size <= wanted(size)) {
             let of_item = (0..clusters.len() as u32).collect();
             return Self { of_item, clusters: clusters.to_vec(), masses: masses.to_vec(), graph };
         }
@@ -35,7 +38,7 @@ impl Cells {
             groups.of_item[item] != NONE
                 || sizes
                     .get(clusters[item] as usize)
-                    .is_none_or(|size| mix(1, item as u64) % size < MOST_CELLS)
+                    .is_none_or(|&size| mix(1, item as u64) % size < wanted(size))
         };
         let (mut of_item, mut of_cell) = (vec![NONE; clusters.len()], Vec::new());
         for item in (0..clusters.len()).filter(|&item| is_centre(item)) {
@@ -54,7 +57,12 @@ impl Cells {
         }
         let mut sums = vec![0.0; of_cell.len()];
         of_item.iter().zip(masses).for_each(|(&cell, mass)| sums[cell as usize] += mass);
-        Self { graph: graph.contracted(&of_item).into(), of_item, clusters: of_cell, masses: sums }
+        Self {
+            graph: graph.contracted(&of_item, of_cell.len()).into(),
+            of_item,
+            clusters: of_cell,
+            masses: sums,
+        }
     }
 
     pub fn len(&self) -> usize {

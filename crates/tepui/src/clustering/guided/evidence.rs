@@ -18,8 +18,8 @@ const EVEN_CONTACT: f64 = 0.03;
 const SPLIT_SLOPE: f64 = 2.2;
 /// A large piece is cut off cleanly more often by chance, and at more cost. So the odds against a split grow with this power
 /// of the smaller piece's cells, and are even at about twenty.
-const SIZE_SLOPE: f64 = 1.3;
-const EVEN_CELLS: f64 = 21.0;
+const SIZE_SLOPE: f64 = 1.6;
+const EVEN_CELLS: f64 = 20.0;
 /// The log-odds of a must-link, and of a label that agrees or disagrees, between typical items.
 const MUST_LINK: f64 = 1.8;
 const SAME_LABEL: f64 = 1.4;
@@ -34,8 +34,9 @@ const HANDFUL: f64 = 9.0;
 const CARE: f64 = 1.5;
 /// A wrong join of large clusters costs most, so it must overcome this times its share of all the pairs in clusters.
 const RISK: f64 = 7.0;
-/// The share of right cannot-links in a cluster that only name a stray row.
+/// The share of right cannot-links in a cluster that only name a stray row, and how fast that grows with its leak.
 const STRAY: f64 = 0.001;
+const STRAY_BY_LEAK: f64 = 3.0;
 
 /// A piece of a cluster, or several that were merged.
 #[derive(Clone, Default)]
@@ -168,7 +169,8 @@ impl Evidence {
     fn of_guidance(&self, a: &Region, b: &Region, bond: Bond) -> f64 {
         let (pairs, (agreeing, disagreeing)) = (a.mass * b.mass, label_agreement(a, b));
         let across = (self.all_pairs - self.within).max(0.0) + pairs;
-        let misleading = STRAY + WRONG * self.suspicion * across / self.within;
+        let strays = STRAY + STRAY_BY_LEAK * a.leak.max(b.leak);
+        let misleading = strays + WRONG * self.suspicion * across / self.within;
         let cannot =
             bond.cannot_links * libm::log(1.0 + 1.0 / misleading) - self.cannot_links * pairs / across;
         MUST_LINK * bond.must_links - cannot + SAME_LABEL * agreeing - OTHER_LABEL * disagreeing

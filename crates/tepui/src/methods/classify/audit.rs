@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::blend::{Blender, blend};
 use super::columns::{Columns, is_embedding};
 use super::discriminant::{ClassMeans, Covariance};
-use super::folds::Folds;
+use super::folds::{FOLDS, Folds};
 use super::pool::{FOR_EMBEDDINGS, HeldOut, Weights, best_of, choose_weights, log_likelihood};
 use super::table::{ClassTable, sum_to_one};
 use crate::data::{ClassCounts, Labels, NONE};
@@ -85,7 +85,7 @@ impl DensityGraph {
         // Where most neighbours have a label, their votes leave nothing for a diffusion to add.
         let blender =
             (2 * n_labels < space.len()).then(|| Blender::of_graph(self, counts, monitor)).transpose()?;
-        let mut folds = Folds::new(space, counts);
+        let mut folds = Folds::new(space, counts, FOLDS);
         if Columns::count(space) <= FOREST_COLUMNS || votes.agreement() < CLEAR_AGREEMENT {
             folds = folds.with_forest(monitor)?;
         }

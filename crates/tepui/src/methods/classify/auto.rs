@@ -4,12 +4,12 @@
 use super::blend::{BLEND_NEIGHBOURS, Blender, blend};
 use super::columns::is_embedding;
 use super::discriminant::{ClassMeans, Covariance, Discriminant};
-use super::folds::Folds;
+use super::folds::{FOLDS, Folds};
 use super::forest::Forest;
 use super::pool::{
     ENOUGH_TO_CHOOSE, FOR_EMBEDDINGS, HeldOut, Pool, Weights, choose_sharpness, choose_weights,
 };
-use super::table::ClassTable;
+use super::table::{ClassTable, doubt};
 use super::unlabelled::UnlabelledClasses;
 use crate::data::{ClassCounts, NONE, Points};
 use crate::graph::{DensityGraph, Space};
@@ -20,6 +20,8 @@ use crate::{Monitor, Result};
 const GRAPH_ALONE: Weights = [1.0, 0.0, 0.0];
 /// Beyond twice this many items, labels are held out on a graph of a sample, so that its cost does not grow.
 const TRIAL_ITEMS: usize = 12_000;
+/// Up to this many items, a fold takes only milliseconds.
+const CHEAP_ITEMS: usize = 5_000;
 /// The most labels in that sample, beside the first two of each class.
 const TRIAL_LABELS: usize = 4_000;
 
@@ -67,7 +69,13 @@ impl Pooled {
         let forest = trial.forest.filter(|_| weights[2] > 0.0);
         let mut known = trial.unlabelled_classes.known(&blend.cover, &unlabelled(space, counts));
         counts.entries.iter().for_each(|entry| known[entry.0 as usize] = 1.0);
-        Ok(Self { graph_shares: blend.table, known, pool: Pool { weights, sharpness, discriminant, forest } })
+        let mut graph_shares = blend.table;
+        if trial.held_out.is_empty() {
+            // Nothing has tested these chances, so they only make the shares less sure.
+            graph_shares.update(|item, shares| doubt(shares, known[item]));
+            known.fill(1.0);
+        }
+        Ok(Self { graph_shares, known, pool: Pool { weights, sharpness, discriminant, forest } })
     }
 
     /// The items' own distributions.
@@ -92,7 +100,11 @@ impl Trial {
         covariance: Option<&Covariance>,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let folds = Folds::new(&blender.space, counts).with_forest(monitor)?;
+        // Each fold costs as much as the classification itself, so on many items at most three are hidden.
+        let is_costly =
+            blender.space.len() > CHEAP_ITEMS && 2 * 3 * counts.entries.len() < FOLDS * ENOUGH_TO_CHOOSE;
+        let folds =
+            Folds::new(&blender.space, counts, if is_costly { 3 } else { FOLDS }).with_forest(monitor)?;
         let unlabelled = unlabelled(&blender.space, counts);
         let (mut held_out, mut unlabelled_classes) = (Vec::new(), UnlabelledClasses::prior());
         monitor.begin("holding out labels", folds.folds.len())?;

@@ -45,11 +45,7 @@ impl<'a> Columns<'a> {
     /// Adds `weight` times a point to `sums`.
     pub fn add_to(self, sums: &mut [f64], point: usize, weight: f64) {
         match self {
-            Self::Dense(vectors) => {
-                sums.iter_mut()
-                    .zip(dense_row(vectors, point))
-                    .for_each(|(sum, value)| *sum += weight * value);
-            }
+            Self::Dense(vectors) => vectors.add_row(point, weight, sums),
             _ => self.entries(point).into_iter().for_each(|(column, value)| sums[column] += weight * value),
         }
     }

@@ -10,7 +10,7 @@ use crate::data::{ClassCounts, mix};
 use crate::graph::Space;
 use crate::{Monitor, Result};
 
-const FOLDS: usize = 5;
+pub(super) const FOLDS: usize = 5;
 
 /// The labels of a space, dealt into folds, and the models that all folds share.
 pub(super) struct Folds<'a> {
@@ -23,13 +23,13 @@ pub(super) struct Folds<'a> {
 }
 
 impl<'a> Folds<'a> {
-    pub fn new(space: &'a Space, counts: &'a ClassCounts) -> Self {
+    pub fn new(space: &'a Space, counts: &'a ClassCounts, n_folds: usize) -> Self {
         let mut labelled = counts.majorities();
         let bags = Bags::new(&labelled, counts.classes.len());
         labelled.sort_by_key(|&(item, class)| (class, mix(0, item.into())));
-        let mut folds = vec![Vec::new(); FOLDS];
+        let mut folds = vec![Vec::new(); n_folds];
         let spare = labelled.chunk_by(|a, b| a.1 == b.1).filter(|class| class.len() > 1).flatten();
-        spare.enumerate().for_each(|(at, &label)| folds[at % FOLDS].push(label));
+        spare.enumerate().for_each(|(at, &label)| folds[at % n_folds].push(label));
         folds.retain(|fold| !fold.is_empty());
         folds.iter_mut().for_each(|fold| fold.sort_unstable());
         Self { space, counts, folds, bags, forest: None }

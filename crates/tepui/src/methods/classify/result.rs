@@ -175,7 +175,9 @@ impl Classification {
             Belief::Spread(shares) if shares.iter().any(|&share| share > 0.0) => {
                 // The chance of a class with no label shows in the confidence alone.
                 target.copy_from_slice(shares);
-                sum_to_one(target);
+                if shares.iter().sum::<f32>() < 1.0 - 1e-5 {
+                    sum_to_one(target);
+                }
             }
             Belief::Spread(_) => target.fill(1.0 / width as f32),
         });

@@ -73,7 +73,7 @@ impl UnlabelledClasses {
             |item: usize| ((ClassTable::likeliest(blend.table.row(item)) + 1) as usize, ranking.rank(item));
         let sample: Vec<(usize, usize)> = ranking.sample.iter().map(|&item| place(item)).collect();
         let held_out: Vec<(usize, usize)> = held_out.iter().map(|&item| place(item as usize)).collect();
-        // The sample is itself uncertain, and all five folds share it.
+        // The sample is itself uncertain, and up to five folds share it.
         let trust = sample.len() as f64 / (sample.len() + 5 * held_out.len()) as f64;
         for (curve, log_odds) in &mut self.0 {
             let mut classes = vec![(0.0, 0.0); blend.table.width + 1];
