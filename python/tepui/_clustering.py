@@ -187,8 +187,9 @@ class Clustering(Result[_native.Clustering]):
         X : matrix of shape (n_new, n_features)
             The new rows; under the precomputed metric, their distances to the fitted ones.
         max_novelty : float, optional
-            A row of higher novelty is noise. By default it is 0.5 for a smoothed model, and otherwise 0.9.
-            A cut, such as DBSCAN's, goes by its radius alone. With 1, no row is too novel.
+            A row of higher novelty is noise. By default it is 0.5 for a smoothed model, 0.7 for other
+            rows of 32 or more columns, and otherwise 0.9. A cut, such as DBSCAN's, goes by its radius alone.
+            With 1, no row is too novel.
 
         Returns
         -------

@@ -159,7 +159,8 @@ class DensityPeaks(GuidableClusterMixin, Numbered[Peaks]):
     def place(self, X: MatrixLike, *, max_novelty: float | None = None) -> PeakPrediction:
         """Return the ``labels``, ``densities``, ``deltas`` and ``novelty`` of new rows.
 
-        A row is -1 in the halo, or if its novelty is above ``max_novelty``, which is 0.9 by default.
+        A row is -1 in the halo, or if its novelty is above ``max_novelty``: by default 0.9, or 0.7 for
+        32 or more columns.
         """
         peaks, matrix = self._ask(X)
         table = peaks._context.read(matrix, max_novelty=max_novelty)

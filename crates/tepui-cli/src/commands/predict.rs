@@ -27,7 +27,7 @@ pub struct Options {
     #[arg(long)]
     layers: bool,
     /// Give no cluster or class to a row of higher novelty; with 1 every row can get one [default: 0.5 for a
-    /// smoothed model, 0.9 for other clusters, and for classes from 0.5 to 0.9 as confidence rises]
+    /// smoothed model, 0.7 or 0.9 for other clusters, and for classes from 0.5 to 0.9 as confidence rises]
     #[arg(long, value_name = "0..1")]
     max_novelty: Option<f64>,
     #[command(flatten)]

@@ -41,7 +41,7 @@ fn bubbles_find_the_clusters_and_say_that_they_approximate() {
     let mut found = per_disc(&run.column("cluster")[..3000], 3).concat().into_bytes();
     found.sort_unstable();
     assert_eq!(found, b"012");
-    assert_eq!(folder.run("predict model in.csv").says(&["approximate"]).stdout, run.stdout);
+    assert_eq!(folder.run("predict model in.csv").says(&["approximate"]).without_novelty(), run.stdout);
 
     folder.write("more.csv", "x,y\n20,0\n");
     let joined = folder.run("stream more.csv --save model");
@@ -94,7 +94,7 @@ fn sweeps_and_outliers_take_bubbles() {
 #[test]
 fn every_command_heeds_the_bubble_distance() {
     let folder = Folder::with(three_discs());
-    for command in ["cluster", "stream", "outliers", "sweep --min-samples 2..40"] {
+    for command in ["cluster", "stream", "outliers --method glosh", "sweep --min-samples 2..40"] {
         let run = |option| folder.run(&format!("{command} in.csv --bubbles 200 {option}")).stdout;
         assert!(run("--bubble-distance cloud") == run(""), "{command}");
         assert!(run("--bubble-distance paper") != run(""), "{command}");
@@ -117,7 +117,7 @@ fn a_file_of_several_batches_is_one_table() {
         (&run["skipped"][0]["reason"], &run["skipped"][3]["reason"]),
         (&"row number".into(), &"empty".into())
     );
-    let predicted = folder.run("predict model in.csv").stdout;
+    let predicted = folder.run("predict model in.csv").without_novelty();
     assert!(predicted == folder.read("out.csv") && predicted.lines().count() == 3001);
 
     folder.write("in.csv", folder.read("in.csv") + "3000,oops,1,,,\n");
@@ -132,7 +132,7 @@ fn what_needs_all_the_rows_is_refused() {
         ("cluster --bubbles 9 --constraints pairs.csv", "--constraints needs all the rows"),
         ("sweep --bubbles 9 --report page.html", "--report needs all the rows"),
         ("cluster --bubbles 9 --method dbscan", "--bubbles belongs to --method hdbscan"),
-        ("outliers --bubbles 9 --metric jaccard", "--metric"),
+        ("outliers --method glosh --bubbles 9 --metric jaccard", "--metric"),
         ("cluster --bubbles 0", "--bubbles must be"),
         ("stream --half-life 0", "--half-life must be"),
         ("stream --json", "--json needs -o"),

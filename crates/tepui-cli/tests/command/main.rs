@@ -142,6 +142,13 @@ impl Success {
         self.column("cluster").into_iter().map(number).collect()
     }
 
+    /// What `predict` wrote, without the last column, which the fit lacks.
+    #[track_caller]
+    fn without_novelty(&self) -> String {
+        assert!(self.stdout.lines().next().unwrap().ends_with(",novelty"));
+        self.stdout.lines().map(|line| line.rsplit_once(',').unwrap().0.to_owned() + "\n").collect()
+    }
+
     fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap()
     }

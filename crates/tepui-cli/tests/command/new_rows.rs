@@ -40,9 +40,11 @@ fn a_refit_keeps_the_numbers_of_a_saved_model() {
     let folder = Folder::with(blobs(&[(0.0, ""), (10.0, ""), (20.0, "")]));
     folder.write("later.csv", blobs(&[(-10.0, ""), (20.0, ""), (0.0, "")]));
     let sizes = "--min-samples 3 --min-cluster-size 20";
-    for method in
-        [sizes.into(), format!("{sizes} --scale --bubbles 90"), "--method peaks --n-clusters 3".to_owned()]
-    {
+    for method in [
+        format!("{sizes} --scale --assign-noise"),
+        format!("{sizes} --bubbles 90"),
+        "--method peaks --n-clusters 3".to_owned(),
+    ] {
         let first = folder.run(&format!("cluster in.csv {sizes} --save model.tepui")).column("cluster");
         let (first, refit) =
             (per_blob(&first), format!("cluster later.csv {method} --numbers-from model.tepui"));

@@ -41,7 +41,7 @@ fn options_without_an_effect_are_refused() {
 fn new_rows_get_their_place_in_the_decision_graph() {
     let folder = Folder::with(HILLS);
     let fitted = folder.run("cluster in.csv --method peaks --kernel cutoff --cutoff 1.6 --save model");
-    assert_eq!(folder.run("predict model in.csv").stdout, fitted.stdout);
+    assert_eq!(folder.run("predict model in.csv").without_novelty(), fitted.stdout);
     folder.write("new.csv", "x\n14.5\n");
     let new = folder.run("predict model new.csv");
     let number = |name| new.column(name)[0].parse::<f64>().unwrap();

@@ -77,7 +77,7 @@ fn new_settings_apply_to_rows_that_were_learned_before() {
     folder.run(&format!("{STREAM} in.csv --save model")).says(&["Clusters  2"]);
     let again = folder.run("stream in.csv --save model --min-cluster-size 400 --bubbles 50");
     again.says(&["only labelled", "50 bubbles for 600 rows", "Clusters  0"]);
-    assert_eq!(folder.run("predict model in.csv").stdout, again.stdout);
+    assert_eq!(folder.run("predict model in.csv").without_novelty(), again.stdout);
 }
 
 #[test]

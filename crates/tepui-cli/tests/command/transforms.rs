@@ -81,7 +81,7 @@ fn wide_rows_get_topics_in_layers_with_no_options() {
     let run = folder.run("cluster in.csv --layers --save model");
     run.says(&["--metric cosine --smooth", "Clusters  6", "6, 2 clusters, from fine to coarse"]);
     assert_eq!(folder.run("cluster in.csv --layers --metric cosine --smooth").stdout, run.stdout);
-    assert_eq!(folder.run("predict model in.csv --layers").stdout, run.stdout);
+    assert_eq!(folder.run("predict model in.csv --layers").without_novelty(), run.stdout);
     let names = Vec::from_iter(run.stdout.lines().next().unwrap().split(','));
     let coarsest = run.column(names.iter().rfind(|name| name.starts_with("layer_")).unwrap());
     assert!(coarsest[0] != coarsest[1] && (0..360).all(|row| coarsest[row] == coarsest[row % 2]));

@@ -8,7 +8,7 @@ use super::partition::{Cluster, Partition};
 use super::representatives::{centroids, exemplars, medoids};
 use crate::data::{ClassCounts, Constraints, NONE};
 use crate::graph::footprint::ASSIGNING_BYTES;
-use crate::graph::{FOREIGN, PLAIN_NEIGHBOURS, Placement, UNUSUAL};
+use crate::graph::{PLAIN_NEIGHBOURS, Placement, UNUSUAL};
 use crate::hierarchy::{Hierarchy, Icicle, IcicleParams};
 use crate::{Monitor, Result};
 
@@ -137,7 +137,7 @@ impl Clustering {
     pub fn max_novelty(&self) -> f64 {
         match (self.hierarchy.is_smoothed(), self.is_cut() && self.assigned.is_none()) {
             (true, _) => UNUSUAL,
-            (false, false) => FOREIGN,
+            (false, false) => self.hierarchy.graph.max_novelty(),
             (false, true) => 1.0,
         }
     }

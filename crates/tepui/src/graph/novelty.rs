@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::density_graph::DensityGraph;
 use crate::arithmetic::quantile;
-use crate::data::{Data, Scale, mix};
+use crate::data::{Data, Metric, Scale, mix};
 use crate::engine::{NeighbourLists, Space};
 use crate::parallel::{lock, spread, tabulate};
 use crate::{Monitor, Result};
@@ -18,6 +18,9 @@ use crate::{Monitor, Result};
 pub const UNUSUAL: f64 = 0.5;
 /// The novelty of a row more remote than nearly all the fitted rows. No model gives a cluster or a class beyond it.
 pub const FOREIGN: f64 = 0.9;
+/// Among this many columns or more, all distances are much alike, and few rows of any kind are as far out as [`FOREIGN`].
+/// Clusters then end halfway to it, which turns away about one like row in a hundred.
+const MANY_COLUMNS: usize = 32;
 
 /// Placing a new row always finds this many nearest items, so novelty needs no search of its own.
 pub(crate) const NOVELTY_NEIGHBOURS: usize = 4;
@@ -74,8 +77,9 @@ pub(crate) struct Spacing {
     usual: f64,
     /// The odds of novelty grow with this power of remoteness.
     steepness: f64,
-    /// For each summary whose rows are known, the reduced distance to the farthest. No row within it is foreign.
+    /// For each summary whose rows are known, the reduced distance to the farthest. No row within it is turned away.
     farthest: Vec<f64>,
+    max_novelty: f64,
 }
 
 impl Spacing {
@@ -100,7 +104,14 @@ impl Spacing {
             sample.clone().map(|item| of_item[item]).filter(|&own| own > 0.0).collect();
         let [median, usual] = [0.5, SHARES.0]
             .map(|share| if positive.is_empty() { 0.0 } else { quantile(&mut positive, share) });
-        let mut spacing = Self { scale, of_item, usual, steepness: 1.0, farthest: Vec::new() };
+        let mut spacing = Self {
+            scale,
+            of_item,
+            usual,
+            steepness: 1.0,
+            farthest: Vec::new(),
+            max_novelty: max_novelty(space),
+        };
 
         let own_excess = |item: usize| spacing.of_item[item] / spacing.around(&Vec::from_iter(nearest(item)));
         let mut excesses: Vec<f64> = sample.map(own_excess).collect();
@@ -124,7 +135,7 @@ impl Spacing {
         let novelty = 1.0 / (1.0 + libm::pow(remoteness / self.around(nearest), -self.steepness));
         let is_among_rows =
             self.farthest.get(nearest[0].1 as usize).is_some_and(|&farthest| nearest[0].0 <= farthest);
-        if is_among_rows { novelty.min(FOREIGN) } else { novelty }
+        if is_among_rows { novelty.min(self.max_novelty) } else { novelty }
     }
 
     /// The remoteness that is unusual among these items. A sparse cluster has a larger one than the rest of the data.
@@ -136,6 +147,11 @@ impl Spacing {
         let median = spacings[(spacings.len() - 1) / 2].midpoint(spacings[spacings.len() / 2]);
         median.max(self.usual).max(f64::MIN_POSITIVE)
     }
+}
+
+fn max_novelty(space: &Space) -> f64 {
+    let is_wide = space.n_columns >= MANY_COLUMNS && space.metric != Metric::Precomputed;
+    if is_wide { UNUSUAL.midpoint(FOREIGN) } else { FOREIGN }
 }
 
 /// Of the finite values, if there are any.
@@ -153,6 +169,11 @@ fn typical_distance(space: &Space) -> f64 {
 }
 
 impl DensityGraph {
+    /// The novelty beyond which a new row is in none of the clusters of these rows as they are.
+    pub(crate) fn max_novelty(&self) -> f64 {
+        self.space().map_or(FOREIGN, max_novelty)
+    }
+
     /// The novelty of new rows: their own if they bring it from before a transformer, and otherwise measured.
     pub(crate) fn novelty_of<'a>(&self, data: &Data<'a>, monitor: &Monitor) -> Result<Novelty<'a>> {
         match data.novelty {

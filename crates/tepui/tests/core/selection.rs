@@ -103,9 +103,10 @@ fn new_rows_join_at_their_least_mutual_reachability() {
         );
         assert_eq!(again.outlier_scores, hierarchy.outlier_scores(), "seed {seed}");
 
-        let predicted = clustering.predict(&new.data(), monitor).unwrap().labels;
+        let however_novel = new.data().with_max_novelty(1.0).unwrap();
+        let predicted = clustering.predict(&however_novel, monitor).unwrap().labels;
         let (width, shares) =
-            (clustering.clusters().len(), clustering.membership(Some(&new.data()), monitor).unwrap());
+            (clustering.clusters().len(), clustering.membership(Some(&however_novel), monitor).unwrap());
         for (row, &label) in predicted.iter().enumerate() {
             let distances: Vec<f64> =
                 (0..200).map(|other| naive::distance(metric, new.row(row), table.row(other))).collect();

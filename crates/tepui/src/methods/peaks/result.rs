@@ -10,7 +10,7 @@ use super::prominence::{SADDLE_NEIGHBOURS, prominent};
 use super::uphill::{Uphill, nearest_denser};
 use crate::clustering::Partition;
 use crate::data::{Data, NONE, Points};
-use crate::graph::{DensityGraph, FOREIGN, NOVELTY_NEIGHBOURS, Nearest, Novelty, Queries};
+use crate::graph::{DensityGraph, NOVELTY_NEIGHBOURS, Nearest, Novelty, Queries};
 use crate::parallel::indices_where;
 use crate::{Monitor, Result};
 
@@ -104,7 +104,8 @@ impl Peaks {
         };
         let guests = &graph.rows().guest_points;
         let ids = Vec::from_iter(0..guests.len() as u32);
-        peaks.guests = peaks.climb(guests, &ids, &graph.novelty_of_guests(monitor)?, FOREIGN, monitor)?;
+        peaks.guests =
+            peaks.climb(guests, &ids, &graph.novelty_of_guests(monitor)?, graph.max_novelty(), monitor)?;
         Ok(peaks)
     }
 
@@ -146,7 +147,7 @@ impl Peaks {
     }
 
     /// A new row takes the cluster of the nearest fitted row. It does not go on to a denser one, since a row
-    /// that is denser than its own centre would find that only in another cluster. A [foreign](FOREIGN) row is noise.
+    /// that is denser than its own centre would find that only in another cluster. A [foreign](crate::graph::FOREIGN) row is noise.
     pub fn predict(&self, data: &Data, monitor: &Monitor) -> Result<Vec<i32>> {
         Ok(self.place(data, monitor)?.labels)
     }
@@ -155,7 +156,8 @@ impl Peaks {
     pub fn place(&self, data: &Data, monitor: &Monitor) -> Result<PeakPrediction> {
         let (points, usable) = self.graph.space()?.read(data)?;
         let ids = indices_where(usable.len(), |row| usable[row]);
-        let (novelty, limit) = (self.graph.novelty_of(data, monitor)?, data.novelty_limit(FOREIGN));
+        let (novelty, limit) =
+            (self.graph.novelty_of(data, monitor)?, data.novelty_limit(self.graph.max_novelty()));
         let missing = Climb { density: f64::NAN, delta: f64::NAN, host: NONE, novelty: f64::NAN };
         let mut climbs = vec![missing; usable.len()];
         ids.iter()
