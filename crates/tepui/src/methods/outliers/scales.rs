@@ -6,6 +6,8 @@ use super::sample::SAMPLE_SIZE;
 use crate::arithmetic::quantile;
 use crate::data::Vectors;
 
+/// The scales come from the whole sample up to 128 columns, and beyond that from fewer rows.
+const MOST_VALUES: usize = 128 * SAMPLE_SIZE;
 /// A deviation counts as at most this many times the column's 90th percentile, so that a sentinel such as -9999 does
 /// not become the scale.
 const WILDEST: f64 = 20.0;
@@ -37,6 +39,8 @@ impl ColumnScales {
     /// The median, and the mean deviation from it over the root of the share of rows that deviate at all. Without that
     /// root, each 1 in a column of mostly 0 would be extreme.
     pub fn of_measurements(vectors: &Vectors, rows: &[u32]) -> Self {
+        // Among many columns each scale matters little, and taking them would be most of the fit.
+        let rows = &rows[..rows.len().min((MOST_VALUES / vectors.dim).max(WEIGHED_ROWS))];
         let of_column = |column: usize| {
             let value = |&row: &u32| vectors.values().at(row as usize * vectors.dim + column);
             let mut values: Vec<f64> = rows.iter().map(value).collect();
