@@ -119,7 +119,7 @@ def test_with_nothing_known_the_result_is_unguided(four_blobs, y):
 
 
 def test_violated_pairs_are_reported(four_blobs):
-    model = GuidedHDBSCAN(20, 5).fit(
+    model = GuidedHDBSCAN(20, 5, criterion="bcubed").fit(
         four_blobs, must_link={(0, 30), (1, 90)}, cannot_link=np.array([[60, 90]])
     )
     assert_same_partition(model.labels_, groups(60, 30, 30))

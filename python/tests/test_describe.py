@@ -82,7 +82,10 @@ def test_typical_rows_are_central_and_touching_clusters_are_less_distinct(rng):
 def test_every_layer_is_described_with_its_parents_and_classes():
     rows = blobs([(0, 0), (3, 0), (40, 0), (43, 0), (0, 40), (3, 40)], 60, 0.3)
     result = tepui.cluster(
-        rows, layers=True, labels=few(360, {0: "a", 1: "a", 2: "b", 130: "c", 70: "d"}, None)
+        rows,
+        layers=True,
+        criterion="bcubed",
+        labels=few(360, {0: "a", 1: "a", 2: "b", 130: "c", 70: "d"}, None),
     )
     lines = result.describe()
     assert lines["layer"].max() > 1

@@ -24,6 +24,8 @@ const EVEN_CELLS: f64 = 20.0;
 const MUST_LINK: f64 = 1.8;
 const SAME_LABEL: f64 = 1.4;
 const OTHER_LABEL: f64 = 2.0;
+/// What a label that agrees adds to that, between clusters that hardly leak.
+const CLEAN_LABEL: f64 = 0.7;
 /// The odds that a join loses for each must-link that it leads one to expect, in the least and the most lumpy clusters.
 const EXPECTED_LINK: [f64; 2] = [0.35, 1.45];
 /// The share of labels and pairs that may be wrong, once they are many.
@@ -152,18 +154,19 @@ impl Evidence {
 
     /// For two clusters. Only a must-link or a shared label can join them.
     pub fn for_joining(&self, a: &Region, b: &Region, bond: Bond) -> f64 {
-        if bond.must_links == 0.0 && label_agreement(a, b).0 == 0.0 {
+        let agreeing = label_agreement(a, b).0;
+        if bond.must_links == 0.0 && agreeing == 0.0 {
             return f64::NEG_INFINITY;
         }
-        let trust = (1.0 - self.suspicion) / (1.0 + ((a.leak + b.leak) / SMALL_LEAK).powi(2));
-        let pairs = a.mass * b.mass;
+        let cleanness = 1.0 / (1.0 + ((a.leak + b.leak) / SMALL_LEAK).powi(2));
+        let (trust, pairs) = ((1.0 - self.suspicion) * cleanness, a.mass * b.mass);
+        let care = trust * CARE + cleanness * CLEAN_LABEL * agreeing;
         let prior = libm::log((bond.contact(a, b) + NO_LEAK) / EVEN_CONTACT);
         // Where few clusters hold all the rows, many pairs across two of them are of one class by chance.
         let lumpiness = ((self.within + pairs) / self.all_pairs).min(1.0);
         let expected = self.must_links * pairs / (self.within + pairs);
         let absent = expected * (EXPECTED_LINK[0] + lumpiness * (EXPECTED_LINK[1] - EXPECTED_LINK[0]));
-        prior + trust * CARE - (1.0 - trust) * RISK * pairs / self.within - absent
-            + self.of_guidance(a, b, bond)
+        prior + care - (1.0 - trust) * RISK * pairs / self.within - absent + self.of_guidance(a, b, bond)
     }
 
     fn of_guidance(&self, a: &Region, b: &Region, bond: Bond) -> f64 {

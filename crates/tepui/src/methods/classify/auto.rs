@@ -106,7 +106,8 @@ impl Trial {
         let folds =
             Folds::new(&blender.space, counts, if is_costly { 3 } else { FOLDS }).with_forest(monitor)?;
         let unlabelled = unlabelled(&blender.space, counts);
-        let (mut held_out, mut unlabelled_classes) = (Vec::new(), UnlabelledClasses::prior());
+        let (mut held_out, mut unlabelled_classes) =
+            (Vec::new(), UnlabelledClasses::prior(&blender.graph, counts));
         monitor.begin("holding out labels", folds.folds.len())?;
         for fold in &folds.folds {
             if 2 * held_out.len() < ENOUGH_TO_CHOOSE {

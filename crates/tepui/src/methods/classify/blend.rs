@@ -34,7 +34,7 @@ const COVER_STEPS: usize = 2;
 /// What blending some labels needs, and so too any part of them.
 pub(super) struct Blender {
     pub space: Space,
-    graph: Arc<Affinity>,
+    pub graph: Arc<Affinity>,
     tree: Arc<SpanningTree>,
     lists: Arc<NeighbourLists>,
     /// For each item, the nearest of all the labelled ones.
@@ -44,7 +44,7 @@ pub(super) struct Blender {
 pub(super) struct Blend {
     pub table: ClassTable,
     /// For each item, how well the labels reach it: the logarithm of the most that the first diffusion brought of any
-    /// class, smoothed over its neighbours. Only the order counts.
+    /// class, smoothed over its neighbours.
     pub cover: Vec<f32>,
 }
 

@@ -1,5 +1,6 @@
 //! Extremely randomised trees (Geurts et al. 2006), for tables in which a few columns tell the classes apart and the
-//! rest only blur the distances.
+//! rest only blur the distances. Unlike in the paper, a split's threshold is then moved to the best place in its column, since a
+//! random one leaves a sharp border ragged.
 
 use rayon::prelude::*;
 
@@ -140,7 +141,7 @@ impl<'a> Grower<'a> {
         nodes
     }
 
-    /// The best of a few random thresholds in random columns. There is none if no column varies.
+    /// The column of the best of a few random splits, with its best threshold. There is none if no column varies.
     fn best_split(&mut self, labels: &[(u32, u32)]) -> Option<(u32, f64)> {
         let mut candidates = (self.order.len() / 3).clamp(2, MAX_CANDIDATES);
         let (mut best, mut best_purity) = (None, 0.0);
@@ -158,13 +159,41 @@ impl<'a> Grower<'a> {
             let threshold = (low + self.draw() * (high - low)).min(high.next_down());
             let purity = self.purity(labels, threshold);
             if purity > best_purity {
-                (best, best_purity) = (Some((column, threshold)), purity);
+                (best, best_purity) = (Some(column), purity);
             }
             candidates -= 1;
             if candidates == 0 {
                 break;
             }
         }
+        best.map(|column| (column, self.best_threshold(labels, column)))
+    }
+
+    /// The threshold in a column that leaves the least Gini impurity, halfway between two values. The column must vary.
+    fn best_threshold(&mut self, labels: &[(u32, u32)], column: u32) -> f64 {
+        let entry = |&(item, class): &(u32, u32)| {
+            (self.columns.value(item as usize, column as usize), class as usize)
+        };
+        let mut sorted = Vec::from_iter(labels.iter().map(entry));
+        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut squares = [0u64; 2];
+        for &(_, class) in &sorted {
+            squares[1] += u64::from(2 * self.counts[class][1] + 1);
+            self.counts[class][1] += 1;
+        }
+        let (mut best, mut best_purity) = (sorted[0].0, 0.0);
+        for (n_below, pair) in (1..).zip(sorted.windows(2)) {
+            let ((value, class), next) = (pair[0], pair[1].0);
+            let [below, above] = &mut self.counts[class];
+            squares = [squares[0] + u64::from(2 * *below + 1), squares[1] - u64::from(2 * *above - 1)];
+            (*below, *above) = (*below + 1, *above - 1);
+            let purity =
+                squares[0] as f64 / n_below as f64 + squares[1] as f64 / (sorted.len() - n_below) as f64;
+            if value < next && purity > best_purity {
+                (best, best_purity) = (value.midpoint(next).min(next.next_down()), purity);
+            }
+        }
+        sorted.iter().for_each(|&(_, class)| self.counts[class] = [0; 2]);
         best
     }
 

@@ -12,7 +12,7 @@ use crate::parallel::spread;
 
 /// Added to the shares of the graph, the discriminant and the forest, so that none can rule a class out alone.
 const FLOORS: [f32; 3] = [0.01, 0.01, 0.03];
-/// The weights of the two models are multiples of this, and leave at least as much to the graph.
+/// The weights of the two models are multiples of this. The discriminant alone leaves at least as much to the graph.
 const STEP: f32 = 0.2;
 /// The log-likelihood that held-out labels must gain to move a whole weight.
 const INERTIA: f64 = 5.0;
@@ -73,11 +73,11 @@ pub(super) fn best_of<T: Copy + Sync>(candidates: &[T], score: impl Fn(T) -> f64
 /// The most probable weights, given the held-out labels and the `usual` ones.
 pub(super) fn choose_weights(held_out: &[HeldOut], usual: Weights) -> Weights {
     let steps =
-        |model: usize| if held_out.iter().all(|one| !one.opinions.0[model].is_empty()) { 5 } else { 1 };
-    let (linear_steps, forest_steps) = (steps(1), steps(2));
+        |model: usize| if held_out.iter().all(|one| !one.opinions.0[model].is_empty()) { 6 } else { 1 };
+    let (linear_steps, forest_steps) = (steps(1).min(5), steps(2));
     let candidates: Vec<Weights> = (0..linear_steps)
         .flat_map(|linear| {
-            (0..forest_steps.min(5 - linear)).map(move |forest| [5 - linear - forest, linear, forest])
+            (0..forest_steps.min(6 - linear)).map(move |forest| [5 - linear - forest, linear, forest])
         })
         .map(|steps: [u8; 3]| steps.map(|count| STEP * f32::from(count)))
         .collect();

@@ -4,9 +4,15 @@
 //! have the same cover as any other. So if the least covered items hold fewer held-out labels than their share, they belong
 //! to classes without one. This is learning from positive and unlabelled examples (Elkan and Noto 2008), with a logistic
 //! curve over the rank of the cover, averaged over the curves by their posterior.
+//!
+//! That takes a class's labels for a random sample of it. The first rows of a file often are not: they come from one writer or
+//! one day, and cover the rest of their class less well. A class without a label is covered far less still. So an item
+//! whose cover is near that of the held-out labels is trusted whatever its rank, and more widely the more the labels clump.
 
 use super::blend::Blend;
 use super::table::ClassTable;
+use crate::data::{ClassCounts, mix};
+use crate::graph::Affinity;
 use crate::parallel::{spread, tabulate};
 
 const RANKS: usize = 128;
@@ -21,11 +27,26 @@ const PRIOR_ODDS: f64 = 0.25;
 /// Even the least covered item may have a labelled class.
 const LEAST_CHANCE: f64 = 0.01;
 
+/// An item with this share of the held-out labels' cover has at least an even chance, if the labels do not clump. On the tuning
+/// sets, nine in ten items of classes without a label had less.
+const EVEN_COVER: f64 = 0.6;
+/// The odds of that least chance grow with this power of the cover, and the even share falls with this power of the clumping.
+const COVER_POWER: f64 = 4.0;
+const CLUMPING_POWER: i32 = 3;
+/// A random walk of this many steps has left a clump, but seldom its class.
+const FAR_STEPS: usize = 12;
+
 /// The chance of a labelled class, by rank.
 type Curve = [f64; RANKS];
 
-/// The curves, each with the logarithm of its odds against there being a label for every class.
-pub(super) struct UnlabelledClasses(Vec<(Curve, f64)>);
+/// What the held-out labels have shown so far.
+pub(super) struct UnlabelledClasses {
+    /// Each with the logarithm of its odds against there being a label for every class.
+    curves: Vec<(Curve, f64)>,
+    held_out_ranks: Vec<usize>,
+    /// See [`clumping`].
+    clumping: f64,
+}
 
 /// A sample of the unlabelled items, in order of their cover.
 struct Ranking<'a> {
@@ -51,7 +72,7 @@ impl<'a> Ranking<'a> {
 }
 
 impl UnlabelledClasses {
-    pub fn prior() -> Self {
+    pub fn prior(graph: &Affinity, counts: &ClassCounts) -> Self {
         let logit = |share: f64| libm::log(share / (1.0 - share));
         let logits: Curve = std::array::from_fn(|rank| logit((rank as f64 + 0.5) / RANKS as f64));
         let curve = |share: f64, slope: f64| {
@@ -62,7 +83,8 @@ impl UnlabelledClasses {
         let prior = |share: f64| libm::exp(-3.0 * share);
         let unit = PRIOR_ODDS / (SLOPES.len() as f64 * SHARES.map(prior).iter().sum::<f64>());
         let of_share = |share: f64| SLOPES.map(|slope| (curve(share, slope), libm::log(unit * prior(share))));
-        Self(SHARES.into_iter().flat_map(of_share).collect())
+        let curves = SHARES.into_iter().flat_map(of_share).collect();
+        Self { curves, held_out_ranks: Vec::new(), clumping: clumping(graph, counts) }
     }
 
     /// Weighs the curves by the items that `blend` held out. Each is compared with the unlabelled items of its own
@@ -73,9 +95,10 @@ impl UnlabelledClasses {
             |item: usize| ((ClassTable::likeliest(blend.table.row(item)) + 1) as usize, ranking.rank(item));
         let sample: Vec<(usize, usize)> = ranking.sample.iter().map(|&item| place(item)).collect();
         let held_out: Vec<(usize, usize)> = held_out.iter().map(|&item| place(item as usize)).collect();
+        self.held_out_ranks.extend(held_out.iter().map(|place| place.1));
         // The sample is itself uncertain, and up to five folds share it.
         let trust = sample.len() as f64 / (sample.len() + 5 * held_out.len()) as f64;
-        for (curve, log_odds) in &mut self.0 {
+        for (curve, log_odds) in &mut self.curves {
             let mut classes = vec![(0.0, 0.0); blend.table.width + 1];
             for &(class, rank) in &sample {
                 classes[class] = (classes[class].0 + curve[rank], classes[class].1 + 1.0);
@@ -89,14 +112,52 @@ impl UnlabelledClasses {
 
     /// For each item, the chance that its class has a label.
     pub fn known(&self, cover: &[f32], unlabelled: &[u32]) -> Vec<f32> {
-        let highest = self.0.iter().map(|curve| curve.1).fold(0.0, f64::max);
+        let highest = self.curves.iter().map(|curve| curve.1).fold(0.0, f64::max);
         let (mut mean, mut total) = ([libm::exp(-highest); RANKS], libm::exp(-highest));
-        for (curve, log_odds) in &self.0 {
+        for (curve, log_odds) in &self.curves {
             let weight = libm::exp(log_odds - highest);
             mean.iter_mut().zip(curve).for_each(|(sum, chance)| *sum += weight * chance);
             total += weight;
         }
         let ranking = Ranking::new(cover, unlabelled);
-        tabulate(cover.len(), |item| (mean[ranking.rank(item)] / total) as f32)
+        let mut ranks = self.held_out_ranks.clone();
+        ranks.sort_unstable();
+        let usual = ranks
+            .get(ranks.len() / 2)
+            .and_then(|rank| ranking.covers.get(rank * ranking.covers.len() / RANKS));
+        let even =
+            usual.map(|&usual| f64::from(usual) + libm::log(EVEN_COVER / self.clumping.powi(CLUMPING_POWER)));
+        tabulate(cover.len(), |item| {
+            let least = even
+                .map_or(0.0, |even| 1.0 / (1.0 + libm::exp(COVER_POWER * (even - f64::from(cover[item])))));
+            (mean[ranking.rank(item)] / total).max(least) as f32
+        })
     }
+}
+
+/// How many times likelier a random walk from a label is to meet another in its first two steps than in two far ones, and at
+/// least 1. Random labels gave up to 1.13 on the tuning sets, and the first rows of ordered files from 1.5.
+fn clumping(graph: &Affinity, counts: &ClassCounts) -> f64 {
+    /// Added to both sums, which are mostly chance below it.
+    const FEW_MEETINGS: f64 = 2.0;
+    // Each half of the labels walks towards the other, so that no walk meets its own start.
+    let halves = Vec::from_iter(
+        counts.by_item().map(|own| (own[0].0 as usize, (mix(2, own[0].0.into()) & 1) as usize)),
+    );
+    let mut chances = vec![[0.0; 2]; graph.len()];
+    halves.iter().for_each(|&(item, half)| chances[item][half] = 1.0);
+    let mut meetings = Vec::<f64>::new();
+    for _ in 0..FAR_STEPS {
+        chances = tabulate(graph.len(), |item| {
+            let (mut sums, mut degree) = ([0.0; 2], f64::MIN_POSITIVE);
+            for &(other, weight) in graph.of(item) {
+                (0..2).for_each(|half| sums[half] += weight * chances[other as usize][half]);
+                degree += weight;
+            }
+            sums.map(|sum| sum / degree)
+        });
+        meetings.push(halves.iter().map(|&(item, half)| chances[item][1 - half]).sum());
+    }
+    let [near, far] = [0, FAR_STEPS - 2].map(|first| meetings[first] + meetings[first + 1] + FEW_MEETINGS);
+    (near / far).max(1.0)
 }
