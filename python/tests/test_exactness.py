@@ -113,7 +113,9 @@ def test_the_papers_own_outputs(name):
     model, y = tepui.HDBSCAN(4, metric=metric).fit(X), labels["s3"] - 1
     assert_same_partition(model.labels_, plain["un"] - 1)
     assert_allclose(model.outlier_scores_, plain["glosh"], atol=1e-9)
-    assert_same_partition(tepui.GuidedHDBSCAN(4, metric=metric, criterion="bcubed").fit_predict(X, y), guided["bc"] - 1)
+    assert_same_partition(
+        tepui.GuidedHDBSCAN(4, metric=metric, criterion="bcubed").fit_predict(X, y), guided["bc"] - 1
+    )
     assert_array_equal(tepui.SSDBSCAN(metric=metric).fit_predict(X, y), guided["ssdbscanpp"] - 1)
     assert (
         np.mean(tepui.DensityClassifier("rmgt", metric=metric).fit_predict(X, y) == guided["rmgt"] - 1) > 0.98

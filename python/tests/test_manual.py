@@ -1,6 +1,7 @@
 """The manual's examples run and print what it says, and its links lead somewhere."""
 
 import doctest
+import gzip
 import os
 import re
 import shutil
@@ -44,6 +45,8 @@ def write_public_data():
     """The files that docs/examples.md has its reader download."""
     places = np.load(shared("data/sets/geonames_cities500.npz"))["X"]
     pd.DataFrame(places, columns=["latitude", "longitude"]).to_csv("places.csv", index=False)
+    for table in ("telco.csv", "quakes.csv"):
+        Path(table).write_bytes(gzip.decompress(shared(f"data/tables/{table}.gz").read_bytes()))
     questions = pd.read_csv(shared("data/text/banking77.csv")).rename(columns={"label": "category"})
     questions[-3080:].to_csv("questions.csv", index=False)
     np.save("questions.npy", np.load(shared("data/sets/banking77_minilm.npz"))["X"][-3080:])
@@ -98,7 +101,7 @@ def test_examples_run(page, tmp_path, monkeypatch, capsys, request):
         write_public_data()
     elif page.name == "topics.md":
         names |= write_embeddings()
-    elif page.name in ("command-line.md", "dask.md", "explorer.md"):
+    elif page.name in ("command-line.md", "dask.md", "explorer.md", "places.md"):
         names |= write_stand_ins()
     if page.name == "dask.md":  # Worker processes would take seconds to start for each fit.
         client = Client(processes=False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0")

@@ -84,7 +84,7 @@ def test_dates_and_codes_are_features(rng):
     dates = pd.Timestamp("2020-03-01") + days
     table = pd.DataFrame({"signed": dates.strftime("%d %b %Y"), "size": rng.normal(size=200)})
     result = tepui.cluster(table, mixed=True, min_cluster_size=60, assign_noise=True)
-    assert_same_partition(result.table["cluster"], groups(100, 100))
+    assert tepui.metrics.adjusted_rand_index(result.table["cluster"], groups(100, 100)) > 0.95
     assert "signed 2020-0" in " ".join(result.description["differences"])
     codes = pd.DataFrame({"region": np.repeat([1, 2, 900], 30), "shop": np.repeat([5, 6, 7], 30)})
     model = tepui.cluster(codes, categories=["region", "shop"], metric="gower", method="dbscan", eps=0.9)

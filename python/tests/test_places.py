@@ -144,6 +144,23 @@ def test_each_group_has_its_own_classes(two_blobs):
     )
 
 
+def test_each_group_has_its_own_outliers(rng, tmp_path):
+    table = pd.DataFrame(rng.normal(size=(600, 2)), columns=["heat", "hum"]).assign(pump=groups(300, 300))
+    table.loc[300:, "heat"] += 30
+    table.loc[[5, 7], "heat"] = 30, np.nan
+    table.loc[7, "hum"] = np.nan
+    result = tepui.outliers(table, by="pump", save=tmp_path / "model.tepui")
+    assert (result.table["outlier_rank"][5], result.table["outlier"][5]) == (1, 1)
+    assert "heat" in result.table["outlier_reason"][5]
+    assert (result.summary["groups"], result.summary["missing"]) == (2, 1)
+    alone = tepui.outliers(table[300:], ignore="pump").table
+    assert_array_equal(result.table["outlier_score"][300:], alone["outlier_score"])
+    with pytest.warns(UserWarning, match="no result for 1 row"):
+        again = tepui.predict(tmp_path / "model.tepui", table.assign(pump=[*table["pump"][:-1], 9]))
+    assert_array_equal(again.table["outlier_score"], [*result.table["outlier_score"][:-1], np.nan])
+    assert again.summary["missing"] == 1
+
+
 def test_points_are_read_from_the_formats_of_maps(towns, tmp_path):
     points = as_points(towns)
     points.to_file(tmp_path / "a.geojson")

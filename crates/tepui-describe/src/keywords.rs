@@ -19,6 +19,8 @@ const CANDIDATES: usize = 80;
 const MOST: usize = 8;
 /// A phrase starts and ends with words that the cluster uses this many times as much as the rest, unlike `my card`.
 const LEAST_RATIO: f64 = 2.0;
+/// A word by itself needs more, or `the` would name the cluster that uses it a little more than the rest.
+const LONE_RATIO: f64 = 4.0;
 /// A longer phrase takes a shorter one's place if it accounts for this share of its uses.
 const MOSTLY: f64 = 0.6;
 /// Words that share a start of this many letters, one of them whole, are forms of one word.
@@ -126,7 +128,9 @@ impl<'a> Corpus<'a> {
             for (phrase, tokens) in text.phrases() {
                 let Some(rank) = wanted.remove(&phrase) else { continue };
                 let is_whole = tokens.len() > 1
-                    || (tokens[0].is_word() && text.spelled(tokens).chars().nth(1).is_some());
+                    || (tokens[0].is_word()
+                        && text.spelled(tokens).chars().nth(1).is_some()
+                        && ratio(phrase, scored[rank].2) >= LONE_RATIO);
                 if is_whole && is_telling(&tokens[0]) && is_telling(&tokens[tokens.len() - 1]) {
                     found.push((
                         rank,

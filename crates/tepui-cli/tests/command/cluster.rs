@@ -50,7 +50,7 @@ fn no_added_column_becomes_a_feature_of_the_next_run() {
 fn rows_with_missing_values_stay_and_are_counted() {
     let run =
         Folder::with(format!("{LINE}j,NA\nk,-999\n")).run(&format!("cluster in.csv {SIZES} --missing -999"));
-    assert!(run.stdout.ends_with("j,NA,-1,0.0,\nk,-999,-1,0.0,\n"));
+    assert!(run.stdout.ends_with("j,NA,,,\nk,-999,,,\n"));
     run.says(&["2 rows with a missing", "line 11", "Noise     1 row"]);
 }
 

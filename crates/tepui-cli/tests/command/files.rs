@@ -11,7 +11,7 @@ fn a_row_of_empty_cells_does_not_shift_a_label_file() {
     let predicted = folder.run("classify in.csv --label-file labels.csv").column("predicted");
     assert_eq!([&predicted[2], &predicted[4], &predicted[6], &predicted[9]], ["", "low", "high", "high"]);
     let mut clusters = folder.run(&format!("cluster in.csv {SIZES}")).says(&["10 rows", "line 4"]).clusters();
-    assert_eq!((clusters.remove(2), clusters), ("-1".to_owned(), LINE_CLUSTERS.map(String::from).to_vec()));
+    assert_eq!((clusters.remove(2), clusters), (String::new(), LINE_CLUSTERS.map(String::from).to_vec()));
 }
 
 #[test]

@@ -62,7 +62,8 @@ fn a_dominant_column_is_named_and_scaling_undoes_it() {
         format!("{},{}\n", x + (row / 30 * 40) as f64, 1e5 * y)
     };
     let folder = Folder::with("age,income\n".to_owned() + &(0..60).map(row).collect::<String>());
-    folder.run("cluster in.csv").says(&["income dominates", "--scale"]);
+    folder.run("cluster in.csv").says(&["--auto-scale", "in different units"]);
+    folder.run("cluster in.csv --min-samples 3").says(&["income dominates", "--scale"]);
     let scaled = folder.run("cluster in.csv --scale --min-samples 3 --min-cluster-size 20");
     assert_eq!(per_blob(&scaled.clusters()), ["0", "1"]);
     assert!(!scaled.summary.contains("dominates"));

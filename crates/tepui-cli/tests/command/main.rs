@@ -135,7 +135,10 @@ impl Success {
     /// The clusters, numbered by their first rows, since any order is right among those of equal size.
     fn clusters(&self) -> Vec<String> {
         let mut numbers = HashMap::from([("-1".to_owned(), -1)]);
-        let number = |label| {
+        let number = |label: String| {
+            if label.is_empty() {
+                return label;
+            }
             let next = numbers.len() as i32 - 1;
             numbers.entry(label).or_insert(next).to_string()
         };

@@ -32,7 +32,7 @@ fn columns_are_found_by_name_and_scaled_as_saved() {
     folder.run("cluster in.csv --scale --min-samples 3 --min-cluster-size 20 --save model.tepui");
     folder.write("new.csv", "extra,y,x\n5,0,10\n6,0.1,0\n9,1e6,1e6\n3,,1\n");
     let run = folder.run("predict model.tepui new.csv");
-    assert_eq!(run.says(&["1 row with a missing"]).column("cluster"), ["1", "0", "-1", "-1"]);
+    assert_eq!(run.says(&["1 row with a missing"]).column("cluster"), ["1", "0", "-1", ""]);
 
     folder.write("new.csv", "north,east\n0.1,10\n");
     folder.refuses("predict model.tepui new.csv", &["new.csv: the model needs a column \"x\"", "--columns"]);

@@ -11,7 +11,7 @@ fn the_decision_graph_is_added() {
     let (folder, fit) = (Folder::with(HILLS), "cluster in.csv --method peaks --kernel cutoff --cutoff 1.6");
     let run = folder.run(fit);
     let numbers = |name| run.column(name)[..8].iter().map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>();
-    assert_eq!(run.column("cluster"), ["0", "0", "0", "0", "0", "1", "1", "1", "-1"]);
+    assert_eq!(run.column("cluster"), ["0", "0", "0", "0", "0", "1", "1", "1", ""]);
     assert_eq!(numbers("density"), [2.0, 3.0, 4.0, 3.0, 2.0, 1.0, 2.0, 1.0]);
     assert_eq!(numbers("delta")[..6], [1.0, 0.5, 13.5, 0.5, 1.0, 1.0]);
     run.says(&["--cutoff 1.6", "line 4, line 8", "1 row with a missing", "Noise     0 rows"]);

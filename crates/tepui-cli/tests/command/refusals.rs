@@ -13,7 +13,7 @@ fn options_are_refused_before_the_file_is_opened() {
         ("cluster -p 3", "-p belongs to the minkowski metric"),
         ("cluster --eps 1", "--eps belongs to --method dbscan or optics"),
         ("cluster --method dbscan --eps -1", "--eps must be above 0, got -1"),
-        ("cluster --method dbscan --eps 5km", "needs --metric haversine"),
+        ("cluster --method dbscan --eps 5km --metric euclidean", "needs --metric haversine"),
         ("cluster --method dbscan --min-samples auto", "needs --method hdbscan"),
         ("cluster --method hissclu", "needs --labels"),
         ("cluster --n-clusters 2 --max-cluster-size 4", "or --max-cluster-size"),

@@ -100,9 +100,7 @@ fn rows_with_missing_values_pass_through_unlabelled() {
     let folder = Folder::with([HEADER, &"NA,1,\n".repeat(300), &discs(&[0.0, 20.0], 600)].concat());
     let run = folder.run(&format!("{STREAM} in.csv --batch-size 200"));
     let clusters = run.says(&["300 rows with a missing", "for 600 rows"]).column("cluster");
-    assert!(
-        clusters[..300].iter().all(|label| label == "-1") && !per_disc(&clusters[800..], 2).contains(&"-1")
-    );
+    assert!(clusters[..300].iter().all(String::is_empty) && !per_disc(&clusters[800..], 2).contains(&"-1"));
 }
 
 /// Sends rows to a command, and waits until it has answered them all. The pipe stays open.

@@ -53,10 +53,13 @@ fn labels_and_weights_know_their_missing_values() {
 }
 
 #[test]
-fn shuffled_row_numbers_are_identifiers_and_sparse_columns_are_features() {
+fn shuffled_row_numbers_are_identifiers_and_sparse_columns_are_skipped() {
     let row = |row| format!("{},{},{}\n", row * 7 % 1000, row * 7, if row == 501 { "0.5" } else { "" });
     let features = features_of("a,b,c\n".to_owned() + &(0..1000).map(row).collect::<String>()).unwrap();
-    assert_eq!((skipped(&features), features.names), (strings(&["a (identifier)"]), strings(&["b", "c"])));
+    assert_eq!(
+        (skipped(&features), features.names),
+        (strings(&["a (identifier)", "c (mostly empty)"]), strings(&["b"]))
+    );
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod jobs;
 mod lines;
 mod models;
 mod mutations;
+mod prepared;
 mod published;
 mod several;
 mod text;

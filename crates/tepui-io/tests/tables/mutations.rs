@@ -157,6 +157,9 @@ fn question(model: Model, data: &Data, monitor: &Monitor) -> tepui::Result<()> {
         Model::Classification(own) => drop((own.labels(), own.predict(data, monitor)?)),
         Model::Peaks(own) => drop((own.labels(), own.deltas(), own.centres(), own.predict(data, monitor)?)),
         Model::Projection(own) => drop(own.transform(data, monitor)?),
+        Model::Grouped(own) => {
+            own.0.iter().flatten().try_for_each(|one| question(one.clone(), data, monitor))?
+        }
         Model::Smoothing(own) => drop((own.fitted(monitor)?, own.transform(data, monitor)?)),
         Model::Outliers(own) => drop((own.scores(data, monitor)?, own.reasons(data, &[0], monitor)?)),
         Model::Sweep(own) => drop(own.rand_indices(monitor)?),
@@ -181,6 +184,9 @@ fn a_model_with_wrong_values_is_refused_or_harmless() {
     stream.push(data, Some(&labels), monitor).and_then(|()| stream.update(monitor)).unwrap();
     let mut models = Vec::from(crate::models::fitted().map(|file| file.model));
     models.extend([Model::Clustering(bubbles), Model::Stream(stream.clone()), Model::Stream(stream)]);
+    models.push(Model::Grouped(tepui::Grouped(
+        [Some(models[0].clone()), None, Some(models[0].clone())].into(),
+    )));
 
     for_seeds(0..2000, |dice| {
         let mut record = dice.pick(&models).to_record();

@@ -8,8 +8,9 @@ use rayon::prelude::*;
 
 use super::Model;
 use crate::graph::DensityGraph;
+use crate::methods::outliers::Outliers;
 use crate::record::{Field, Record, damaged};
-use crate::{Monitor, Outliers, Result};
+use crate::{Monitor, Result};
 
 /// The length of a field in a group that lacks it.
 const ABSENT: u64 = u64::MAX;
