@@ -111,7 +111,7 @@ class Clustering(Result[_native.Clustering]):
 
     @property
     def score(self) -> float | None:
-        """The criterion's value, from 0 to 1, if labels or pairs guided the selection."""
+        """The criterion's value, from 0 to 1, if labels or pairs guided it. For "auto" it is BCubed's."""
         return self._core.score
 
     @cached_property

@@ -14,6 +14,8 @@ const ADVICE: &str =
 pub(crate) const TREE_BYTES: f64 = 160.0;
 /// For each row: the condensed tree, a selection from it, and the largest table of results.
 pub(crate) const RESULT_BYTES: f64 = 160.0;
+/// For each row: the weighted graph of its ten nearest, while that is built.
+pub(crate) const AFFINITY_BYTES: f64 = 360.0;
 /// For each row: the weighted neighbour graph, and the diffusion over it.
 pub(crate) const ASSIGNING_BYTES: f64 = 400.0;
 

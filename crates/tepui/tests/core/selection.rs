@@ -51,10 +51,8 @@ fn selections_are_optimal() {
             1.0 - (broken.must_link.len() + broken.cannot_link.len()) as f64 / pairs.clone().count() as f64
         };
         assert_best(guided(Criterion::Constraints), &satisfied);
-        assert_best(
-            select(Selection::default(), Guidance { labels: None, constraints: Some(&constraints) }),
-            &satisfied,
-        );
+        let by_pairs = Selection { criterion: Criterion::Constraints, ..Selection::default() };
+        assert_best(select(by_pairs, Guidance { labels: None, constraints: Some(&constraints) }), &satisfied);
 
         let leaves =
             select(Selection { method: SelectionMethod::Leaf, ..Selection::default() }, Guidance::default());
