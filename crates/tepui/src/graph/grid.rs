@@ -2,7 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::parallel::spread;
+use rayon::prelude::*;
+
+use super::density_graph::DensityGraph;
+use crate::data::Points;
+use crate::parallel::{indices_where, spread};
 
 /// The most values that are read to find the steps.
 const SAMPLED_VALUES: usize = 1 << 16;
@@ -36,6 +40,48 @@ impl<'a> Coordinates<'a> {
 
     pub fn of(self, item: usize) -> &'a [f64] {
         &self.values[item * self.dim..][..self.dim]
+    }
+}
+
+impl DensityGraph {
+    /// The pairs of items in neighbouring cells, among those that are dense enough for it to matter. `cores` are the
+    /// core distances, and `piles` the items that reach `min_samples` alone.
+    pub(crate) fn touching_cells(&self, cores: &[f64], piles: &[u32]) -> Vec<(u32, u32)> {
+        match (self.source().coordinates(self), self.grid()) {
+            (Some(items), Some(grid)) if grid.is_complete => {
+                let step = grid.widest_step();
+                grid.touching(items, &indices_where(items.len(), |item| cores[item] < step))
+            }
+            (Some(items), Some(grid)) => grid.touching(items, piles),
+            _ => self.touching_by_distance(cores).unwrap_or_default(),
+        }
+    }
+
+    /// A matrix of distances shows a grid by its step: the least distance above 0, if a quarter of the distinct rows have it.
+    fn touching_by_distance(&self, cores: &[f64]) -> Option<Vec<(u32, u32)>> {
+        let space = self.space().ok().filter(|space| matches!(*space.points, Points::Matrix(_)))?;
+        let items = 0..self.n_items() as u32;
+        let is_first = |&item: &u32| (0..item).all(|earlier| space.distance(item, earlier) > 0.0);
+        let cells = Vec::from_iter(items.filter(is_first));
+        let gap = |&cell: &u32| {
+            cells
+                .iter()
+                .filter(|&&other| other != cell)
+                .map(|&other| space.distance(cell, other))
+                .fold(f64::INFINITY, f64::min)
+        };
+        let mut gaps: Vec<f64> = cells.par_iter().map(gap).collect();
+        gaps.sort_unstable_by(f64::total_cmp);
+        let is_step = |distance: f64| distance - gaps[0] <= TOLERANCE * gaps[0];
+        if cells.len() <= FEW_LEVELS || !is_step(gaps[gaps.len() / 4]) {
+            return None;
+        }
+        let dense = Vec::from_iter(cells.iter().copied().filter(|&cell| cores[cell as usize] < gaps[0]));
+        let pairs = dense
+            .iter()
+            .enumerate()
+            .flat_map(|(place, &cell)| dense[..place].iter().map(move |&other| (other, cell)));
+        Some(pairs.filter(|&(a, b)| is_step(space.distance(a, b))).collect())
     }
 }
 

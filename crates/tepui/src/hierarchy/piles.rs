@@ -2,7 +2,7 @@
 //!
 //! A pile stands for the space up to the rows around it. If it has gathered `min_samples` other rows at radius r, then
 //! `min_samples` of all these rows take up a radius of `r sqrt(min_samples / (mass + min_samples))`, as in the plane.
-//! Piles in neighbouring cells of a grid touch, so only their core distances part them.
+//! Neighbouring cells of a grid touch, so only their core distances part them.
 
 use crate::data::{NONE, Scale, mass_suffices};
 use crate::graph::{DensityGraph, Edge, SpanningTree, keep_forest};
@@ -58,9 +58,7 @@ pub(super) fn with_pile_cores(
         shared_cores(tree, piled.iter().copied().zip(piles.iter().map(core)).filter(|pile| pile.1 > 0.0));
     let raised = |edge: &Edge| Edge::new(edge.a, edge.b, tree.scale.expand(edge.weight), &cores);
     let mut edges = tabulate(tree.edges.len(), |at| raised(&tree.edges[at]));
-    if let (Some(items), Some(grid)) = (graph.source().coordinates(graph), graph.grid()) {
-        edges.extend(grid.touching(items, &piled).into_iter().map(|(a, b)| Edge::new(a, b, 0.0, &cores)));
-    }
+    edges.extend(graph.touching_cells(&cores, &piled).into_iter().map(|(a, b)| Edge::new(a, b, 0.0, &cores)));
     // Most edges are still in order, which a stable sort is quick to find.
     edges.sort_by_key(|edge| edge.weight.to_bits());
     if edges.len() >= n {

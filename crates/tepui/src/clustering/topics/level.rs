@@ -10,19 +10,19 @@ const TIGHTNESS: f64 = 0.06;
 /// A group stays whole if its halves are linked this many times as strongly as it is to all the rest,
 const ISOLATION: f64 = 5.0;
 /// and by this share of their arcs more.
-const LEAST_LINK: f64 = 0.01;
+const LEAST_LINK: f64 = 0.015;
 
 impl Dendrogram {
     /// The count of at least `fewest` groups with the best score; the lower of two.
     pub fn best_count(&self, fewest: usize) -> usize {
         let score = |modularity: f64, node: &Node| {
-            modularity - crate::knob("TI", TIGHTNESS) * libm::log(node.unexplained.max(f64::EPSILON))
+            modularity - TIGHTNESS * libm::log(node.unexplained.max(f64::EPSILON))
         };
         // Only differences matter, so the modularity of the leaves is taken as 0.
         let mut modularity = 0.0;
         let mut best = (score(modularity, &self.nodes[0]), self.n_leaves);
         for (node, count) in self.nodes[self.n_leaves..].iter().zip((fewest..self.n_leaves).rev()) {
-            modularity += node.cut.close - crate::knob("RE", RESOLUTION) * 2.0 * self.volume_product(node);
+            modularity += node.cut.close - RESOLUTION * 2.0 * self.volume_product(node);
             if score(modularity, node) >= best.0 {
                 best = (score(modularity, node), count);
             }
@@ -40,10 +40,8 @@ impl Dendrogram {
         // Where a node holds most of the rows, the rest are what may be isolated, and that says nothing of the node.
         let rest = 1.0 - own.volume;
         let leak = (own.volume - own.inside) / own.volume.min(rest);
-        let link = (if crate::knob("CLOSE", 0.0) > 0.0 { own.cut.close } else { own.cut.all })
-            / 2.0
-            / self.volume_product(own).sqrt();
-        own.volume <= 2.0 * rest && link > crate::knob("IS", ISOLATION) * leak + crate::knob("LL", LEAST_LINK)
+        let link = own.cut.close / 2.0 / self.volume_product(own).sqrt();
+        own.volume <= 2.0 * rest && link > ISOLATION * leak + LEAST_LINK
     }
 
     fn volume_product(&self, node: &Node) -> f64 {

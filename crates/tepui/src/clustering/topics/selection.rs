@@ -146,8 +146,7 @@ impl Hierarchy {
             masses[index] += node.children.into_iter().flatten().map(|child| masses[child]).sum::<f64>();
         }
         let cover = tree.cover(|node| {
-            (node < tree.nodes_at(count)
-                || chooses && (is_whole[node] || crate::knob("GUARD", 1.0) == 0.0) && tree.is_isolated(node))
+            (node < tree.nodes_at(count) || chooses && is_whole[node] && tree.is_isolated(node))
                 && selection.max_cluster_size.is_none_or(|size| masses[node] <= size as f64)
         });
         let mut kept = Vec::from_iter(cover.iter().copied().filter(|&node| node != NONE));

@@ -103,6 +103,9 @@ impl DensityGraph {
         if n <= GROUP_NEIGHBOURS && wanted.count.is_none() {
             return Ok(None);
         }
+        // Single linkage is the one tree that weights do not change. Other sources may not have it.
+        let has_any_tree = self.space().is_ok() && self.source().resolution().is_none();
+        let min_samples = min_samples.map(|asked| if has_any_tree { 1 } else { asked });
         let bridges = || {
             let level = min_samples.map(|min_samples| self.level(min_samples, monitor)).transpose()?;
             Ok(level.into_iter().flat_map(|Level { tree, .. }| {

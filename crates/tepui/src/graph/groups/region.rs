@@ -69,7 +69,14 @@ impl AddAssign for Border {
 
 impl Default for Region {
     fn default() -> Self {
-        Self { mass: 0.0, size: 0.0, inverse_dimension: 0.0, weight: 0.0, density: 0.0, cohesion: BASIN_TIE }
+        Self {
+            mass: 0.0,
+            size: 0.0,
+            inverse_dimension: 0.0,
+            weight: 0.0,
+            density: 0.0,
+            cohesion: crate::knob("BT", BASIN_TIE),
+        }
     }
 }
 
@@ -93,8 +100,15 @@ impl Region {
 
     /// Takes in a region that is no larger, across a border of the given tie. A crumb is a fringe too.
     pub fn absorb(&mut self, smaller: &Self, tie: f64, is_crumb: bool) {
-        if !is_crumb && smaller.size * FRINGE >= self.size {
-            self.cohesion = tie;
+        if !is_crumb && smaller.size * crate::knob("FR", FRINGE) >= self.size {
+            self.cohesion = if crate::knob("MIN", 0.0) > 0.0 && self.size > crate::knob("MIN", 0.0) {
+                tie.min(self.cohesion)
+            } else {
+                tie
+            };
+        } else {
+            self.cohesion *=
+                libm::pow(self.size / (self.size + smaller.size), crate::knob("ST", 0.0) / self.dimension());
         }
         self.mass += smaller.mass;
         self.size += smaller.size;
@@ -159,16 +173,16 @@ impl Pair<'_> {
         let depth = -log(a.contrast(self.border).max(b.contrast(self.border))) * dimension / 3.0;
         let measured = f64::from(self.border.arcs / (self.border.arcs + ARCS_AT_ONE_SPOT));
         let k = crate::knob;
-        let high = ((dimension - k("D0", 2.5)) / k("D1", 1.5)).clamp(0.0, 1.0);
-        let trusted = f64::from(self.border.arcs) / (f64::from(self.border.arcs) + k("A", 60.0));
-        let evidence = self.drop() * (1.0 - k("W", 0.0) * high * trusted)
-            + (0.75 + k("V", 0.0) * high) * measured * depth.max(0.0)
-            + k("U", 0.0) * high * trusted * (depth - k("U0", 0.5)).min(0.0);
+        let evidence = self.drop() + k("V", 0.75) * measured * depth.max(0.0);
         // Chance gives more where there are more places to cut, on a short border, on a small side, and in few
         // dimensions. The formula bounds what it gave on structureless rows, and is scaled to 1,000 in the plane.
-        let places =
-            (0.75 * log(size) + 0.25 * log(self.total_size)).max(log(crate::knob("K3", 256.0))) / log(1000.0);
-        let chance = places * (0.6 - 0.35 * measured + crate::knob("K2", 10.0) * places / smaller.sqrt());
-        evidence / (chance * (crate::knob("K4", 0.4) + crate::knob("K5", 1.2) / dimension).max(k("FL", 0.0)))
+        let places = (0.75 * log(size) + 0.25 * log(self.total_size)).max(log(256.0)) / log(1000.0);
+        let chance =
+            places * (k("C0", 0.6) - k("C1", 0.35) * measured + k("K2", 12.0) * places / smaller.sqrt());
+        let growth = libm::pow(places.max(1.0), k("G", 0.0));
+        evidence
+            / (growth
+                * chance
+                * (k("K4", 0.4) + k("K5", 1.2) / dimension + k("K6", 0.0) * (2.0 - dimension).max(0.0)))
     }
 }
