@@ -8,6 +8,7 @@ use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use memchr::{memchr2, memrchr2};
 
 use super::bytes::{Bytes, CHUNK_BYTES};
+use super::geojson;
 use crate::limits::{self, MAX_LINE_BYTES};
 use crate::text::line_ends;
 use crate::{BatchSize, Error, Place, ReadOptions, Result, undecoded};
@@ -140,7 +141,9 @@ impl Feed {
 
     fn append(&mut self) -> Result<()> {
         let new = self.decoded.as_bytes();
-        if self.open_line + memchr2(b'\n', b'\r', new).unwrap_or(new.len()) > MAX_LINE_BYTES {
+        let is_long = self.open_line + memchr2(b'\n', b'\r', new).unwrap_or(new.len()) > MAX_LINE_BYTES;
+        // A whole collection of features is often written on one line.
+        if is_long && !geojson::is_geojson(&self.text[..self.text.floor_char_boundary(CHUNK_BYTES)]) {
             return Err(Error::LongLine { place: self.line_at(self.text.len()) });
         }
         self.open_line =

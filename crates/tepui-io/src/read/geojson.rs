@@ -11,12 +11,13 @@ use serde_json::{Deserializer, Value};
 use crate::{Error, NewColumn, ReadOptions, Result, Table, limits};
 
 /// RFC 8142 puts this before each feature of a sequence.
-pub(super) const RECORD_SEPARATOR: char = '\u{1e}';
+const RECORD_SEPARATOR: char = '\u{1e}';
 const FORMAT: &str = "GeoJSON";
 
-/// Whether the top of a JSON file names a feature or a collection of them.
+/// Whether the top of a file is JSON that names a feature or a collection of them.
 pub(super) fn is_geojson(top: &str) -> bool {
-    top.contains("\"Feature\"") || top.contains("\"FeatureCollection\"")
+    top.trim_start().trim_start_matches(RECORD_SEPARATOR).starts_with('{')
+        && (top.contains("\"Feature\"") || top.contains("\"FeatureCollection\""))
 }
 
 pub(super) fn read(text: &str, options: &ReadOptions) -> Result<Table> {

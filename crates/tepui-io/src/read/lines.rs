@@ -24,7 +24,7 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
         if feed.has_ended
             || feed.has_failed()
             || is_hopeless
-            || (top.trim_start().starts_with(['{', geojson::RECORD_SEPARATOR]) && geojson::is_geojson(top))
+            || geojson::is_geojson(top)
             || text::shows_layout(&options.source(top.to_owned(), Origin::Delimited), options.skip_lines)
             || (!is_full && shows_rows(top, options, size))
         {
@@ -34,8 +34,7 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
             wanted = wanted.doubled();
         }
     };
-    let top = feed.text.trim_start().trim_start_matches(geojson::RECORD_SEPARATOR);
-    if top.starts_with('{') && geojson::is_geojson(top) {
+    if geojson::is_geojson(&feed.text) {
         feed.fill(BatchSize::WHOLE, Duration::MAX, true)?;
         return Ok(Box::new(Some(geojson::read(&feed.take(), options)?)));
     }

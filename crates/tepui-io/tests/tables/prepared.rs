@@ -108,6 +108,8 @@ fn geojson_gives_its_properties_and_its_points() {
         let found = table.features_named(&strings(&["geometry", "depth"])).unwrap();
         assert_eq!(shown(&found.matrix), "F64([52.4, 4.9, 3.0, -17.0, -179.5, 1.5, NaN, NaN, NaN])");
     }
+    let padding = " ".repeat(tepui_io::MAX_LINE_BYTES);
+    assert_eq!(read(format!("{collection}{padding}")).unwrap().row_count(), 3);
     assert_refused(read(&collection.to_string()[..150]), &["GeoJSON"]);
     assert_refused(read(r#"{"type": "FeatureCollection", "features": []}"#), &["no rows"]);
 }
