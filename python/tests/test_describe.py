@@ -81,12 +81,8 @@ def test_typical_rows_are_central_and_touching_clusters_are_less_distinct(rng):
 
 def test_every_layer_is_described_with_its_parents_and_classes():
     rows = blobs([(0, 0), (3, 0), (40, 0), (43, 0), (0, 40), (3, 40)], 60, 0.3)
-    result = tepui.cluster(
-        rows,
-        layers=True,
-        criterion="bcubed",
-        labels=few(360, {0: "a", 1: "a", 2: "b", 130: "c", 70: "d"}, None),
-    )
+    labels = few(360, {0: "a", 1: "a", 2: "b", 130: "c", 70: "d"}, None)
+    result = tepui.cluster(rows, layers=True, labels=labels)
     lines = result.describe()
     assert lines["layer"].max() > 1
     for line in lines.itertuples():
@@ -95,8 +91,10 @@ def test_every_layer_is_described_with_its_parents_and_classes():
         assert set(line.typical_rows) <= set(own.index)
         if line.layer < lines["layer"].max():
             assert set(own[f"layer_{line.layer + 1}"]) == {line.parent}
-    first = lines[(lines["rows"] <= 60) & (lines["class"] == "a")]
-    assert first["class_share"].tolist() == [0.667]
+    for line in lines.dropna(subset="class").to_dict("records"):
+        known = pd.Series(labels)[result.table[f"layer_{line['layer']}"] == line["cluster"]].dropna()
+        assert line["class_share"] == pytest.approx((known == line["class"]).mean(), abs=1e-3)
+    assert lines["class_share"].min() < 1
 
 
 @pytest.mark.parametrize("language", TOPICS)

@@ -50,7 +50,9 @@ impl Sample {
             let is_comment = cells[0].starts_with('#');
             let support = widths.entry(cells.len()).or_insert((0, 0, Reverse(start)));
             if !is_comment || counted > 0 || lines.len() > SAMPLE_COMMENTS {
-                support.0 += cells.iter().filter(|cell| looks_numeric(cell)).map(String::len).sum::<usize>();
+                // Cutting `1, 2` at its space leaves the comma, which is no part of a number.
+                let numbers = cells.iter().filter(|cell| looks_numeric(cell) && !cell.ends_with(','));
+                support.0 += numbers.map(String::len).sum::<usize>();
                 support.1 += usize::from(!is_comment);
                 (counted, bytes) = (counted + 1, bytes + span.len());
             }

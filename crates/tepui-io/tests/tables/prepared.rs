@@ -71,6 +71,12 @@ fn dates_are_read_in_their_usual_spellings() {
 }
 
 #[test]
+fn spaces_after_commas_do_not_part_dates_and_places() {
+    let table = read("day, latitude, size\n2011-02-28, -59.233, 5.6\n2011-03-01, -29.474, 5.5\n").unwrap();
+    assert_eq!(table.names(), ["day", "latitude", "size"]);
+}
+
+#[test]
 fn a_mostly_empty_column_is_skipped_in_batches_too() {
     let line = |row: usize| {
         format!("{row}.5,{},{}\n", if row < 290 { "1.5" } else { "" }, if row < 300 { "2.5" } else { "" })
