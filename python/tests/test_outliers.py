@@ -37,7 +37,7 @@ def planted(kind):
         ),
         "group": (normal((2000, 6)), 0.2 * normal((150, 6)) + 5),
         "one column": (normal((2000, 30)), normal((5, 30)) + 9 * np.eye(30)[:5]),
-        "combination": (related, related[:5] + rng.choice([-1, 1], (5, 8))),
+        "combination": (related, related[:5] + rng.choice([-1.5, 1.5], (5, 8))),
     }[kind]
 
 
