@@ -1,6 +1,6 @@
 """Outlier scores, and the detector that gives them to new rows."""
 
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -125,10 +125,6 @@ class OutlierDetector(OutlierMixin, Estimator[Result[_native.Outliers]]):  # typ
         """
         result, matrix = self._ask(X)
         return result._core.shares(result._context.runner, result._context.read(matrix))
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        """Show the parameters, since a detector keeps no results of its rows."""
-        return super(Estimator, self)._repr_mimebundle_(**options)
 
 
 def outlier_scores(
