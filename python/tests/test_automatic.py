@@ -192,8 +192,7 @@ def test_each_cure_moves_the_result_its_way() -> None:
             assert fit(X, **usual, cluster_selection_epsilon=2.5).n_clusters_ < plain.n_clusters_
             assert fit(X, min_cluster_size=200, min_samples=sizes).n_clusters_ < plain.n_clusters_
             assert (fit(X, **usual, assign_noise=True).labels_ >= 0).all()
-        noise = [(tepui.HDBSCAN(40, samples).fit(X).labels_ < 0).mean() for samples in (3, 40)]
-        assert noise[0] < noise[1]
+        assert (fit(X).labels_ < 0).mean() < (tepui.HDBSCAN(40, 200).fit(X).labels_ < 0).mean()
 
 
 def test_leaves_split_groups_that_barely_part() -> None:

@@ -87,7 +87,8 @@ def test_auto_says_what_it_chose():
     model = HDBSCAN("auto").fit(X)
     assert_same_partition(model.labels_, groups(200, 200, 200))
     again = HDBSCAN(model.min_cluster_size_, model.min_samples_).fit(X)
-    assert_array_equal(again.probabilities_, model.probabilities_)
+    assert_array_equal(again.labels_, model.labels_)
+    assert_array_equal(again.outlier_scores_, model.outlier_scores_)
 
 
 @pytest.mark.parametrize(

@@ -194,7 +194,6 @@ def test_the_tree_serves_other_selections_without_the_cluster(client, wide):
     ("params", "X", "message"),
     [
         ({"min_cluster_size": 1}, None, "min_cluster_size must be at least 2"),
-        ({"min_cluster_size": "auto"}, None, "needs numbers for min_samples and min_cluster_size"),
         ({"metric": "precomputed"}, None, "metric cannot be precomputed"),
         ({"block_size": 0}, None, "block_size must be at least 1"),
         ({"address": 8786}, None, "address must be None or a scheduler's"),
@@ -308,4 +307,6 @@ def test_an_embedding_column_is_used_alone(client, wide, as_text):
             assert_same_fit(model, wide.astype(float))
         with pytest.warns(UserWarning, match="301"):
             bubbles = tepui.dask.BubbleHDBSCAN(**SIZES, n_bubbles=100).fit(frame["e"])
-        assert_array_equal(bubbles.predict(frame).compute(), bubbles.model_.predict(wide))
+        with pytest.warns(UserWarning, match="301"):
+            expected = bubbles.model_.predict(wide)
+        assert_array_equal(bubbles.predict(frame).compute(), expected)

@@ -94,7 +94,7 @@ def test_scores_count_minus_one_as_a_class_when_told():
     [((-1, 1), 0, 0), ((-1, 1), None, np.nan), ((-1.0, 1.0), np.nan, np.nan), (("-1", "NA"), "?", "?")],
 )
 def test_a_row_without_a_class_comes_back_as_unknown(names, unknown, returned, tmp_path):
-    model = tepui.SSDBSCAN(unknown=unknown).fit(X, few(60, {0: names[0], 30: names[1]}, unknown))
+    model = tepui.SSDBSCAN(unknown=unknown).fit(X, few(60, {0: names[0], 30: names[1]}, returned))
     model.save(tmp_path / "model.tepui")
     for copy in (model, tepui.load(tmp_path / "model.tepui"), pickle.loads(pickle.dumps(model))):
         np.testing.assert_equal(copy.predict([[0, 0], [10, 0], [1e6, 1e6]]).tolist(), [*names, returned])

@@ -200,12 +200,19 @@ def test_a_chain_of_a_million_nested_clusters():
     assert np.isfinite(model.outlier_scores_).all()
 
 
-@pytest.mark.parametrize(("starts", "halves"), [([0, 10, 100, 110], (10, 10)), ([0, 10, 20, 100], (15, 5))])
-def test_a_count_that_a_tie_skips(starts, halves):
+@pytest.mark.parametrize("starts", [[0, 10, 100, 110], [0, 10, 20, 100]])
+def test_a_count_that_a_tie_skips_in_the_tree_is_met_in_any_order(starts):
     X = np.add.outer(starts, np.arange(5)).reshape(-1, 1)
-    with pytest.warns(UserWarning, match="n_clusters=3 does not exist.*nearest count that does is [24]"):
-        model = HDBSCAN(n_clusters=3).fit(X)
-    assert_same_partition(model.labels_, groups(*halves) if model.n_clusters_ == 2 else groups(5, 5, 5, 5))
+    labels = HDBSCAN(n_clusters=3).fit_predict(X)
+    assert sorted(np.bincount(labels)) == [5, 5, 10]
+    assert_array_equal(labels, np.repeat(labels[::5], 5))
+    assert_array_equal(HDBSCAN(n_clusters=3).fit_predict(X[::-1]), labels[::-1])
+
+
+def test_a_count_that_the_sizes_rule_out_is_warned_of():
+    X = np.add.outer([0, 10, 100, 110], np.arange(5)).reshape(-1, 1)
+    with pytest.warns(UserWarning, match="n_clusters=5 does not exist.*nearest count that does is 4"):
+        assert_same_partition(HDBSCAN(n_clusters=5).fit_predict(X), groups(5, 5, 5, 5))
 
 
 @pytest.mark.parametrize(

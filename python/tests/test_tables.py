@@ -6,8 +6,10 @@ import struct
 import subprocess
 import sys
 import uuid
+import warnings
 from decimal import Decimal
 
+import dask
 import dask.dataframe as dd
 import duckdb
 import numpy as np
@@ -40,11 +42,14 @@ def cluster(tmp_path, monkeypatch):
         assert done.returncode == 0, done.stderr.decode()
         return json.loads(done.stdout)
 
-    return run
+    with dask.config.set(scheduler="synchronous"):
+        yield run
 
 
 def scores(rows):
-    return tepui.HDBSCAN(20, min_samples=5).fit(rows).outlier_scores_
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "1 row takes no part")
+        return tepui.HDBSCAN(20, min_samples=5).fit(rows).outlier_scores_
 
 
 def assert_read_as(summary, rows):
@@ -109,7 +114,7 @@ def test_the_index_of_a_filtered_frame_is_no_feature(cluster, form):
 @pytest.mark.parametrize("batches", [[], ["--bubbles", "30"]])
 def test_a_frame_comes_back_with_its_index_and_types(cluster, batches):
     frame = pd.DataFrame(X, columns=["x", " y "], index=pd.Index(np.arange(60) ** 2, name="visit")).assign(
-        size=pd.Categorical(["s", "l"] * 30, ["s", "m", "l"], ordered=True),
+        size=pd.Categorical(["l", "s"] * 30, ["s", "m", "l"], ordered=True),
         count=pd.array([1, None, 3] * 20, "Int8"),
         seen=pd.date_range("2024-01-01", periods=60, tz="Europe/Paris"),
     )
