@@ -13,7 +13,7 @@ use crate::summary::{Summary, counted};
 use crate::{Failure, Result};
 
 /// The options that need all the rows at once.
-const NEED_ALL_ROWS: [&str; 15] = [
+const NEED_ALL_ROWS: [&str; 14] = [
     "constraints",
     "label_file",
     "project",
@@ -23,7 +23,6 @@ const NEED_ALL_ROWS: [&str; 15] = [
     "show",
     "mixed",
     "categories",
-    "auto_scale",
     "time",
     "within",
     "by",
@@ -88,9 +87,7 @@ impl<'a> Summarised<'a> {
     ) -> Result<Self> {
         let (purpose, labels) = (Purpose::fit(common, job), job.columns.labels.as_deref());
         let mut source = Source::open(purpose, BatchSize::default(), Passes::Several, destination)?;
-        if job.scale {
-            source.standardise()?;
-        }
+        source.scale_for(job)?;
         let (mut survey, mut classes) = (Survey::new(n_bubbles, source.recipe.metric)?, Classes::default());
         source.pass(Some("sampling"), |input| {
             class_numbers(&input, labels, &mut classes)?;

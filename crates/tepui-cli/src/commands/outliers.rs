@@ -128,9 +128,7 @@ impl Options {
         let destination = Destination::new(&self.common, self.save.as_deref(), None)?;
         let purpose = Purpose::fit(&self.common, job);
         let mut source = Source::open(purpose, BatchSize::default(), Passes::Several, &destination)?;
-        if job.scale {
-            source.standardise()?;
-        }
+        source.scale_for(job)?;
         source.pass(Some("sampling"), |input| input.learn(|data, monitor| sample.add(data, monitor)))?;
         let fitted = destination.session.watched(|monitor| detector.fit_sample(&sample, monitor));
         let outliers = fitted.map_err(Failure::of_rows(&self.common.file))?;

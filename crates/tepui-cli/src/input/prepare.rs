@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tepui::Metric;
 use tepui::data::{SharedValues, Transformed, Values};
-use tepui::job::{Encoding, Features, Job, Kind, Prepared};
+use tepui::job::{Encoding, Features, Job, Kind, Prepared, Preparing};
 use tepui_describe::{Columns, Place, Subject};
 
 use super::{Input, Recipe};
@@ -25,11 +25,24 @@ impl Recipe<'_> {
     }
 
     /// The features that are coordinates in one space, by their names.
-    fn coordinates(&self) -> Vec<usize> {
+    pub(super) fn coordinates(&self) -> Vec<usize> {
         match (0..self.choice.names.len()).find(|&feature| self.choice.is_point(feature)) {
             Some(first) => vec![first, first + 1],
             None => degrees::axes(&self.choice.names),
         }
+    }
+
+    fn features<'f>(&'f self, coordinates: &'f [usize]) -> Features<'f> {
+        Features { kinds: &self.choice.kinds, coordinates, are_alike: self.has_alike_features() }
+    }
+
+    /// Says why the features were scaled, if that was not asked for.
+    pub(super) fn describe_scaling(&self, unlike: Option<[usize; 2]>, summary: &mut Summary) {
+        if let Some([wide, narrow]) = unlike.map(|pair| pair.map(|feature| &self.choice.names[feature])) {
+            let why = format!("chosen since {wide} and {narrow} are in different units");
+            summary.line("Scaled", format!("--auto-scale ({why}; --no-scale takes them as they are)"));
+        }
+        summary.fact("scaled_automatically", unlike.is_some());
     }
 
     /// The features that are the latitude and the longitude, if any are.
@@ -46,18 +59,26 @@ impl Recipe<'_> {
 impl Input<'_> {
     /// Fits the job's preparation to these rows, and applies it.
     pub(super) fn prepare(&mut self, job: &Job) -> Result<Option<[usize; 2]>> {
-        let (recipe, coordinates) = (&self.recipe, self.recipe.coordinates());
-        let features = Features {
-            kinds: &recipe.choice.kinds,
-            coordinates: &coordinates,
-            are_alike: recipe.has_alike_features(),
-        };
+        let coordinates = self.recipe.coordinates();
+        let features = self.recipe.features(&coordinates);
         let Prepared { preparation, scaling, unlike, rows } =
             self.compute(|data, monitor| job.prepare(data, features, monitor))?;
         let recipe = Arc::make_mut(&mut self.recipe);
         (recipe.preparation, recipe.scaling) = (preparation, scaling);
         self.take_prepared(rows);
         Ok(unlike)
+    }
+
+    /// A wide feature and a narrow one, if the job scales columns in different units and this batch has such.
+    pub(super) fn unlike_features(&self, job: &Job) -> Result<Option<[usize; 2]>> {
+        let job = Job { preparing: Preparing { fill: false, ..job.preparing }, ..job.clone() };
+        let coordinates = self.recipe.coordinates();
+        let features = self.recipe.features(&coordinates);
+        self.apply(|data, monitor| match job.prepare(data, features, monitor) {
+            // Later batches may have usable rows.
+            Err(tepui::Error::Data(_)) => Ok(None),
+            prepared => prepared.map(|own| own.unlike),
+        })
     }
 
     /// Applies the recipe's preparation to a batch.
@@ -201,11 +222,7 @@ impl Input<'_> {
     /// Says what became of the features, and what else could be one.
     pub(super) fn describe_preparation(&self, unlike: Option<[usize; 2]>, summary: &mut Summary) {
         let Recipe { choice, mixable, .. } = &*self.recipe;
-        if let Some([wide, narrow]) = unlike {
-            let (wide, narrow) = (&choice.names[wide], &choice.names[narrow]);
-            summary.line("Scaled", format!("--auto-scale (chosen since {wide} and {narrow} are in different units; --no-scale takes them as they are)"));
-        }
-        summary.fact("scaled_automatically", unlike.is_some());
+        self.recipe.describe_scaling(unlike, summary);
         if !mixable.is_empty() && self.metric.has_units() && !choice.has_embedding() {
             let count = counted(mixable.len(), "skipped column");
             summary.note(format!(

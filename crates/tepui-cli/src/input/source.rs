@@ -5,7 +5,7 @@ use std::task::Poll;
 use std::time::Duration;
 
 use tepui::data::Transformed;
-use tepui::job::ColumnMoments;
+use tepui::job::{ColumnMoments, Job};
 use tepui_io::{BatchSize, Batches, Files, Survey, Table};
 
 use super::{Input, Purpose, Recipe, describe};
@@ -24,6 +24,8 @@ pub struct Source<'a> {
     pub rows: usize,
     /// Of the first batch, for advice on units.
     moments: Option<ColumnMoments>,
+    /// A wide feature and a narrow one, if their units are why the rows are scaled.
+    unlike: Option<[usize; 2]>,
 }
 
 /// How often the rows are needed.
@@ -100,7 +102,14 @@ impl<'a> Source<'a> {
             let recipe = Recipe::new(purpose, &first, Some(&mut |survey| reading.settle(survey)), session)?;
             destination.prepare(&first, &recipe.choice.columns).map(|()| recipe)
         })?;
-        Ok(Self { recipe: Arc::new(recipe), reading, first: Some(first), rows: 0, moments: None })
+        Ok(Self {
+            recipe: Arc::new(recipe),
+            reading,
+            first: Some(first),
+            rows: 0,
+            moments: None,
+            unlike: None,
+        })
     }
 
     /// Whether the rows can be read again.
@@ -169,6 +178,19 @@ impl<'a> Source<'a> {
         self.reading.batches.progress()
     }
 
+    /// Standardises if the job says so, or if it leaves that to the units and they differ in the first batch.
+    pub fn scale_for(&mut self, job: &Job) -> Result<()> {
+        if let Some(first) = self.first.take_if(|_| job.preparing.auto_scale) {
+            let input = Input::of_batch(self.recipe.clone(), first)?;
+            self.unlike = input.unlike_features(job)?;
+            self.first = Arc::into_inner(input.table);
+        }
+        if job.scale || self.unlike.is_some() {
+            self.standardise()?;
+        }
+        Ok(())
+    }
+
     /// Standardises all that follows by the moments of all the rows, which takes a pass.
     pub fn standardise(&mut self) -> Result<()> {
         let mut moments = ColumnMoments::default();
@@ -181,7 +203,11 @@ impl<'a> Source<'a> {
     }
 
     fn scale_by(&mut self, moments: &ColumnMoments) {
-        Arc::make_mut(&mut self.recipe).scaling = Some(moments.scaling());
+        let mut scaling = moments.scaling();
+        if self.unlike.is_some() {
+            scaling.share(&self.recipe.coordinates());
+        }
+        Arc::make_mut(&mut self.recipe).scaling = Some(scaling);
     }
 
     /// The same by the moments of the first batch, which is not used up.
@@ -200,6 +226,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn describe_units(&self, summary: &mut Summary) {
+        self.recipe.describe_scaling(self.unlike, summary);
         describe::units(&self.recipe, || self.moments.clone().unwrap_or_default(), summary);
     }
 }

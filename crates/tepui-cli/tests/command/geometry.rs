@@ -62,7 +62,12 @@ fn a_dominant_column_is_named_and_scaling_undoes_it() {
         format!("{},{}\n", x + (row / 30 * 40) as f64, 1e5 * y)
     };
     let folder = Folder::with("age,income\n".to_owned() + &(0..60).map(row).collect::<String>());
-    folder.run("cluster in.csv").says(&["--auto-scale", "in different units"]);
+    for command in ["cluster in.csv", "cluster in.csv --bubbles 60"] {
+        let run = folder.run(&format!("{command} --save model --assign-noise"));
+        let clusters = run.says(&["income and age are in different units"]).column("cluster");
+        assert_eq!(clusters, folder.run(&format!("{command} --scale --assign-noise")).column("cluster"));
+        assert_eq!(folder.run("predict model in.csv").column("cluster"), clusters, "{command}");
+    }
     folder.run("cluster in.csv --min-samples 3").says(&["income dominates", "--scale"]);
     let scaled = folder.run("cluster in.csv --scale --min-samples 3 --min-cluster-size 20");
     assert_eq!(per_blob(&scaled.clusters()), ["0", "1"]);

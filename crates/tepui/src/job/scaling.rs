@@ -90,6 +90,13 @@ impl ColumnMoments {
 }
 
 impl Scaling {
+    /// Gives these columns their root mean square scale, which keeps the shapes in the space that they span.
+    pub fn share(&mut self, coordinates: &[usize]) {
+        let length = coordinates.iter().fold(0.0, |length, &column| libm::hypot(length, self.scales[column]));
+        let shared = length / (coordinates.len() as f64).sqrt();
+        coordinates.iter().for_each(|&column| self.scales[column] = shared);
+    }
+
     /// Scales rows that lie one after the other. Missing values stay missing.
     pub fn apply(&self, values: &mut [f64]) {
         for (value, (centre, scale)) in values.iter_mut().zip(self.centres.iter().zip(&self.scales).cycle()) {

@@ -8,7 +8,7 @@
 use super::classes::{self, Class, Rows};
 use super::sample::Sample;
 use super::vectors::{dot, leading_direction};
-use super::{Features, Kind, units};
+use super::{Features, Kind};
 use crate::data::Data;
 use crate::error::refuse;
 use crate::job::ColumnMoments;
@@ -75,7 +75,7 @@ impl Mixed {
     ) -> Result<Self> {
         let moments = ColumnMoments::of(&sample.values, sample.width, Some(&sample.weights));
         let mut scaling = moments.scaling();
-        units::share_scale(&mut scaling.scales, given.coordinates);
+        scaling.share(given.coordinates);
         let mut own = Self { features: Vec::new(), width: 0, classes: Vec::new() };
         for (feature, kind) in given.kinds.iter().enumerate() {
             let mut values = sample.sorted(feature);

@@ -144,7 +144,7 @@ impl Job {
         let mut rows = preparation.filled(data, scales, monitor)?;
         let scaling = rows.as_ref().filter(|_| scales).map(|rows| {
             let mut scaling = ColumnMoments::of(&rows.values, width, data.weights).scaling();
-            units::share_scale(&mut scaling.scales, if self.scale { &[] } else { features.coordinates });
+            scaling.share(if self.scale { &[] } else { features.coordinates });
             scaling
         });
         preparation.encoding = match (preparing.within, sample) {

@@ -46,9 +46,3 @@ fn spread(sorted: &[f64]) -> f64 {
         median => median * slices as f64,
     }
 }
-
-/// Gives the coordinates their root mean square scale, which keeps the shapes in their space.
-pub(super) fn share_scale(scales: &mut [f64], coordinates: &[usize]) {
-    let length = coordinates.iter().fold(0.0, |length, &column| libm::hypot(length, scales[column]));
-    coordinates.iter().for_each(|&column| scales[column] = length / (coordinates.len() as f64).sqrt());
-}
