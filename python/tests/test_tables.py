@@ -123,7 +123,9 @@ def test_a_frame_comes_back_with_its_index_and_types(cluster, batches):
     summary = cluster("in", "--ignore", "count", "-o", "out.parquet", *batches)
     assert summary["columns"] == ["x", "y"]
     back = pd.read_parquet("out.parquet")
-    assert_frame_equal(back.drop(columns=ADDED), pd.read_parquet("in"))
+    # The order of categories cannot be written, and no wrong one is claimed.
+    frame["size"] = pd.Categorical(frame["size"], ["l", "s"], ordered=False)
+    assert_frame_equal(back.drop(columns=ADDED), frame)
     assert back.attrs == frame.attrs
 
 

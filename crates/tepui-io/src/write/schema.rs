@@ -60,7 +60,8 @@ impl Columns {
         let mut fields = Vec::new();
         for ((name, given), array) in self.fields.iter_mut().zip(arrays) {
             let field = given.get_or_insert_with(|| Field::new("", array.data_type().clone(), true));
-            fields.push(field.clone().with_name(&*name));
+            // The writer lists categories as they first appear, so an order that it claimed would be a wrong one.
+            fields.push(field.clone().with_name(&*name).with_dict_is_ordered(false));
         }
         if let Some(entry) = self.metadata.get_mut(SPARK_COLUMNS) {
             add_spark_columns(entry, &fields);
