@@ -22,7 +22,7 @@ pub(crate) use terrain::{GROUP_NEIGHBOURS, typical};
 use terrain::{Terrain, neighbour_count};
 
 use super::footprint::GROUPS_BYTES;
-use super::{DensityGraph, GraphParams, Level};
+use super::{DensityGraph, GraphParams, NeighbourLists, SpanningTree};
 use crate::data::{Data, Scale};
 use crate::parallel::lock;
 use crate::{Monitor, Result};
@@ -103,18 +103,32 @@ impl DensityGraph {
         if n <= GROUP_NEIGHBOURS && wanted.count.is_none() {
             return Ok(None);
         }
-        // Single linkage is the one tree that weights do not change. Other sources may not have it.
-        let has_any_tree = self.space().is_ok() && self.source().resolution().is_none();
-        let min_samples = min_samples.map(|asked| if has_any_tree { 1 } else { asked });
         let bridges = || {
-            let level = min_samples.map(|min_samples| self.level(min_samples, monitor)).transpose()?;
-            Ok(level.into_iter().flat_map(|Level { tree, .. }| {
+            let tree = min_samples.map(|asked| self.bridging_tree(asked, &lists, monitor)).transpose()?;
+            Ok(tree.into_iter().flat_map(|tree| {
                 (0..n - 1).map(move |at| {
                     (tree.edges[at].a, tree.edges[at].b, length(tree.scale, tree.edges[at].distance))
                 })
             }))
         };
         terrain.groups(bridges, wanted, monitor).map(Some)
+    }
+
+    /// The tree of single linkage, which is the one that weights do not change. A source that does not have it gives
+    /// that of `min_samples`.
+    fn bridging_tree(
+        &self,
+        min_samples: usize,
+        lists: &NeighbourLists,
+        monitor: &Monitor,
+    ) -> Result<Arc<SpanningTree>> {
+        let (Ok(space), None) = (self.space(), self.source().resolution()) else {
+            return Ok(self.level(min_samples, monitor)?.tree);
+        };
+        if self.masses().iter().all(|&mass| mass >= 1.0) {
+            return Ok(self.level(1, monitor)?.tree);
+        }
+        Ok(Arc::new(SpanningTree::search(space, lists, vec![0.0; space.len()], monitor)?))
     }
 }
 
