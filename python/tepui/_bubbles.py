@@ -51,6 +51,8 @@ def bubbles_of(graph: _native.Graph) -> Bubbles | None:
 
 def approximation(graph: _native.Graph) -> list[str]:
     """Return the words that mark an approximate result, if it is one."""
+    if graph.neighbor_recall is not None:
+        return [f"approximate, with {graph.neighbor_recall:.0%} of the nearest neighbours"]
     return [] if graph.bubbles is None else [f"approximate, from {len(graph.bubbles):,} bubbles"]
 
 

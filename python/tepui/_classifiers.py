@@ -28,7 +28,7 @@ class DensityClassifier(Classifier):
         How sharply the stretch peaks at a border.
     unknown : "auto", None, number or str, default="auto"
         The label of an unlabelled row, beside None, NaN and "". "auto" is -1. With any other, -1 is a class.
-    metric, metric_params, n_jobs, verbose, device
+    metric, metric_params, neighbors, n_jobs, verbose, device
         As in `HDBSCAN`.
 
     Examples
@@ -52,6 +52,7 @@ class DensityClassifier(Classifier):
         unknown: Unknown = "auto",
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,
+        neighbors: str = "auto",
         n_jobs: int | None = None,
         verbose: bool | int = False,
         device: str = "cpu",
@@ -65,6 +66,7 @@ class DensityClassifier(Classifier):
         self.unknown = unknown
         self.metric = metric
         self.metric_params = metric_params
+        self.neighbors = neighbors
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.device = device

@@ -28,7 +28,7 @@ class DBSCAN(Clusterer):
         Minkowski's power.
     border : bool, default=True
         Whether rows within ``eps`` of a core row join its cluster. False gives DBSCAN*.
-    metric, metric_params, algorithm, leaf_size, n_jobs, assign_noise, verbose, device
+    metric, metric_params, algorithm, leaf_size, n_jobs, assign_noise, neighbors, verbose, device
         As in `HDBSCAN`.
     """
 
@@ -45,6 +45,7 @@ class DBSCAN(Clusterer):
         n_jobs: int | None = None,
         border: bool = True,
         assign_noise: bool = False,
+        neighbors: str = "exact",
         verbose: bool | int = False,
         device: str = "cpu",
     ) -> None:
@@ -58,6 +59,7 @@ class DBSCAN(Clusterer):
         self.n_jobs = n_jobs
         self.border = border
         self.assign_noise = assign_noise
+        self.neighbors = neighbors
         self.verbose = verbose
         self.device = device
 
@@ -110,7 +112,7 @@ class OPTICS(Clusterer):
         The height at which the plot is cut. It may have a unit, as in `DBSCAN`.
     min_cluster_size : int or float, optional
         The fewest rows that make a cluster. By default ``min_samples`` for valleys, and no limit for a cut.
-    metric, metric_params, n_jobs, assign_noise, verbose, device
+    metric, metric_params, n_jobs, assign_noise, neighbors, verbose, device
         As in `HDBSCAN`.
     """
 
@@ -124,6 +126,7 @@ class OPTICS(Clusterer):
         metric_params: dict[str, float] | None = None,
         n_jobs: int | None = None,
         assign_noise: bool = False,
+        neighbors: str = "exact",
         verbose: bool | int = False,
         device: str = "cpu",
     ) -> None:
@@ -134,6 +137,7 @@ class OPTICS(Clusterer):
         self.metric_params = metric_params
         self.n_jobs = n_jobs
         self.assign_noise = assign_noise
+        self.neighbors = neighbors
         self.verbose = verbose
         self.device = device
 

@@ -71,6 +71,12 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         """
         self._fitted._save(path, self._saved()[2])
 
+    @fitted
+    def neighbor_recall_(self) -> float:
+        """The share of the true neighbours that the search found for a sample of rows; 1 if it was exact."""
+        graph = self._fitted._core.graph
+        return float(graph and graph.neighbor_recall or 1)
+
     def _saved(self) -> "_native.Saved":
         """Return the parts of its model file."""
         result = self._fitted

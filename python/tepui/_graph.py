@@ -17,6 +17,7 @@ from ._result import Result
 from ._sweep import Sweep
 from ._types import (
     ClassifierOptions,
+    Floats,
     Indices,
     LabelsLike,
     MatrixLike,
@@ -28,7 +29,7 @@ from ._types import (
 
 
 class DensityGraph(Estimator[Result[_native.Graph]]):
-    """Exact neighbours and one spanning tree, which serve every ``min_samples`` up to a limit.
+    """Nearest neighbours and one spanning tree, which serve every ``min_samples`` up to a limit.
 
     After the fit, other sizes, other labels and classifications need no new search.
 
@@ -41,7 +42,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         approximate.
     bubble_distance : {"cloud", "paper"}, default="cloud"
         As in `BubbleHDBSCAN`.
-    metric, metric_params, core_distance, n_jobs, verbose, device
+    metric, metric_params, neighbors, core_distance, n_jobs, verbose, device
         As in `HDBSCAN`.
 
     Examples
@@ -61,6 +62,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         bubble_distance: str = "cloud",
         metric: str = "euclidean",
         metric_params: dict[str, float] | None = None,
+        neighbors: str = "exact",
         core_distance: str = "knn",
         n_jobs: int | None = None,
         verbose: bool | int = False,
@@ -71,6 +73,7 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         self.bubble_distance = bubble_distance
         self.metric = metric
         self.metric_params = metric_params
+        self.neighbors = neighbors
         self.core_distance = core_distance
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -105,6 +108,24 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
 
     def _summary(self) -> list[str]:
         return approximation(self._fitted._core)
+
+    def kneighbors(self, n_neighbors: int | None = None) -> tuple[Floats, Indices]:
+        """Return the nearest neighbours of each fitted row, without itself, as scikit-learn does.
+
+        Parameters
+        ----------
+        n_neighbors : int, optional
+            By default ``max_min_samples - 1``, which the graph holds already.
+
+        Returns
+        -------
+        distances, indices : ndarray of shape (n_samples, n_neighbors)
+            Nearest first. A place without a neighbour, as in a row with a missing value, has inf and -1.
+        """
+        graph = self._fitted
+        usual = max(1, min(self.max_min_samples, graph._core.n_rows) - 1)
+        params = {"n_neighbors": usual if n_neighbors is None else n_neighbors}
+        return graph._core.kneighbors(graph._context.runner, params)
 
     def hierarchy(self, min_samples: Size | None = None, min_cluster_size: Size = 5) -> Hierarchy:
         """Take the hierarchy for one pair of sizes.

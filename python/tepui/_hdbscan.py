@@ -53,6 +53,10 @@ class HDBSCAN(Clusterer):
         rows of 32 or more columns.
     n_components : int, default=8
         The dimensions of the layout that smoothing makes, from 1 to 32.
+    neighbors : {"exact", "approximate", "auto"}, optional
+        The search among dense rows of more than 32 columns, under the Euclidean, cosine or correlation
+        metric. "approximate" finds at least nine in ten of the nearest neighbours, in about n log n time,
+        and "auto" uses it from 50,000 distinct rows. By default it is "auto" with smoothing, and else exact.
     core_distance : {"knn", "all_points"}, default="knn"
         The all-points core distance ignores ``min_samples``, and takes quadratic time.
     n_clusters : int, optional
@@ -97,6 +101,7 @@ class HDBSCAN(Clusterer):
         *,
         smooth: Smooth = False,
         n_components: int = 8,
+        neighbors: str | None = None,
         core_distance: str = "knn",
         n_clusters: int | None = None,
         assign_noise: bool = False,
@@ -119,6 +124,7 @@ class HDBSCAN(Clusterer):
         self.copy = copy
         self.smooth = smooth
         self.n_components = n_components
+        self.neighbors = neighbors
         self.core_distance = core_distance
         self.n_clusters = n_clusters
         self.assign_noise = assign_noise

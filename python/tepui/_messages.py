@@ -62,6 +62,11 @@ def warn_of_missing_count(n_rows: int, metric: str, first: str = "") -> None:
         warn(f"{count} no part for having a missing or infinite value{also}{first}")
 
 
+def warn_of_long_search(seconds_left: float) -> None:
+    left = _duration(seconds_left)
+    warn(f'the exact search needs about {left} more; neighbors="approximate" is far quicker')
+
+
 def warn_of_count(wanted: int | None, found: int) -> None:
     if wanted is not None and wanted != found:
         warn(f"n_clusters={wanted} does not exist in this hierarchy; the nearest count that does is {found}")

@@ -99,7 +99,7 @@ class ConstraintProjection(Transformer):
 
 
 class GraphSmoothing(Transformer):
-    """Lays the exact neighbour graph out in a few dimensions, where its communities are dense and apart.
+    """Lays the neighbour graph out in a few dimensions, where its communities are dense and apart.
 
     It takes the place of UMAP before `HDBSCAN`, and gives the same result on every run. It keeps who is
     near whom but not how near, so outliers do not stay outliers. It needs a few hundred rows to help.
@@ -110,7 +110,7 @@ class GraphSmoothing(Transformer):
         From 1 to 32. With 2 it makes a picture.
     metric : {"euclidean", "cosine"}, default="euclidean"
         How the neighbours are found.
-    n_jobs, verbose, device
+    neighbors, n_jobs, verbose, device
         As in `HDBSCAN`.
     """
 
@@ -119,12 +119,14 @@ class GraphSmoothing(Transformer):
         n_components: int = 8,
         *,
         metric: str = "euclidean",
+        neighbors: str = "auto",
         n_jobs: int | None = None,
         verbose: bool | int = False,
         device: str = "cpu",
     ) -> None:
         self.n_components = n_components
         self.metric = metric
+        self.neighbors = neighbors
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.device = device

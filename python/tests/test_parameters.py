@@ -18,7 +18,7 @@ PYTHON_ONLY = {
 #: The core's parameters that could have no effect on an estimator.
 NO_EFFECT = {
     "HDBSCAN": {"criterion", "stability_weight"},
-    "BubbleHDBSCAN": {"criterion", "stability_weight", "smooth", "n_components"},
+    "BubbleHDBSCAN": {"criterion", "stability_weight", "smooth", "n_components", "neighbors"},
     "SSDPC": {"metric_params"},
     "ConstraintProjection": {"metric_params"},
     "GraphSmoothing": {"metric_params"},

@@ -13,7 +13,8 @@ use crate::summary::{Summary, counted};
 use crate::{Failure, Result};
 
 /// The options that need all the rows at once.
-const NEED_ALL_ROWS: [&str; 14] = [
+const NEED_ALL_ROWS: [&str; 15] = [
+    "neighbors",
     "constraints",
     "label_file",
     "project",

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tepui::Metric;
+use tepui::Neighbors;
 use tepui::job::{Columns, Estimator, Job, Preparing, Step};
 use tepui_io::{DecimalMark, LabelFormat, ReadOptions, Separator, Unknown};
 
@@ -139,6 +140,9 @@ pub struct Geometry {
     /// The power of the minkowski metric
     #[arg(short, long, value_name = "POWER")]
     p: Option<f64>,
+    /// The search among wide rows; auto is approximate from 50,000 rows [default: auto to smooth, classify or explore; else exact]
+    #[arg(long, value_name = "SEARCH", value_parser = choice::<Neighbors>(Neighbors::NAMES))]
+    pub neighbors: Option<Neighbors>,
     /// Standardise each column to mean 0 and deviation 1
     #[arg(long)]
     pub scale: bool,

@@ -37,8 +37,16 @@ impl Session {
 
     /// Runs a job of the core.
     pub fn watched<T: Send>(self, job: impl FnOnce(&Monitor) -> tepui::Result<T> + Send) -> tepui::Result<T> {
-        let mut bar = Bar::new();
+        let (mut bar, mut has_advised) = (Bar::new(), false);
         self.run.watch(job, |progress| {
+            if let Some(left) = progress.avoidable_wait().filter(|_| !has_advised) {
+                // The bar goes first, or the note would be written into it.
+                (bar, has_advised) = (Bar::new(), true);
+                let left = HumanDuration(left);
+                eprintln!(
+                    "note: the exact search needs about {left} more; --neighbors approximate is far quicker"
+                );
+            }
             if self.has_bar {
                 bar.show(progress);
             }
@@ -65,7 +73,12 @@ impl Bar {
 
     pub fn show_share(&mut self, stage: &'static str, fraction: Option<f64>) {
         if let Some(fraction) = fraction {
-            self.show(Progress { stage, fraction: fraction.min(1.0), elapsed: self.began.elapsed() });
+            self.show(Progress {
+                stage,
+                fraction: fraction.min(1.0),
+                elapsed: self.began.elapsed(),
+                could_approximate: false,
+            });
         }
     }
 

@@ -54,6 +54,18 @@ impl Summary {
         self.notes.push(text.to_string());
     }
 
+    /// Says so if the graph's neighbours are approximate.
+    pub fn search(&mut self, graph: &tepui::DensityGraph) {
+        if let Some(recall) = graph.neighbor_recall() {
+            let percent = 100.0 * recall;
+            self.line(
+                "Search",
+                format!("approximate; it found {percent:.0}% of a sample's nearest neighbours"),
+            );
+            self.fact("neighbor_recall", recall);
+        }
+    }
+
     /// Something that was asked for and did not happen.
     pub fn warn(&mut self, text: impl Display) {
         self.warnings.push(text.to_string());

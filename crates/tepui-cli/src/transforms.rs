@@ -2,7 +2,7 @@
 
 use clap::Args;
 use tepui::job::Step;
-use tepui::{ConstraintProjection, GraphSmoothing, Hdbscan, Metric, Size, Smooth};
+use tepui::{ConstraintProjection, GraphSmoothing, Hdbscan, Metric, Neighbors, Size, Smooth};
 
 use crate::input::Input;
 use crate::summary::Summary;
@@ -28,7 +28,12 @@ pub struct Transforms {
 
 impl Transforms {
     /// The transformers for rows under `metric`, and the metric of the rows that they give.
-    pub fn steps(self, mut metric: Metric, is_guided: bool) -> Result<(Vec<Step>, Metric)> {
+    pub fn steps(
+        self,
+        mut metric: Metric,
+        neighbors: Option<Neighbors>,
+        is_guided: bool,
+    ) -> Result<(Vec<Step>, Metric)> {
         if !self.project && !self.smooth {
             let unused = Failure::usage("--n-components needs --project or --smooth");
             return if self.n_components.is_some() { Err(unused) } else { Ok((Vec::new(), metric)) };
@@ -47,8 +52,10 @@ impl Transforms {
             metric = Metric::Euclidean;
         }
         if self.smooth {
-            let n_components = self.n_components.unwrap_or(GraphSmoothing::default().n_components);
-            steps.push(Step::Smoothing(GraphSmoothing { n_components, metric }));
+            let default = GraphSmoothing::default();
+            let n_components = self.n_components.unwrap_or(default.n_components);
+            let neighbors = neighbors.unwrap_or(default.neighbors);
+            steps.push(Step::Smoothing(GraphSmoothing { n_components, metric, neighbors }));
         }
         Ok((steps, Metric::Euclidean))
     }
@@ -56,7 +63,7 @@ impl Transforms {
     /// The same for HDBSCAN, which smooths by itself.
     pub fn steps_before_hdbscan(self, metric: Metric, is_guided: bool) -> Result<(Vec<Step>, Metric)> {
         let n_components = self.n_components.filter(|_| !self.smooth);
-        Self { smooth: false, n_components, ..self }.steps(metric, is_guided)
+        Self { smooth: false, n_components, ..self }.steps(metric, None, is_guided)
     }
 
     /// Gives HDBSCAN its smoothing. A `min_samples` or a projection that was asked for is about the rows as they are,

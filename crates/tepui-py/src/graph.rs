@@ -1,6 +1,7 @@
 //! The density graph.
 
 use pyo3::prelude::*;
+use tepui::data::NONE;
 use tepui::{DensityGraph, Guidance, Hdbscan, Selection, SweepParams};
 
 use crate::arrays::{Matrix, Vector, indices, matrix};
@@ -40,6 +41,22 @@ impl Graph {
     #[getter]
     fn engine(&self) -> &'static str {
         self.0.space().map_or("none", |space| space.engine_name())
+    }
+
+    #[getter]
+    fn neighbor_recall(&self) -> Option<f64> {
+        self.0.neighbor_recall()
+    }
+
+    fn kneighbors<'py>(
+        &self,
+        runner: Runner<'py>,
+        params: Params,
+    ) -> PyResult<(Matrix<'py, f64>, Matrix<'py, isize>)> {
+        let k = params.get("n_neighbors")?.unwrap_or_default();
+        let (found, shape) = (runner.run(|monitor| self.0.kneighbors(k, monitor))?, [self.0.n_rows(), k]);
+        let rows = found.rows.iter().map(|&row| if row == NONE { -1 } else { row as isize }).collect();
+        Ok((matrix(runner.py(), found.distances, shape)?, matrix(runner.py(), rows, shape)?))
     }
 
     #[getter]

@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 use numpy::{Element, IntoPyArray};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyRuntimeError, PyValueError};
@@ -29,9 +30,10 @@ impl<'py> Runner<'py> {
             Run { threads: self.threads()?, device: scalar("device", &self.device)? },
             self.reporter.as_ref(),
         );
-        let mut interruption = None;
-        let hook = |progress| {
-            interruption = Python::attach(|py| poll(py, reporter, progress)).err();
+        let (mut interruption, mut has_advised) = (None, false);
+        let hook = |progress: Progress| {
+            let wait = progress.avoidable_wait().filter(|_| !std::mem::replace(&mut has_advised, true));
+            interruption = Python::attach(|py| poll(py, reporter, progress, wait)).err();
             if interruption.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let outcome = self.py().detach(|| run.watch(|monitor| Ok((work(monitor)?, monitor.timings())), hook));
@@ -65,8 +67,16 @@ impl<'py> Runner<'py> {
     }
 }
 
-fn poll(py: Python, reporter: Option<&Py<PyAny>>, progress: Progress) -> PyResult<()> {
+fn poll(
+    py: Python,
+    reporter: Option<&Py<PyAny>>,
+    progress: Progress,
+    wait: Option<Duration>,
+) -> PyResult<()> {
     py.check_signals()?;
+    if let Some(wait) = wait {
+        py.import("tepui._messages")?.call_method1("warn_of_long_search", (wait.as_secs_f64(),))?;
+    }
     if let Some(reporter) = reporter {
         let left = progress.remaining().map(|time| time.as_secs_f64());
         reporter.call_method1(py, "advance", (progress.stage, progress.fraction, left))?;

@@ -69,7 +69,7 @@ pub use clustering::Clustering;
 pub use data::{Constraints, Data, Guidance, Labels, Metric};
 pub use device::Device;
 pub use error::{Error, Result};
-pub use graph::{DensityGraph, GraphParams};
+pub use graph::{DensityGraph, GraphParams, Neighbors};
 pub use hierarchy::Hierarchy;
 pub use methods::blocks;
 pub use methods::bubbles::{BubbleHdbscan, Stream, Survey, Tally};

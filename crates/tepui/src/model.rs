@@ -4,7 +4,7 @@ mod grouped;
 
 pub use self::grouped::Grouped;
 use crate::clustering::Clustering;
-use crate::graph::{DensityGraph, Exact, Given};
+use crate::graph::{Approximate, DensityGraph, Exact, Given};
 use crate::hierarchy::Hierarchy;
 use crate::methods::bubbles::{BubbleSource, Stream};
 use crate::methods::classify::Classification;
@@ -120,6 +120,8 @@ fn load_graph(record: &mut Record, monitor: &Monitor) -> Result<DensityGraph> {
         DensityGraph::load::<BubbleSource>(record, monitor)
     } else if record.has("given.scale") {
         Given::load_graph(record)
+    } else if record.has(Approximate::RECALL) {
+        DensityGraph::load::<Approximate>(record, monitor)
     } else {
         DensityGraph::load::<Exact>(record, monitor)
     }

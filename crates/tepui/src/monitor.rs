@@ -18,12 +18,21 @@ pub struct Progress {
     pub fraction: f64,
     /// Time since the stage began.
     pub elapsed: Duration,
+    /// Whether this is an exact search of many rows, for which an approximate one could be asked.
+    pub could_approximate: bool,
 }
 
 impl Progress {
     /// An estimate of the time left in this stage, once enough is done to make one.
     pub fn remaining(&self) -> Option<Duration> {
         (self.fraction > 0.002).then(|| self.elapsed.mul_f64((1.0 - self.fraction) / self.fraction))
+    }
+
+    /// The time left, if that is over a minute and an approximate search would save most of it.
+    pub fn avoidable_wait(&self) -> Option<Duration> {
+        // The first seconds of a search are no fair sample of its pace.
+        let is_settled = self.could_approximate && self.elapsed.as_secs() >= 5;
+        self.remaining().filter(|left| is_settled && left.as_secs() >= 60)
     }
 }
 
@@ -35,6 +44,7 @@ impl Progress {
 pub struct Monitor {
     cancelled: Arc<AtomicBool>,
     lease: Arc<Lease>,
+    could_approximate: AtomicBool,
     done: AtomicU64,
     total: AtomicU64,
     stages: Mutex<Vec<(&'static str, Instant)>>,
@@ -60,7 +70,8 @@ impl Monitor {
     pub fn progress(&self) -> Progress {
         let (stage, began) = lock(&self.stages).last().copied().unwrap_or(("starting", Instant::now()));
         let fraction = self.done.load(Relaxed) as f64 / self.total.load(Relaxed).max(1) as f64;
-        Progress { stage, fraction: fraction.min(1.0), elapsed: began.elapsed() }
+        let could_approximate = self.could_approximate.load(Relaxed);
+        Progress { stage, fraction: fraction.min(1.0), elapsed: began.elapsed(), could_approximate }
     }
 
     /// The time spent in each stage so far, in order of first appearance.
@@ -84,6 +95,10 @@ impl Monitor {
 
     pub(crate) fn lease(&self) -> &Lease {
         &self.lease
+    }
+
+    pub(crate) fn could_approximate(&self, could: bool) {
+        self.could_approximate.store(could, Relaxed);
     }
 
     pub(crate) fn begin(&self, stage: &'static str, steps: usize) -> Result<()> {

@@ -79,8 +79,11 @@ impl Options {
         given.check_method(method.name(), &[(&["min_samples", "rho", "xi"], &[Method::Expansion.name()])])?;
         let label_file = self.label_file.as_deref();
         let is_guided = self.labels.is_some() || label_file.is_some();
-        let (steps, metric) = self.transforms.steps(self.geometry.metric()?, is_guided)?;
-        let classifier = Classifier { method, min_samples, core_distance, weighting, rho, xi, metric };
+        let (steps, metric) =
+            self.transforms.steps(self.geometry.metric()?, self.geometry.neighbors, is_guided)?;
+        let neighbors = self.geometry.neighbors.unwrap_or(Classifier::default().neighbors);
+        let classifier =
+            Classifier { method, min_samples, core_distance, weighting, rho, xi, metric, neighbors };
         let mut job = self.geometry.job(
             &self.common,
             self.labels.as_deref(),
@@ -100,9 +103,10 @@ impl Options {
         }
 
         if let (Some(count), 0, None, false) = (self.suggest, input.classes.len(), &self.save, self.audit) {
-            let params = GraphParams { metric, ..GraphParams::default() };
+            let params = GraphParams { metric, neighbors, ..GraphParams::default() };
             let graph = input.compute(|data, monitor| DensityGraph::fit(data, &params, monitor))?;
             input.describe_missing_in(&graph, &mut summary);
+            summary.search(&graph);
             let suggested = suggest(&graph, &labels, count, &input, &mut summary)?;
             self.reporting.write(&input, (None, Start::default()), &Outcome::default(), &mut summary)?;
             return destination.finish(&input.table, &[suggested], summary);
@@ -110,6 +114,7 @@ impl Options {
 
         let fitted = input.compute(|data, monitor| classifier.fit(data, &labels, monitor))?;
         input.describe_missing_in(fitted.graph(), &mut summary);
+        summary.search(fitted.graph());
         summary.line("Method", method.name());
         summary.fact("method", method.name());
         let mut added =

@@ -25,6 +25,7 @@ use crate::{Failure, Result, results};
         let help = metric.get_help().map(ToString::to_string).unwrap_or_default();
         metric.help(format!("{help} [default: manhattan, or euclidean for glosh]")).hide_default_value(true)
     }),
+    mut_arg("neighbors", |neighbors| neighbors.hide(true)),
     mut_arg("n_bubbles", |bubbles| {
         bubbles.help("glosh: read the file in batches, and work on a summary of N bubbles. Otherwise it is --batches")
     }),

@@ -106,6 +106,9 @@ pub(super) fn transformer(transformer: &Transformer, summary: &mut Summary) {
     };
     summary.line(heading, format!("to {}, euclidean", counted(transformer.n_components(), "dimension")));
     summary.fact(fact, transformer.n_components());
+    if let Transformer::Smoothing(smoothing) = transformer {
+        summary.search(smoothing.graph());
+    }
 }
 
 /// Points out columns whose units are likely to mislead.

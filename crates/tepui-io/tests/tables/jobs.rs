@@ -35,7 +35,7 @@ fn a_job_needs_only_what_differs_from_the_defaults() {
 
 #[test]
 fn a_model_file_gives_its_job_again() {
-    let smoothing = GraphSmoothing { n_components: 2, metric: Metric::Cosine };
+    let smoothing = GraphSmoothing { n_components: 2, metric: Metric::Cosine, ..GraphSmoothing::default() };
     let job = Job {
         columns: Columns { features: strings(&["x", "y"]), ..Columns::default() },
         scale: true,

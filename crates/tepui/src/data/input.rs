@@ -247,6 +247,10 @@ impl<'a> Data<'a> {
         self.n_rows
     }
 
+    pub(crate) fn is_dense(&self) -> bool {
+        !matches!(self.layout, Layout::Sparse(_))
+    }
+
     /// The number of columns.
     pub fn n_columns(&self) -> usize {
         self.n_columns

@@ -185,6 +185,14 @@ impl<'a> Points<'a> {
         Points::Graph(Adjacency { edges: edges.into(), rows: gather(columns, 1, rows) })
     }
 
+    /// Asks for a point to be brought into the cache.
+    #[inline]
+    pub fn prefetch(&self, point: u32) {
+        if let Self::Vectors(vectors) = self {
+            vectors.prefetch(point as usize);
+        }
+    }
+
     /// The canonical reduced distance from point `a` to point `b` of `fitted`.
     #[inline(always)]
     pub fn between(&self, a: u32, fitted: &Points, b: u32) -> f64 {

@@ -15,7 +15,7 @@ use super::norm::Norm;
 use crate::Result;
 use crate::error::refuse;
 use crate::parallel::{RUN, gather, tabulate};
-use crate::simd::vectorized;
+use crate::simd::{CACHE_LINE, prefetch, vectorized};
 
 /// Rows of at most this many coordinates are kept in f64 and in kd-tree order, and their terms are
 /// summed left to right. Wider ones keep their precision and are summed in [`PARTS`] strands.
@@ -135,6 +135,14 @@ impl<'a> Vectors<'a> {
     #[inline(always)]
     fn factor(&self, row: usize) -> f64 {
         self.factors.get(row).copied().unwrap_or(1.0)
+    }
+
+    #[inline]
+    pub fn prefetch(&self, row: usize) {
+        with_values!(self.raw(row), values => {
+            (0..self.dim).step_by(CACHE_LINE / size_of_val(&values[0])).for_each(|at| prefetch(values, at));
+        });
+        prefetch(&self.factors, row);
     }
 
     /// One of the coordinates that distances are taken between.

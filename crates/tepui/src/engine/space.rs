@@ -12,7 +12,8 @@ use crate::{Error, Monitor, Result};
 
 /// Distinct rows, called items, each with the mass of the rows that equal it.
 ///
-/// Items are numbered by content: narrow vectors in kd-tree order, all else by a hash.
+/// Items are numbered by content: narrow vectors in kd-tree order, those of an approximate search by their cells,
+/// and all else by a hash.
 #[derive(Debug, Clone)]
 pub struct Space {
     pub(crate) points: Arc<Points<'static>>,
@@ -24,15 +25,18 @@ pub struct Space {
     pub(crate) n_columns: usize,
 }
 
-impl Space {
-    /// Checks and collapses the rows, and prepares to search for about `k` neighbours each.
-    pub(crate) fn new(
-        data: &Data,
-        metric: Metric,
-        k: usize,
-        choice: EngineChoice,
-        monitor: &Monitor,
-    ) -> Result<(Self, Rows)> {
+/// Checked rows, with the equal ones collapsed, that are yet to be numbered as items.
+pub(crate) struct DistinctRows<'a> {
+    data: &'a Data<'a>,
+    metric: Metric,
+    points: Points<'a>,
+    items: Items,
+    missing: Vec<u32>,
+    guests: Vec<u32>,
+}
+
+impl<'a> DistinctRows<'a> {
+    pub fn of(data: &'a Data<'a>, metric: Metric, monitor: &Monitor) -> Result<Self> {
         monitor.begin("checking rows", 1)?;
         let metric = metric.checked()?;
         let (points, usable) = Points::read(data, metric, None)?;
@@ -49,16 +53,53 @@ impl Space {
         };
         let (missing, guests) =
             (outsiders(&|row| !usable[row]), outsiders(&|row| usable[row] && weightless(row)));
+        Ok(Self { data, metric, points, items, missing, guests })
+    }
 
+    /// All rows, as they were read.
+    pub fn points(&self) -> &Points<'a> {
+        &self.points
+    }
+
+    /// The row that stands for each set of equal ones, in an order that follows from their content.
+    pub fn representatives(&self) -> Vec<u32> {
+        self.items.representatives()
+    }
+
+    /// Numbers the items, and prepares to search for about `k` neighbours each. `order` may give each item's place
+    /// among the representatives, unless the rows are narrow.
+    pub fn index(
+        self,
+        order: Option<Vec<u32>>,
+        k: usize,
+        choice: EngineChoice,
+        monitor: &Monitor,
+    ) -> Result<(Space, Rows)> {
+        let Self { data, metric, points, items, missing, guests } = self;
         monitor.begin("indexing", 1)?;
-        let (own, engine, order) = index(&points, &items.representatives(), k, choice, monitor.lease());
-        let (masses, item_of_row) = items.number(&order, data.n_rows(), data.weights);
+        let rows = items.representatives();
+        let ordered = order.as_ref().map(|order| gather(&rows, 1, order));
+        let (own, engine, own_order) = index(&points, &ordered.unwrap_or(rows), k, choice, monitor.lease());
+        let (masses, item_of_row) = items.number(&order.unwrap_or(own_order), data.n_rows(), data.weights);
         let n_columns = data.n_columns();
         let scale = own.scale(metric, n_columns);
         let space =
-            Self { points: own, engine, stretch: None, scale, masses: Arc::new(masses), metric, n_columns };
+            Space { points: own, engine, stretch: None, scale, masses: Arc::new(masses), metric, n_columns };
         let (weights, guest_points) = (data.weights.map(<[f64]>::to_vec), points.select(&guests));
         Ok((space, Rows { item_of_row, weights, missing, guests, guest_points }))
+    }
+}
+
+impl Space {
+    /// Checks and collapses the rows, and prepares to search for about `k` neighbours each.
+    pub(crate) fn new(
+        data: &Data,
+        metric: Metric,
+        k: usize,
+        choice: EngineChoice,
+        monitor: &Monitor,
+    ) -> Result<(Self, Rows)> {
+        DistinctRows::of(data, metric, monitor)?.index(None, k, choice, monitor)
     }
 
     /// A space of points that are in item order already, with the [`shape`](Self::shape) that they had.

@@ -50,12 +50,12 @@ impl DensityGraph {
     /// Finds the neighbours of every row, and the spanning tree at the maximum `min_samples`.
     pub fn fit(data: &Data, params: &GraphParams, monitor: &Monitor) -> Result<Self> {
         require!(params.max_min_samples >= 1, "max_min_samples", "must be at least 1, got 0");
-        let graph = Self::prepare(data, params, 0, monitor)?;
+        let graph = Self::search(data, params, 0, monitor)?;
         graph.level(params.max_min_samples, monitor)?;
         Ok(graph)
     }
 
-    /// Checks and indexes the rows, and lists at least `neighbours` for each. Trees are left until needed.
+    /// Checks and indexes the rows, and lists at least `neighbours` for each, exactly. Trees are left until needed.
     pub(crate) fn prepare(
         data: &Data,
         params: &GraphParams,

@@ -4,7 +4,7 @@
 
 use super::density_graph::DensityGraph;
 use crate::data::{Data, Metric, NARROW};
-use crate::engine::{Engine, Space};
+use crate::engine::{ApproximateSearch, Engine, Space};
 use crate::{Result, memory};
 
 const ADVICE: &str =
@@ -30,6 +30,12 @@ pub(crate) const PEAKS_BYTES: f64 = 400.0;
 pub(crate) fn reserve_fit(data: &Data, metric: Metric, width: usize) -> Result<()> {
     let lists = list_bytes(width, data.n_columns() <= NARROW);
     memory::reserve(data.copy_bytes(metric) + (lists + TREE_BYTES) * data.n_rows() as f64, ADVICE)
+}
+
+/// The same for the approximate search.
+pub(super) fn reserve_approximate_fit(data: &Data, metric: Metric, width: usize) -> Result<()> {
+    let search = ApproximateSearch::bytes(data.n_columns(), width);
+    memory::reserve(data.copy_bytes(metric) + search * data.n_rows() as f64, ADVICE)
 }
 
 /// For each row. A kd-tree writes the lists directly, while tiles keep candidates for them.

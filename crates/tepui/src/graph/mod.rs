@@ -4,6 +4,7 @@
 //! *items*: distinct rows, each with the mass of the rows that equal it.
 
 mod affinity;
+mod approximate;
 mod cores;
 mod density_graph;
 mod exact;
@@ -11,6 +12,7 @@ pub(crate) mod footprint;
 mod given;
 mod grid;
 mod groups;
+mod kneighbors;
 mod leaders;
 mod levels;
 mod novelty;
@@ -29,17 +31,19 @@ pub(crate) use crate::engine::{
 };
 pub use crate::engine::{EngineChoice, NeighbourLists, Space};
 pub(crate) use affinity::{Affinity, PLAIN_NEIGHBOURS, PLAIN_STEEPNESS};
+pub(crate) use approximate::{Approximate, MANY_ITEMS};
 pub(crate) use cores::CoreDistances;
 pub use density_graph::DensityGraph;
 pub(crate) use exact::{Exact, tile_list_width};
 pub(crate) use given::Given;
 pub(crate) use grid::{Coordinates, Grid};
 pub(crate) use groups::{FEWEST_ROWS, GROUP_NEIGHBOURS, Groups, Wanted, typical};
+pub use kneighbors::RowNeighbours;
 pub(crate) use leaders::{Leaders, NOBODY, leaders_among};
 pub(crate) use levels::Level;
 pub use novelty::{FOREIGN, UNUSUAL};
 pub(crate) use novelty::{NOVELTY_NEIGHBOURS, Novelty};
-pub use params::{CoreDistance, GraphParams};
+pub use params::{CoreDistance, GraphParams, Neighbors};
 pub(crate) use placement::Placement;
 pub use portraits::Portrait;
 pub(crate) use saving::{load_tree, save_tree};

@@ -17,6 +17,20 @@ choices! {
     }
 }
 
+choices! {
+    /// How the nearest neighbours are found. Only dense rows of more than 32 columns, under the Euclidean, cosine or
+    /// correlation metric, have an approximate search.
+    Neighbors as "neighbors" {
+        /// All of them.
+        #[default]
+        Exact = "exact",
+        /// At least nine in ten of them, in about n log n time, from 4,096 distinct rows on.
+        Approximate = "approximate",
+        /// The same from 50,000 distinct rows on.
+        Auto = "auto",
+    }
+}
+
 /// What a graph is fitted with.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct GraphParams {
@@ -26,11 +40,13 @@ pub struct GraphParams {
     pub max_min_samples: usize,
     /// The k-nearest distance by default.
     pub core_distance: CoreDistance,
+    /// Exact by default.
+    pub neighbors: Neighbors,
     #[doc(hidden)]
     pub engine: EngineChoice,
 }
 
-parameters!(GraphParams { metric, max_min_samples, core_distance, engine });
+parameters!(GraphParams { metric, max_min_samples, core_distance, neighbors, engine });
 
 impl Default for GraphParams {
     fn default() -> Self {
@@ -38,6 +54,7 @@ impl Default for GraphParams {
             metric: Metric::default(),
             max_min_samples: 16,
             core_distance: CoreDistance::default(),
+            neighbors: Neighbors::default(),
             engine: EngineChoice::default(),
         }
     }
@@ -46,6 +63,10 @@ impl Default for GraphParams {
 impl GraphParams {
     pub(crate) fn new(metric: Metric, max_min_samples: usize) -> Self {
         Self { metric, max_min_samples, ..Self::default() }
+    }
+
+    pub(crate) fn searching(self, neighbors: Neighbors) -> Self {
+        Self { neighbors, ..self }
     }
 
     /// Refuses bad parameters, before any rows are read.

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::approximate::Approximate;
 use super::density_graph::{Cache, DensityGraph};
 use super::levels::Level;
-use super::params::GraphParams;
+use super::params::{GraphParams, Neighbors};
 use super::source::SavedSource;
 use super::tree::SpanningTree;
 use crate::data::{MAX_ROWS, Metric, NONE, Points, Rows, Scale, load_points, save_points};
@@ -74,7 +75,12 @@ impl DensityGraph {
 pub(super) fn load_params(record: &mut Record) -> Result<GraphParams> {
     let metric = Metric::load(record)?;
     let core_distance = record.take_text("core_distance")?.parse()?;
-    Ok(GraphParams { core_distance, ..GraphParams::new(metric, record.take_size("max_min_samples", 1)?) })
+    let neighbors = if record.has(Approximate::RECALL) { Neighbors::Approximate } else { Neighbors::Exact };
+    Ok(GraphParams {
+        core_distance,
+        neighbors,
+        ..GraphParams::new(metric, record.take_size("max_min_samples", 1)?)
+    })
 }
 
 pub(super) fn load_masses(record: &mut Record) -> Result<Vec<f64>> {

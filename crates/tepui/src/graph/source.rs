@@ -1,7 +1,7 @@
 //! The one seam of the pipeline: where a graph gets its neighbours and its trees.
 //!
-//! They are [exact](super::exact), [given by the caller](super::given), or brought by a method, as data bubbles are. The later
-//! stages ask the graph, and never which source it has.
+//! They are [exact](super::exact), [approximate](super::approximate), [given by the caller](super::given), or brought by a
+//! method, as data bubbles are. The later stages ask the graph, and never which source it has.
 
 use std::any::Any;
 use std::fmt::Debug;
@@ -14,6 +14,7 @@ use super::levels::Level;
 use super::novelty::Novelty;
 use super::params::GraphParams;
 use super::placement::{Placement, place};
+use super::tree::SpanningTree;
 use crate::data::{ClassCounts, Metric, Points, Rows};
 use crate::engine::{NeighbourLists, Space};
 use crate::record::Record;
@@ -29,6 +30,11 @@ pub(crate) trait Source: Any + Debug + Send + Sync {
         above: Option<&Level>,
         monitor: &Monitor,
     ) -> Result<Level>;
+
+    /// The tree for any reduced core distances.
+    fn tree(&self, graph: &DensityGraph, cores: Vec<f64>, monitor: &Monitor) -> Result<SpanningTree> {
+        SpanningTree::search(graph.space()?, &*graph.lists(0, monitor)?, cores, monitor)
+    }
 
     /// Each item's `width` nearest others, or as many as the source has.
     fn lists(&self, graph: &DensityGraph, width: usize, monitor: &Monitor) -> Result<NeighbourLists> {

@@ -2,6 +2,7 @@
 
 use super::estimator::Estimator;
 use crate::data::{Data, Guidance, Metric, Transformed};
+use crate::graph::{MANY_ITEMS, Neighbors};
 use crate::methods::projection::{ConstraintProjection, Projection};
 use crate::methods::smoothing::{GraphSmoothing, Smoothing};
 use crate::model::Model;
@@ -113,7 +114,15 @@ impl Transformer {
             Self::Projection(_) => {
                 Step::Projection(ConstraintProjection { n_components: Some(n_components), metric })
             }
-            Self::Smoothing(_) => Step::Smoothing(GraphSmoothing { n_components, metric }),
+            Self::Smoothing(own) => {
+                let is_exact = own.graph().neighbor_recall().is_none();
+                let neighbors = match (is_exact, own.graph().n_items() >= MANY_ITEMS) {
+                    (true, true) => Neighbors::Exact,
+                    (false, false) => Neighbors::Approximate,
+                    _ => Neighbors::Auto,
+                };
+                Step::Smoothing(GraphSmoothing { n_components, metric, neighbors })
+            }
         }
     }
 

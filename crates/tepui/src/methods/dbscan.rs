@@ -3,7 +3,7 @@
 use crate::clustering::{Clustering, Partition, assigning};
 use crate::data::{Data, Metric};
 use crate::error::require;
-use crate::graph::{CoreDistances, DensityGraph, GraphParams};
+use crate::graph::{CoreDistances, DensityGraph, GraphParams, Neighbors};
 use crate::hierarchy::Hierarchy;
 use crate::params::parameters;
 use crate::{Monitor, Result};
@@ -21,13 +21,16 @@ pub struct Dbscan {
     pub assign_noise: bool,
     /// Euclidean by default.
     pub metric: Metric,
+    /// Exact by default.
+    pub neighbors: Neighbors,
 }
 
-parameters!(Dbscan { eps, min_samples, border, assign_noise, metric });
+parameters!(Dbscan { eps, min_samples, border, assign_noise, metric, neighbors });
 
 impl Default for Dbscan {
     fn default() -> Self {
-        Self { eps: 0.5, min_samples: 5, border: true, assign_noise: false, metric: Metric::default() }
+        let (metric, neighbors) = Default::default();
+        Self { eps: 0.5, min_samples: 5, border: true, assign_noise: false, metric, neighbors }
     }
 }
 
@@ -41,8 +44,8 @@ impl Dbscan {
     /// Clusters the rows. The core rows are those whose core distance is at most `eps`.
     pub fn fit(&self, data: &Data, monitor: &Monitor) -> Result<Clustering> {
         self.check()?;
-        let params = GraphParams::new(self.metric, self.min_samples);
-        let graph = DensityGraph::prepare(data, &params, assigning(self.assign_noise), monitor)?;
+        let params = GraphParams::new(self.metric, self.min_samples).searching(self.neighbors);
+        let graph = DensityGraph::search(data, &params, assigning(self.assign_noise), monitor)?;
         let (space, lists, size) = (graph.space()?, graph.lists(0, monitor)?, self.min_samples.max(2));
         let (hierarchy, mut partition) = if space.finds_pieces_directly() {
             let cores = space.core_distances(&lists, self.min_samples, monitor)?.0;

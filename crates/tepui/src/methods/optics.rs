@@ -2,7 +2,7 @@
 
 use crate::clustering::{Clustering, assigning};
 use crate::data::{Data, Guidance, Metric};
-use crate::graph::{DensityGraph, GraphParams};
+use crate::graph::{DensityGraph, GraphParams, Neighbors};
 use crate::hierarchy::check_cluster_size;
 use crate::methods::dbscan::Dbscan;
 use crate::params::parameters;
@@ -22,9 +22,11 @@ pub struct Optics {
     pub assign_noise: bool,
     /// Euclidean by default.
     pub metric: Metric,
+    /// Exact by default.
+    pub neighbors: Neighbors,
 }
 
-parameters!(Optics { min_samples, eps, min_cluster_size, assign_noise, metric });
+parameters!(Optics { min_samples, eps, min_cluster_size, assign_noise, metric, neighbors });
 
 impl Default for Optics {
     fn default() -> Self {
@@ -34,6 +36,7 @@ impl Default for Optics {
             min_cluster_size: None,
             assign_noise: false,
             metric: Metric::default(),
+            neighbors: Neighbors::default(),
         }
     }
 }
@@ -51,14 +54,15 @@ impl Optics {
     /// Clusters the rows.
     pub fn fit(&self, data: &Data, monitor: &Monitor) -> Result<Clustering> {
         self.check()?;
-        let Self { min_samples, assign_noise, metric, .. } = *self;
+        let Self { min_samples, assign_noise, metric, neighbors, .. } = *self;
         if let (Some(eps), None) = (self.eps, self.min_cluster_size) {
-            return Dbscan { eps, min_samples, border: false, assign_noise, metric }.fit(data, monitor);
+            return Dbscan { eps, min_samples, border: false, assign_noise, metric, neighbors }
+                .fit(data, monitor);
         }
         let size = self.min_cluster_size.unwrap_or(min_samples.max(2));
-        let graph = DensityGraph::prepare(
+        let graph = DensityGraph::search(
             data,
-            &GraphParams::new(metric, min_samples),
+            &GraphParams::new(metric, min_samples).searching(neighbors),
             assigning(assign_noise),
             monitor,
         )?;

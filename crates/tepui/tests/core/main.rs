@@ -1,5 +1,6 @@
 //! The crate against a naive implementation, against outside references, and against itself.
 
+mod approximate;
 mod awkward;
 mod blocks;
 mod bubbles;

@@ -14,7 +14,7 @@ use crate::{Failure, Result};
 impl Options {
     pub(super) fn estimator(&self, metric: Metric) -> Result<Estimator> {
         let Self { rho, xi, cut, .. } = *self;
-        let assign_noise = self.selecting.assign_noise;
+        let (assign_noise, neighbors) = (self.selecting.assign_noise, self.geometry.neighbors);
         let eps = self.eps.map(|eps| eps.under(metric)).transpose()?;
         let within = self.geometry.within()?.map(|own| own.0.radius());
         let samples_or =
@@ -27,6 +27,7 @@ impl Options {
                     metric,
                     core_distance: self.selecting.core_distance,
                     selection: self.selecting.selection(metric)?,
+                    neighbors,
                     ..Hdbscan::default()
                 };
                 let bubble_distance = self.bubbling.bubble_distance;
@@ -49,12 +50,21 @@ impl Options {
                         "dbscan under haversine needs --eps, in degrees or as in 5km",
                     ));
                 }
-                Estimator::Dbscan(Dbscan { eps, min_samples, border: !self.no_border, assign_noise, metric })
+                let (border, neighbors) = (!self.no_border, neighbors.unwrap_or(default.neighbors));
+                Estimator::Dbscan(Dbscan { eps, min_samples, border, assign_noise, metric, neighbors })
             }
             Method::Optics => {
                 let min_samples = samples_or(Optics::default().min_samples)?;
                 let min_cluster_size = fixed(self.min_cluster_size, "--min-cluster-size")?;
-                Estimator::Optics(Optics { min_samples, eps, min_cluster_size, assign_noise, metric })
+                let neighbors = neighbors.unwrap_or(Optics::default().neighbors);
+                Estimator::Optics(Optics {
+                    min_samples,
+                    eps,
+                    min_cluster_size,
+                    assign_noise,
+                    metric,
+                    neighbors,
+                })
             }
             Method::Peaks | Method::Ssdpc => {
                 let min_samples = fixed(self.min_samples, "--min-samples")?;

@@ -151,7 +151,7 @@ impl Options {
         let (metric, is_guided) = (self.geometry.metric()?, self.selecting.is_guided());
         let (mut steps, metric) = match self.method {
             Method::Hdbscan => transforms.steps_before_hdbscan(metric, is_guided)?,
-            _ => transforms.steps(metric, is_guided)?,
+            _ => transforms.steps(metric, self.geometry.neighbors, is_guided)?,
         };
         if self.method == Method::Ssdpc {
             // The projection is part of that estimator.
@@ -196,6 +196,7 @@ impl Options {
         let mut added = Vec::new();
         if let Some(clustering) = file.clustering() {
             input.describe_missing_in(clustering.hierarchy().graph(), &mut summary);
+            summary.search(clustering.hierarchy().graph());
             methods::describe(&job.estimator, method, clustering, input.recipe.showing(), &mut summary);
             let rows = destination.session.unwatched(|| Ok(fitted(clustering)))?;
             let noise = rows.labels.iter().filter(|&&label| label < 0).count();

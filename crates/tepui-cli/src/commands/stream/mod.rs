@@ -36,7 +36,7 @@ const FIRST_ROWS: usize = 10;
     mut_arg("scale", |scale| scale.help("Standardise each column by the mean and deviation of the first batch")),
     mut_arg("json", |json| json.help("With -o, print the summary as JSON on standard output")),
     mut_args(|arg| match arg.get_id().as_str() {
-        "constraints" | "label_file" | "core_distance" | "p" => arg.hide(true),
+        "constraints" | "label_file" | "core_distance" | "neighbors" | "p" => arg.hide(true),
         "metric" => arg.help("euclidean or cosine"),
         _ => arg,
     })

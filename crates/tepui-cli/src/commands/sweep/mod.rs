@@ -81,10 +81,17 @@ impl Options {
         input.pairs = pairs;
         input.annotate(selecting.label_file.as_deref(), &mut summary)?;
         input.transform(&job, &mut summary)?;
-        let hdbscan = self.transforms.smoothing(Hdbscan { metric, selection, ..Hdbscan::default() });
+        let hdbscan = self.transforms.smoothing(Hdbscan {
+            metric,
+            selection,
+            neighbors: self.geometry.neighbors,
+            ..Hdbscan::default()
+        });
         let hdbscan = input.suit(hdbscan, given, &mut summary)?;
-        let (start, graph_params) =
-            (Start::of(&hdbscan), GraphParams { metric: hdbscan.metric, ..graph_params });
+        let (start, graph_params) = (
+            Start::of(&hdbscan),
+            GraphParams { metric: hdbscan.metric, neighbors: hdbscan.search(), ..graph_params },
+        );
 
         let graph = input.compute(|data, monitor| DensityGraph::fit(data, &graph_params, monitor))?;
         let sweep = input.compute(|_, monitor| match start.smoothing {
@@ -93,6 +100,7 @@ impl Options {
             None => graph.sweep(&params, input.guidance(), monitor),
         })?;
         input.describe_missing_in(&graph, &mut summary);
+        summary.search(&graph);
         describe(&sweep, &mut summary);
         let best = &sweep.settings[sweep.best];
         self.transforms.advise(best.noise, &input, &mut summary);

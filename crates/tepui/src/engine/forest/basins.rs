@@ -27,8 +27,18 @@ pub(crate) struct Basins {
 
 impl Basins {
     pub fn find(space: &Space, lists: &NeighbourLists, cores: &[f64]) -> Self {
+        Self::climbing(space, lists, cores, |item, other| cores[other] <= cores[item])
+    }
+
+    /// `is_uphill(item, other)` may hold only where the other is no sparser.
+    pub fn climbing(
+        space: &Space,
+        lists: &NeighbourLists,
+        cores: &[f64],
+        is_uphill: impl Fn(usize, usize) -> bool + Sync,
+    ) -> Self {
         let uphill = |item: usize| {
-            let other = *lists.of(item).iter().find(|&&other| cores[other as usize] <= cores[item])?;
+            let other = *lists.of(item).iter().find(|&&other| is_uphill(item, other as usize))?;
             let distance = space.reduced(item as u32, other);
             (distance <= cores[item]).then(|| Edge::new(item as u32, other, distance, cores))
         };

@@ -3,10 +3,10 @@
 //! Let x̂ be the code of x, and e(x) ≥ |x - x̂| its residual. By the triangle inequality |x - y| is within
 //! e(x) + e(y) of |x̂ - ŷ|, whose square is |x̂|² + |ŷ|² - 2 x̂·ŷ up to the share `Precision::rounding`.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::prelude::*;
 
 use super::codes::{CodeStats, Codes, Frame, Precision};
-use super::kernels::{COLUMNS, Line, Operands, Products, ROWS, UNSIGNED, multiply};
+use super::kernels::{COLUMNS, Line, Operands, Products, ROWS, UNSIGNED, multiply, push_strip, sixteen};
 use super::{BLOCK, Hit};
 use crate::data::{Points, Vectors};
 use crate::simd::{set_bits, vectorized};
@@ -65,12 +65,7 @@ impl DotPanel {
         let rounding = codes.precision.rounding(frame.dim());
         let mut lines = Vec::with_capacity(ids.len().div_ceil(COLUMNS) * codes.depth);
         let mut strip = |ids: &[u32]| {
-            let words: [&[u32]; COLUMNS] =
-                std::array::from_fn(|column| codes.row(ids[column.min(ids.len() - 1)]));
-            lines.extend(
-                (0..codes.depth)
-                    .map(|depth| Line(std::array::from_fn(|column| words[column][depth] ^ offset))),
-            );
+            push_strip(&mut lines, ids, |id| codes.row(id), offset);
             let padding = CodeStats { squared_length: f32::INFINITY, ..CodeStats::default() };
             let summary = |column: usize| ids.get(column).map_or(padding, |&id| codes.summaries[id as usize]);
             Strip {
@@ -188,9 +183,4 @@ impl DotPanel {
 #[inline(always)]
 pub(crate) fn code_radius(limit: f64, unit: f64) -> f32 {
     (limit.max(0.0).sqrt() * unit * (1.0 + MARGIN)) as f32
-}
-
-#[inline(always)]
-fn sixteen<S: Simd>(simd: S, values: &[f32; COLUMNS], part: usize) -> f32x16<S> {
-    f32x16::load_array_ref(simd, &values.as_chunks::<16>().0[part])
 }

@@ -1,6 +1,6 @@
 //! Dot products of six rows with 64 columns, for each precision and instruction set.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, prelude::*};
 
 use super::codes::Precision;
 #[cfg(target_arch = "x86_64")]
@@ -25,6 +25,25 @@ pub(crate) struct Operands<'a> {
     pub words: [&'a [u32]; ROWS],
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only VNNI needs them"))]
     pub sums: [i32; ROWS],
+}
+
+/// Lays out the words of 1 to 64 columns as lines, each word flipped by `offset`. The last column is the padding.
+#[inline]
+pub(crate) fn push_strip<'a>(
+    lines: &mut Vec<Line>,
+    ids: &[u32],
+    words: impl Fn(u32) -> &'a [u32],
+    offset: u32,
+) {
+    let words: [&[u32]; COLUMNS] = std::array::from_fn(|column| words(ids[column.min(ids.len() - 1)]));
+    let line = |depth: usize| Line(std::array::from_fn(|column| words[column][depth] ^ offset));
+    lines.extend((0..words[0].len()).map(line));
+}
+
+/// One of the four vectors of a value for each column.
+#[inline(always)]
+pub(crate) fn sixteen<S: Simd>(simd: S, values: &[f32; COLUMNS], part: usize) -> f32x16<S> {
+    f32x16::load_array_ref(simd, &values.as_chunks::<16>().0[part])
 }
 
 /// Multiply-adds per cycle on this processor, roughly.
@@ -53,6 +72,19 @@ pub(crate) fn multiply(precision: Precision, rows: &Operands, strip: &[Line], pr
         _ => {}
     }
     portable(rows, strip, products);
+}
+
+/// The longest int8 code, and its largest value, for [`multiply_short`]. No product of two then leaves 16 bits.
+pub(crate) const SHORT_LENGTH: f64 = 181.0;
+pub(crate) const SHORT_PEAK: f64 = 64.0;
+
+/// [`multiply`] for short int8 codes. The products are the same, but AVX2 takes them in half the instructions.
+pub(crate) fn multiply_short(rows: &Operands, strip: &[Line], products: &mut Products) {
+    #[cfg(target_arch = "x86_64")]
+    if let (None, Some(avx2), false) = (level().as_avx512(), level().as_avx2(), x86::has_vnni()) {
+        return x86::avx2_short(avx2, rows, strip, products);
+    }
+    multiply(Precision::Int8, rows, strip, products);
 }
 
 /// Cuts each row to the strip's depth, which lets the compiler drop the bounds checks in the loops.
@@ -129,10 +161,10 @@ mod x86 {
         InstructionSet::AvxVnni.allowed() && is_x86_feature_detected!("avxvnni")
     }
 
-    /// The loop of all three kernels, which differ in their vectors and in how they multiply and add.
+    /// The loop of all the kernels, which differ in their vectors and in how they multiply and add.
     macro_rules! integer_kernel {
         ($simd:ident, $rows:ident, $strip:ident, $products:ident, $vectors:literal x $lanes:literal,
-         $words:ident, $floats:ident, $splat:ident, $convert:ident, start: $start:expr, step: $step:expr) => {
+         $words:ident, $floats:ident, $splat:ident, $convert:expr, start: $start:expr, step: $step:expr) => {
             let words = trimmed($rows, $strip.len());
             for first in (0..COLUMNS).step_by($vectors * $lanes) {
                 let mut totals = [[$splat(0); $vectors]; ROWS];
@@ -182,7 +214,7 @@ mod x86 {
 
     fearless_simd::kernel!(
         pub fn avx2(simd: Avx2, rows: &Operands, strip: &[Line], products: &mut Products) {
-            // Pairs of products saturate at 16 bits, which the offset would radius. So the column is made
+            // Pairs of products saturate at 16 bits, which the offset would reach. So the column is made
             // signed again and gives its sign to the row: 2 * 127 * 127 fits.
             let step = |total, column, codes| {
                 let column = _mm256_xor_si256(column, _mm256_set1_epi32(UNSIGNED as i32));
@@ -191,6 +223,19 @@ mod x86 {
             };
             integer_kernel!(simd, rows, strip, products, 1 x 8, u32x8, f32x8, _mm256_set1_epi32,
                 _mm256_cvtepi32_ps, start: |_| 0, step: step);
+        }
+    );
+
+    fearless_simd::kernel!(
+        pub fn avx2_short(simd: Avx2, rows: &Operands, strip: &[Line], products: &mut Products) {
+            // Each product is summed in two halves of 16 bits, which may wrap until they are added.
+            let step = |total, column, codes| _mm256_add_epi16(total, _mm256_maddubs_epi16(column, codes));
+            let added = |halves| {
+                let in_top_half = _mm256_add_epi32(halves, _mm256_slli_epi32::<16>(halves));
+                _mm256_cvtepi32_ps(_mm256_srai_epi32::<16>(in_top_half))
+            };
+            integer_kernel!(simd, rows, strip, products, 2 x 8, u32x8, f32x8, _mm256_set1_epi32,
+                added, start: |sum| without_offset(sum) & 0xffff, step: step);
         }
     );
 }

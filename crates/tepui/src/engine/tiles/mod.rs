@@ -9,7 +9,7 @@ mod codes;
 mod direct;
 mod dot;
 mod in_parts;
-mod kernels;
+pub(super) mod kernels;
 mod nearest;
 mod second_pass;
 mod separation;

@@ -1,7 +1,7 @@
 //! From a terrain to its groups.
 
 use super::count::with_count;
-use super::merging::Merging;
+use super::merging::{Merging, Step};
 use super::noise::mark_noise;
 use super::region::Pair;
 use super::terrain::Terrain;
@@ -9,6 +9,9 @@ use crate::data::NONE;
 use crate::parallel::tabulate;
 use crate::{Monitor, Result};
 
+/// The clarity that is enough where no groups have more. To miss the only groups that there are is the worst error,
+/// while beside clear groups each further split is one more chance to be wrong.
+const FIRST_CLARITY: f64 = 0.8;
 /// The clarity that keeps two leaves apart. Much below it, chance alone would split every group.
 const LEAF_CLARITY: f64 = 1.0 / 3.0;
 
@@ -75,8 +78,14 @@ impl Terrain<'_> {
                     wanted.most_mass.is_none_or(|most| a + b <= most)
                         && (a.min(b) < wanted.least_mass || pair.clarity() <= clarity)
                 };
-                let mut merging =
-                    Merging::new(&basins, &[], 0.0).run(|pair| may_merge(pair, 1.0), monitor)?;
+                let merged = |steps: &[Step], clarity: f64| {
+                    Merging::new(&basins, steps, 0.0).run(|pair| may_merge(pair, clarity), monitor)
+                };
+                let mut merging = merged(&[], crate::knob("LEN", FIRST_CLARITY))?;
+                if merging.roots().len() > 1 {
+                    let clearer = merged(&merging.steps, 1.0)?;
+                    merging = if clearer.roots().len() > 1 { clearer } else { merging };
+                }
                 if wanted.leaves {
                     let whole: Vec<u32> = (0..n_basins as u32).map(|basin| merging.find(basin)).collect();
                     let within = |pair: &Pair| whole[pair.ids[0] as usize] == whole[pair.ids[1] as usize];

@@ -22,7 +22,7 @@ pub(crate) use terrain::{GROUP_NEIGHBOURS, typical};
 use terrain::{Terrain, neighbour_count};
 
 use super::footprint::GROUPS_BYTES;
-use super::{DensityGraph, GraphParams, NeighbourLists, SpanningTree};
+use super::{DensityGraph, GraphParams, SpanningTree};
 use crate::data::{Data, Scale};
 use crate::parallel::lock;
 use crate::{Monitor, Result};
@@ -104,7 +104,7 @@ impl DensityGraph {
             return Ok(None);
         }
         let bridges = || {
-            let tree = min_samples.map(|asked| self.bridging_tree(asked, &lists, monitor)).transpose()?;
+            let tree = min_samples.map(|asked| self.bridging_tree(asked, monitor)).transpose()?;
             Ok(tree.into_iter().flat_map(|tree| {
                 (0..n - 1).map(move |at| {
                     (tree.edges[at].a, tree.edges[at].b, length(tree.scale, tree.edges[at].distance))
@@ -116,19 +116,14 @@ impl DensityGraph {
 
     /// The tree of single linkage, which is the one that weights do not change. A source that does not have it gives
     /// that of `min_samples`.
-    fn bridging_tree(
-        &self,
-        min_samples: usize,
-        lists: &NeighbourLists,
-        monitor: &Monitor,
-    ) -> Result<Arc<SpanningTree>> {
+    fn bridging_tree(&self, min_samples: usize, monitor: &Monitor) -> Result<Arc<SpanningTree>> {
         let (Ok(space), None) = (self.space(), self.source().resolution()) else {
             return Ok(self.level(min_samples, monitor)?.tree);
         };
         if self.masses().iter().all(|&mass| mass >= 1.0) {
             return Ok(self.level(1, monitor)?.tree);
         }
-        Ok(Arc::new(SpanningTree::search(space, lists, vec![0.0; space.len()], monitor)?))
+        Ok(Arc::new(self.source().tree(self, vec![0.0; space.len()], monitor)?))
     }
 }
 

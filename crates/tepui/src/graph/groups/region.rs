@@ -1,6 +1,6 @@
 //! Regions of the neighbour graph: how strongly two are tied, and whether they are separate groups.
 //!
-//! The constants were chosen on the tuning half of the benchmark's sets; `docs/definitions.md` lists them.
+//! The constants were chosen on the tuning half of the benchmark's sets; `docs/automatic-sizes.md` lists them.
 
 use std::ops::AddAssign;
 
@@ -11,7 +11,7 @@ use super::FEWEST_ROWS;
 /// The tie within a basin, which has no merge of its own to measure it by.
 const BASIN_TIE: f64 = 0.6;
 /// A region that takes in another so many times smaller only gains a fringe, which says nothing of its own cohesion.
-const FRINGE: f64 = 16.0;
+const FRINGE: f64 = 8.0;
 /// About so many arcs cross a point on a line, where each item has 15 neighbours: 15² / 4.
 const ARCS_AT_ONE_SPOT: f32 = 60.0;
 /// Estimates of the intrinsic dimension beyond this are too rough to lower the bar for separate groups further.
@@ -69,14 +69,7 @@ impl AddAssign for Border {
 
 impl Default for Region {
     fn default() -> Self {
-        Self {
-            mass: 0.0,
-            size: 0.0,
-            inverse_dimension: 0.0,
-            weight: 0.0,
-            density: 0.0,
-            cohesion: crate::knob("BT", BASIN_TIE),
-        }
+        Self { mass: 0.0, size: 0.0, inverse_dimension: 0.0, weight: 0.0, density: 0.0, cohesion: BASIN_TIE }
     }
 }
 
@@ -101,14 +94,7 @@ impl Region {
     /// Takes in a region that is no larger, across a border of the given tie. A crumb is a fringe too.
     pub fn absorb(&mut self, smaller: &Self, tie: f64, is_crumb: bool) {
         if !is_crumb && smaller.size * crate::knob("FR", FRINGE) >= self.size {
-            self.cohesion = if crate::knob("MIN", 0.0) > 0.0 && self.size > crate::knob("MIN", 0.0) {
-                tie.min(self.cohesion)
-            } else {
-                tie
-            };
-        } else {
-            self.cohesion *=
-                libm::pow(self.size / (self.size + smaller.size), crate::knob("ST", 0.0) / self.dimension());
+            self.cohesion = tie;
         }
         self.mass += smaller.mass;
         self.size += smaller.size;
@@ -178,8 +164,8 @@ impl Pair<'_> {
         // dimensions. The formula bounds what it gave on structureless rows, and is scaled to 1,000 in the plane.
         let places = (0.75 * log(size) + 0.25 * log(self.total_size)).max(log(256.0)) / log(1000.0);
         let chance =
-            places * (k("C0", 0.6) - k("C1", 0.35) * measured + k("K2", 12.0) * places / smaller.sqrt());
-        let growth = libm::pow(places.max(1.0), k("G", 0.0));
+            places * (k("C0", 0.6) - k("C1", 0.25) * measured + k("K2", 12.0) * places / smaller.sqrt());
+        let growth = places.max(1.0);
         evidence
             / (growth
                 * chance

@@ -12,7 +12,7 @@ use super::weighting::{LabelWeights, check_weighting};
 use crate::data::{ClassCounts, Data, Labels, Metric, NONE, check_labels};
 use crate::error::{refuse, require};
 use crate::graph::footprint::SPREADING_BYTES;
-use crate::graph::{Affinity, CoreDistance, DensityGraph, GraphParams, Level, PLAIN_NEIGHBOURS};
+use crate::graph::{Affinity, CoreDistance, DensityGraph, GraphParams, Level, Neighbors, PLAIN_NEIGHBOURS};
 use crate::hierarchy::Hierarchy;
 use crate::params::{choices, parameters};
 use crate::{Error, Monitor, Result};
@@ -69,14 +69,25 @@ pub struct Classifier {
     pub xi: f64,
     /// Euclidean by default.
     pub metric: Metric,
+    /// [`Neighbors::Auto`] by default.
+    pub neighbors: Neighbors,
 }
 
-parameters!(Classifier { method, min_samples, core_distance, weighting, rho, xi, metric });
+parameters!(Classifier { method, min_samples, core_distance, weighting, rho, xi, metric, neighbors });
 
 impl Default for Classifier {
     fn default() -> Self {
         let (method, core_distance, weighting, metric) = Default::default();
-        Self { method, min_samples: MIN_SAMPLES, core_distance, weighting, rho: 50.0, xi: 5.0, metric }
+        Self {
+            method,
+            min_samples: MIN_SAMPLES,
+            core_distance,
+            weighting,
+            rho: 50.0,
+            xi: 5.0,
+            metric,
+            neighbors: Neighbors::Auto,
+        }
     }
 }
 
@@ -92,7 +103,8 @@ impl Classifier {
         };
         let params =
             GraphParams { core_distance: self.core_distance, ..GraphParams::new(self.metric, min_samples) };
-        DensityGraph::prepare(data, &params, neighbours, monitor)?.classify(self, labels, monitor)
+        DensityGraph::search(data, &params.searching(self.neighbors), neighbours, monitor)?
+            .classify(self, labels, monitor)
     }
 
     /// Refuses bad parameters, before any rows are read.

@@ -6,7 +6,7 @@ use super::smoothed::Smooth;
 use crate::clustering::{Clustering, assigning};
 use crate::data::{Data, Guidance, Metric};
 use crate::graph::{
-    CoreDistance, DensityGraph, FEWEST_ROWS, GROUP_NEIGHBOURS, GraphParams, PLAIN_NEIGHBOURS,
+    CoreDistance, DensityGraph, FEWEST_ROWS, GROUP_NEIGHBOURS, GraphParams, Neighbors, PLAIN_NEIGHBOURS,
 };
 use crate::hierarchy::{Hierarchy, check_cluster_size};
 use crate::methods::smoothing::{GraphSmoothing, check_components};
@@ -31,6 +31,8 @@ pub struct Hdbscan {
     pub smooth: Smooth,
     /// The dimensions of the layout that smoothing makes, from 1 to 32; 8 by default.
     pub n_components: usize,
+    /// `None`, the default, is [`Neighbors::Auto`] for a smoothed fit, and otherwise exact.
+    pub neighbors: Option<Neighbors>,
 }
 
 parameters!(Hdbscan {
@@ -40,7 +42,8 @@ parameters!(Hdbscan {
     core_distance,
     selection,
     smooth,
-    n_components
+    n_components,
+    neighbors
 });
 
 impl Default for Hdbscan {
@@ -55,6 +58,7 @@ impl Default for Hdbscan {
             selection,
             smooth,
             n_components,
+            neighbors: None,
         }
     }
 }
@@ -80,7 +84,17 @@ impl Hdbscan {
             Size::Fixed(min_samples) => min_samples,
             Size::Auto => MIN_SAMPLES_TRIED[MIN_SAMPLES_TRIED.len() - 1],
         };
-        GraphParams { core_distance: self.core_distance, ..GraphParams::new(self.metric, max_min_samples) }
+        let params = GraphParams::new(self.metric, max_min_samples).searching(self.search());
+        GraphParams { core_distance: self.core_distance, ..params }
+    }
+
+    /// The search of this fit, once [smoothing is decided](Self::suited_to).
+    pub fn search(&self) -> Neighbors {
+        self.neighbors.unwrap_or(if self.smooth == Smooth::Always {
+            Neighbors::Auto
+        } else {
+            Neighbors::Exact
+        })
     }
 
     /// The `min_samples` and `min_cluster_size` that give the clusters of this fit's hierarchy again.
@@ -113,7 +127,7 @@ impl Hdbscan {
             params.max_min_samples = FEWEST_ROWS;
         }
         let neighbours = self.neighbours().max(if guides_afterwards { PLAIN_NEIGHBOURS } else { 0 });
-        let graph = DensityGraph::prepare(data, &params, neighbours, monitor)?;
+        let graph = DensityGraph::search(data, &params, neighbours, monitor)?;
         let hierarchy =
             graph.best_hierarchy(min_samples, self.min_cluster_size, &self.selection, guidance, monitor)?;
         hierarchy.clusters(&self.selection, guidance, monitor)

@@ -84,7 +84,8 @@ impl Hdbscan {
     pub(super) fn smoothed_hierarchy(&self, data: &Data, monitor: &Monitor) -> Result<Hierarchy> {
         let min_samples = self.min_samples.unwrap_or(self.min_cluster_size);
         let params = GraphParams::new(self.metric, min_samples.fixed().unwrap_or(MIN_SAMPLES));
-        let graph = DensityGraph::prepare(data, &params, TOPIC_NEIGHBOURS, monitor)?;
+        let params = params.searching(self.suited_to(data, false).search());
+        let graph = DensityGraph::search(data, &params, TOPIC_NEIGHBOURS, monitor)?;
         let smoothed = SmoothedGraph::new(&graph, self.n_components, self.core_distance, monitor)?;
         smoothed.hierarchy(min_samples, self.min_cluster_size, monitor)
     }

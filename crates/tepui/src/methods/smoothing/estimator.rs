@@ -7,12 +7,12 @@ use super::spreading::spread_out;
 use crate::data::{Data, Metric, NONE, Points, Transformed, check_transform, normalise};
 use crate::error::require;
 use crate::graph::footprint::SPREADING_BYTES;
-use crate::graph::{DensityGraph, GraphParams, Nearest, Novelty, Queries, UNUSUAL};
+use crate::graph::{DensityGraph, GraphParams, Nearest, Neighbors, Novelty, Queries, UNUSUAL};
 use crate::parallel::indices_where;
 use crate::params::parameters;
 use crate::{Monitor, Result};
 
-/// Lays the exact neighbour graph out in a few dimensions, where its communities are dense and apart.
+/// Lays the neighbour graph out in a few dimensions, where its communities are dense and apart.
 ///
 /// It keeps who is near whom, but not how near: densities and outlier scores in the new space say little
 /// about the old one. It needs a few hundred rows to help.
@@ -22,13 +22,15 @@ pub struct GraphSmoothing {
     pub n_components: usize,
     /// Euclidean, the default, or cosine.
     pub metric: Metric,
+    /// [`Neighbors::Auto`] by default.
+    pub neighbors: Neighbors,
 }
 
-parameters!(GraphSmoothing { n_components, metric });
+parameters!(GraphSmoothing { n_components, metric, neighbors });
 
 impl Default for GraphSmoothing {
     fn default() -> Self {
-        Self { n_components: 8, metric: Metric::default() }
+        Self { n_components: 8, metric: Metric::default(), neighbors: Neighbors::Auto }
     }
 }
 
@@ -49,8 +51,8 @@ impl GraphSmoothing {
     /// Lays the rows out. Equal rows count as one, and so weights matter only where they are 0.
     pub fn fit(&self, data: &Data, monitor: &Monitor) -> Result<Smoothing> {
         self.check()?;
-        let Self { n_components, metric } = *self;
-        DensityGraph::prepare(data, &GraphParams::new(metric, 2), COMPARED, monitor)?
+        let Self { n_components, metric, neighbors } = *self;
+        DensityGraph::search(data, &GraphParams::new(metric, 2).searching(neighbors), COMPARED, monitor)?
             .smooth(n_components, monitor)
     }
 }
