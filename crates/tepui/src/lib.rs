@@ -98,12 +98,3 @@ pub mod tuning {
     pub use crate::engine::EngineChoice;
     pub use crate::simd::InstructionSet;
 }
-
-static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-    std::env::vars()
-        .filter_map(|(name, value)| Some((name.strip_prefix("KNOB_")?.to_owned(), value.parse().ok()?)))
-        .collect()
-});
-pub(crate) fn knob(name: &str, usual: f64) -> f64 {
-    KNOBS.iter().find(|knob| knob.0 == name).map_or(usual, |knob| knob.1)
-}

@@ -154,9 +154,10 @@ fn examine(method: u64, data: &Data, metric: Metric, rng: &mut SmallRng) -> Resu
         }
         9 => metrics::dbcv(data, &labels, metric, monitor)
             .map(|dbcv| assert!(in_unit_range([dbcv.score.abs()]))),
-        10 => {
-            GraphSmoothing { n_components: 2, metric }.fit(data, monitor)?.transform(data, monitor).map(drop)
-        }
+        10 => GraphSmoothing { n_components: 2, metric, ..GraphSmoothing::default() }
+            .fit(data, monitor)?
+            .transform(data, monitor)
+            .map(drop),
         11 => Ssdpc { peaks: DensityPeaks { metric, ..DensityPeaks::default() }, n_components: None }
             .fit(data, guidance, monitor)
             .map(drop),

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::data::{Metric, Points, Vectors};
 use crate::graph::DensityGraph;
+use crate::simd::vectorized;
 
 pub(super) struct Centres<'a> {
     pub rows: &'a Vectors<'a>,
@@ -64,10 +65,11 @@ pub(super) fn move_towards(mean: &mut [f64], other: &[f64], share: f64) {
 pub(super) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut lanes = [0.0; 8];
-    let mut add = |a: &[f64], b: &[f64]| {
-        lanes.iter_mut().zip(a.iter().zip(b)).for_each(|(lane, (a, b))| *lane += (a - b) * (a - b));
-    };
-    a.iter().zip(b).for_each(|(a, b)| add(a, b));
-    add(a_rest, b_rest);
+    vectorized!(_ => for (a, b) in a.iter().zip(b) {
+        for lane in 0..8 {
+            lanes[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
+        }
+    });
+    lanes.iter_mut().zip(a_rest.iter().zip(b_rest)).for_each(|(lane, (a, b))| *lane += (a - b) * (a - b));
     lanes.iter().sum()
 }

@@ -109,7 +109,9 @@ struct Merger {
     /// Empty if the rows have no means.
     means: Vec<Vec<f64>>,
     total_scatter: f64,
-    /// Affinities are positive, and so order as their bits do. Pairs with a merged node are passed over.
+    /// Each node's affinity to the earlier ones that it is linked to. These are positive, and so order as their bits do.
+    offers: Vec<Vec<(u64, usize)>>,
+    /// The best offer of each node. All of them would be too many to queue, since most go stale.
     queue: BinaryHeap<(u64, usize, usize)>,
 }
 
@@ -163,7 +165,8 @@ impl Merger {
         };
         let nodes = (0..groups.len()).map(leaf).collect();
         let (merged_into, (families, queue)) = ((0..groups.len()).collect(), Default::default());
-        Self { nodes, merged_into, families, links, means, total_scatter, queue }
+        let offers = vec![Vec::new(); 2 * groups.len()];
+        Self { nodes, merged_into, families, links, means, total_scatter, offers, queue }
     }
 
     /// Merges until each family is one node.
@@ -181,10 +184,14 @@ impl Merger {
                 return Ok(());
             }
             while let Some((affinity, a, b)) = self.queue.pop() {
-                if self.merged_into[a] == a && self.merged_into[b] == b {
-                    self.merge(a, b, f64::from_bits(affinity));
-                    left -= 1;
-                    break;
+                match [a, b].map(|node| self.merged_into[node] == node) {
+                    [true, true] => {
+                        self.merge(a, b, f64::from_bits(affinity));
+                        left -= 1;
+                        break;
+                    }
+                    [true, false] => self.queue_best_offer(a),
+                    [false, _] => {}
                 }
             }
             monitor.advance(1)?;
@@ -226,14 +233,20 @@ impl Merger {
 
     /// Each pair is offered by its later node.
     fn offer_links(&mut self, node: usize) {
-        for &(other, weight) in &self.links[node] {
-            if other < node && self.families[other] == self.families[node] {
+        let offer = |&(other, weight): &(usize, Weight)| {
+            (other < node && self.families[other] == self.families[node]).then(|| {
                 let chance = 2.0 * self.nodes[node].volume * self.nodes[other].volume;
                 let cost = self.variance_lost(node, other).map_or(1.0, |lost| lost.max(1e-100));
-                let affinity = (weight.all / chance + BACKGROUND) / cost.sqrt();
-                self.queue.push((affinity.to_bits(), node, other));
-            }
-        }
+                (((weight.all / chance + BACKGROUND) / cost.sqrt()).to_bits(), other)
+            })
+        };
+        self.offers[node] = self.links[node].par_iter().with_min_len(128).filter_map(offer).collect();
+        self.queue_best_offer(node);
+    }
+
+    fn queue_best_offer(&mut self, node: usize) {
+        self.offers[node].retain(|&(_, other)| self.merged_into[other] == other);
+        self.queue.extend(self.offers[node].iter().max().map(|&(affinity, other)| (affinity, node, other)));
     }
 
     /// Ward's cost, as a share of the variance.
@@ -266,6 +279,7 @@ impl Merger {
         (self.merged_into[a], self.merged_into[b]) = (merged, merged);
         let links = [a, b].map(|node| std::mem::take(&mut self.links[node])).concat();
         self.links.push(links);
+        (self.offers[a], self.offers[b]) = Default::default();
         self.update_links(merged);
         self.offer_links(merged);
     }

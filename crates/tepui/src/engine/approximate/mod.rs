@@ -35,7 +35,9 @@ const LEAST_WIDTH: usize = 32;
 const WANTED_RECALL: f64 = 0.92;
 /// The cells that each item has met after each round. Beyond the last, or a quarter of all cells, the exact search
 /// is the surer way.
-const PROBES: [usize; 6] = [6, 14, 22, 32, 48, 64];
+const PROBES: [usize; 7] = [6, 12, 16, 22, 32, 48, 64];
+/// The nearest centres that are found at the start. Most data needs no more.
+const USUAL_PROBES: usize = 16;
 
 /// The items in their cells, before any two have been compared.
 pub(crate) struct ApproximateSearch(Cells);
@@ -57,7 +59,7 @@ impl ApproximateSearch {
         let row_at = |at: usize| rows[at] as usize;
         let frame = Frame::around(vectors, rows.len(), row_at, 255);
         let codes = ShortCodes::new(rows.len(), vectors.dim, &|at, row| frame.read(vectors, row_at(at), row));
-        let (cells, order) = Cells::new(codes, PROBES[1], monitor)?;
+        let (cells, order) = Cells::new(codes, USUAL_PROBES, monitor)?;
         Ok((Self(cells), order))
     }
 
@@ -75,7 +77,7 @@ impl ApproximateSearch {
         monitor.begin("approximate neighbours", space.len())?;
         cells.compare_within(&candidates, monitor)?;
         let most = cells.len() / 4;
-        for probes in PROBES.into_iter().take_while(|&probes| probes <= most.max(PROBES[1])) {
+        for probes in PROBES.into_iter().take_while(|&probes| probes <= most.max(USUAL_PROBES)) {
             monitor.begin("approximate neighbours", (probes - probed + 1) * space.len())?;
             cells.probe(std::mem::replace(&mut probed, probes)..probes, &candidates, monitor)?;
             descend(&cells.codes, &candidates, monitor)?;

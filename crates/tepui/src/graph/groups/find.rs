@@ -81,7 +81,7 @@ impl Terrain<'_> {
                 let merged = |steps: &[Step], clarity: f64| {
                     Merging::new(&basins, steps, 0.0).run(|pair| may_merge(pair, clarity), monitor)
                 };
-                let mut merging = merged(&[], crate::knob("LEN", FIRST_CLARITY))?;
+                let mut merging = merged(&[], FIRST_CLARITY)?;
                 if merging.roots().len() > 1 {
                     let clearer = merged(&merging.steps, 1.0)?;
                     merging = if clearer.roots().len() > 1 { clearer } else { merging };

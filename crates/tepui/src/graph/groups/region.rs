@@ -93,7 +93,7 @@ impl Region {
 
     /// Takes in a region that is no larger, across a border of the given tie. A crumb is a fringe too.
     pub fn absorb(&mut self, smaller: &Self, tie: f64, is_crumb: bool) {
-        if !is_crumb && smaller.size * crate::knob("FR", FRINGE) >= self.size {
+        if !is_crumb && smaller.size * FRINGE >= self.size {
             self.cohesion = tie;
         }
         self.mass += smaller.mass;
@@ -158,17 +158,11 @@ impl Pair<'_> {
         // the border is long enough to measure it.
         let depth = -log(a.contrast(self.border).max(b.contrast(self.border))) * dimension / 3.0;
         let measured = f64::from(self.border.arcs / (self.border.arcs + ARCS_AT_ONE_SPOT));
-        let k = crate::knob;
-        let evidence = self.drop() + k("V", 0.75) * measured * depth.max(0.0);
+        let evidence = self.drop() + measured * depth.max(0.0);
         // Chance gives more where there are more places to cut, on a short border, on a small side, and in few
         // dimensions. The formula bounds what it gave on structureless rows, and is scaled to 1,000 in the plane.
         let places = (0.75 * log(size) + 0.25 * log(self.total_size)).max(log(256.0)) / log(1000.0);
-        let chance =
-            places * (k("C0", 0.6) - k("C1", 0.25) * measured + k("K2", 12.0) * places / smaller.sqrt());
-        let growth = places.max(1.0);
-        evidence
-            / (growth
-                * chance
-                * (k("K4", 0.4) + k("K5", 1.2) / dimension + k("K6", 0.0) * (2.0 - dimension).max(0.0)))
+        let in_plane = places * places.max(1.0) * (0.6 - 0.25 * measured + 16.0 * places / smaller.sqrt());
+        evidence / (in_plane * 2.0 / dimension)
     }
 }
