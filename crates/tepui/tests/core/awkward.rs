@@ -100,6 +100,7 @@ fn examine(method: u64, data: &Data, metric: Metric, rng: &mut SmallRng) -> Resu
                 border: rng.random(),
                 assign_noise,
                 metric,
+                ..Dbscan::default()
             };
             examine_clustering(dbscan.fit(data, monitor)?, data)
         }

@@ -15,6 +15,7 @@ fn row_order_changes_nothing_and_fitted_rows_keep_their_place() {
         let params = GraphSmoothing {
             n_components: pick(rng, &[1, 2, 8, 12]),
             metric: pick(rng, &[Metric::Euclidean, Metric::Cosine]),
+            ..GraphSmoothing::default()
         };
         let saved = Model::Smoothing(params.fit(&table.data(), monitor).unwrap());
         let Model::Smoothing(smoothing) = Model::from_record(saved.to_record(), monitor).unwrap() else {
