@@ -5,7 +5,7 @@ if (!executablePath) throw new Error("set CHROMIUM to the browser's path, or run
 
 export default defineConfig({
   testDir: "tests",
-  workers: 1,
+  workers: 2,
   timeout: 90_000,
   expect: { timeout: 20_000 },
   reporter: "list",

@@ -46,8 +46,11 @@ class _Page:
             raise RuntimeError(answer.decode())
         return time.perf_counter() - start
 
-    def view(self, name: str, samples: int = MIN_SAMPLES, size: int = MIN_CLUSTER_SIZE) -> float:
-        return self.ask(name, min_samples=samples, min_cluster_size=size, leaves=False, assign_noise=False)
+    def view(
+        self, name: str, samples: int = MIN_SAMPLES, size: int = MIN_CLUSTER_SIZE, **more: object
+    ) -> float:
+        sizes = {"min_samples": samples, "min_cluster_size": size}
+        return self.ask(name, **sizes, leaves=False, assign_noise=False, **more)
 
 
 @contextmanager
@@ -78,6 +81,10 @@ def _measure(data: Data) -> tuple[dict[str, list[float]], int]:
         }
         page.view("clusters")
         times["min_cluster_size"] = [page.view("clusters", size=size) for size in _MIN_CLUSTER_SIZES]
+        page.view("clusters")
+        times["Names"] = [page.view("names", of="clusters")]
+        times["Outliers"] = [page.ask("outliers")]
+        times["Column"] = [page.ask("column", column=0)]
         times["Label"], times["Classes"] = [], []
         classes = np.unique(data.y[data.y >= 0]).tolist()
         for label in classes:

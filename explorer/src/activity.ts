@@ -22,10 +22,21 @@ export async function attempt(work: () => Promise<void>): Promise<boolean> {
   }
 }
 
-export function complain(error: unknown): void {
+function complain(error: unknown): void {
   const message = error instanceof Error ? error.message : String(error);
   byId("problem").textContent = message.charAt(0).toUpperCase() + message.slice(1);
   byId("problem").showPopover();
+}
+
+/** Returns a function that works again only when one of its inputs is another object. */
+export function remembered<T>(): (inputs: unknown[], work: () => T) => T {
+  let last: { inputs: unknown[]; result: T } | undefined;
+  return (inputs, work) => {
+    const isSame =
+      last?.inputs.length === inputs.length && last.inputs.every((own, at) => own === inputs[at]);
+    if (!last || !isSame) last = { inputs, result: work() };
+    return last.result;
+  };
 }
 
 /** For quick work: one run at a time, and then the latest. A dragged slider so shows results on its way. */

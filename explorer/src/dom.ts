@@ -15,6 +15,25 @@ export function element<Tag extends keyof Tags>(
   return made;
 }
 
+export function button(className: string, act: (event: MouseEvent) => void, ...children: (Node | string)[]) {
+  return Object.assign(element("button", className, ...children), { type: "button", onclick: act });
+}
+
+/** Replaces the children, and keeps the focus on the control with the same `data-key`. */
+export function refill(parent: HTMLElement, children: (Node | string)[]): void {
+  const focused = document.activeElement as HTMLElement | null;
+  const hadFocus = focused !== parent && parent.contains(focused);
+  parent.replaceChildren(...children);
+  if (!hadFocus) return;
+  const controls = [...parent.querySelectorAll<HTMLElement>("[data-key]")];
+  const heir = controls.find(({ dataset }) => dataset.key === focused?.dataset.key) ?? controls[0];
+  heir?.focus({ preventScroll: true });
+}
+
+/** Whether a click or a key adds to the selection. */
+export const isAdding = (event: MouseEvent | KeyboardEvent): boolean =>
+  event.shiftKey || event.ctrlKey || event.metaKey;
+
 export function swatch(background: string, className = "swatch"): HTMLElement {
   const made = element("span", className);
   made.style.background = background;
@@ -26,17 +45,16 @@ export function segments<Choice extends string>(
   id: string,
   names: Partial<Record<Choice, string>>,
   choose: (choice: Choice) => void,
-): (chosen: Choice, isEnabled?: (choice: Choice) => boolean) => void {
-  const buttons = (Object.keys(names) as Choice[]).map((choice) => {
-    const button = element("button", "", names[choice] ?? choice);
-    button.onclick = () => choose(choice);
-    return { choice, button };
-  });
-  byId(id).replaceChildren(...buttons.map(({ button }) => button));
-  return (chosen, isEnabled = () => true) => {
-    for (const { choice, button } of buttons) {
-      button.ariaPressed = String(choice === chosen);
-      button.disabled = !isEnabled(choice);
+): (chosen: Choice, isOffered?: (choice: Choice) => boolean) => void {
+  const buttons = (Object.keys(names) as Choice[]).map((choice) => ({
+    choice,
+    made: button("", () => choose(choice), names[choice] ?? choice),
+  }));
+  byId(id).replaceChildren(...buttons.map(({ made }) => made));
+  return (chosen, isOffered = () => true) => {
+    for (const { choice, made } of buttons) {
+      made.ariaPressed = String(choice === chosen);
+      made.hidden = !isOffered(choice);
     }
   };
 }
@@ -52,6 +70,11 @@ export function brief(value: number): string {
 }
 
 export const percent = (share: number): string => `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
+
+export function shortened(text: string, most: number): string {
+  const letters = [...text];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+}
 
 export function counted(count: number, noun: string): string {
   return `${whole(count)} ${noun}${count === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;

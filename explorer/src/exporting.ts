@@ -13,15 +13,15 @@ export function showExport({ state }: Store): void {
   let subject: Subject;
 
   const choose = (kind: Kind) => {
-    const { method, settings, peakSettings } = state;
+    const { method, settings, peak_settings, layer } = state;
     if (kind === "classes") subject = { of: kind };
-    else if (method === "peaks") subject = { of: method, ...peakSettings, min_samples: settings.min_samples };
-    else subject = { of: kind, ...settings };
+    else if (method === "peaks") subject = { of: method, ...peak_settings };
+    else subject = { of: layer ? "layers" : kind, ...settings };
     showKind(kind, (other) => other === "clusters" || state.known.classes.length > 0);
     byId("command").textContent = "";
     byId("copy").textContent = "Copy";
     attempt(async () => {
-      byId("command").textContent = (await ask("command", subject)).command;
+      byId("command").textContent = await ask("command", subject);
     });
   };
   const showKind = segments<Kind>("subject", { clusters: "Clusters", classes: "Classes" }, choose);
@@ -40,8 +40,8 @@ export function showExport({ state }: Store): void {
     });
   byId("download").onclick = () =>
     attempt(async () => {
-      const download = `${subject.of}.csv`;
-      const href = URL.createObjectURL(new Blob([(await ask("table", subject)).csv], { type: "text/csv" }));
+      const download = `${subject.of === "layers" ? "clusters" : subject.of}.csv`;
+      const href = URL.createObjectURL(new Blob([await ask("table", subject)], { type: "text/csv" }));
       Object.assign(element("a", ""), { href, download }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     });

@@ -1,18 +1,24 @@
-const ARRAYS = { u8: Uint8Array, i32: Int32Array, u32: Uint32Array, f32: Float32Array };
+const ARRAYS = { u8: Uint8Array, i32: Int32Array, u32: Uint32Array, f32: Float32Array, f64: Float64Array };
 
-type Head = [
-  facts: Record<string, unknown>,
-  arrays: [name: string, type: keyof typeof ARRAYS, length: number][],
-];
+interface Reference {
+  array?: keyof typeof ARRAYS;
+  bytes: [start: number, end: number];
+}
 
 /** Reads what `packet.rs` writes. The arrays are views of the buffer. */
 export function unpack<T>(buffer: ArrayBuffer): T {
-  let offset = 4 + new DataView(buffer).getUint32(0, true);
-  const [facts, arrays]: Head = JSON.parse(new TextDecoder().decode(buffer.slice(4, offset)));
-  for (const [name, type, length] of arrays) {
-    const array = new ARRAYS[type](buffer, offset, length);
-    facts[name] = array;
-    offset += 4 * Math.ceil(array.byteLength / 4);
-  }
-  return facts as T;
+  const body = 4 + new DataView(buffer).getUint32(0, true);
+  // This is several times as quick as a reviver.
+  const resolved = (value: unknown): unknown => {
+    if (typeof value !== "object" || value === null) return value;
+    const { array, bytes } = value as Reference;
+    if (array) {
+      const Type = ARRAYS[array];
+      return new Type(buffer, body + bytes[0], (bytes[1] - bytes[0]) / Type.BYTES_PER_ELEMENT);
+    }
+    const parts = value as Record<string, unknown>;
+    for (const key of Object.keys(parts)) parts[key] = resolved(parts[key]);
+    return parts;
+  };
+  return resolved(JSON.parse(new TextDecoder().decode(buffer.slice(4, body)))) as T;
 }

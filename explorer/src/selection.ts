@@ -1,13 +1,6 @@
-// Selected rows, and labelling them.
+// Which rows are selected, and which clusters that marks.
 
-import { attempt } from "./activity";
-import { byId, counted, element, whole } from "./dom";
-import type { Edit, Groups } from "./protocol";
-import type { Scatter } from "./scatter/scatter";
-import { ask } from "./source";
-import type { Store } from "./store";
-
-const MAX_OFFERED_LABELS = 1000;
+import type { State, Store } from "./store";
 
 export function rowsWhere(count: number, isWanted: (row: number) => boolean): number[] {
   const rows = [];
@@ -15,88 +8,52 @@ export function rowsWhere(count: number, isWanted: (row: number) => boolean): nu
   return rows;
 }
 
-export const rowsOf = ({ labels }: Groups, group: number): number[] =>
+export const rowsOf = ({ labels }: { labels: Int32Array }, group: number): number[] =>
   rowsWhere(labels.length, (row) => labels[row] === group);
 
-function status({ state: { known, partition }, overview }: Store): string {
-  const labelled = known.classes.reduce((sum, { size }) => sum + size, 0);
-  const pairs = known.must_link.length + known.cannot_link.length;
-  const parts = [
-    overview.picture.hidden > 0 && `${counted(overview.picture.hidden, "row")} without a position`,
-    labelled > 0 && `${counted(labelled, "row")} labelled in ${counted(known.classes.length, "class")}`,
-    pairs > 0 &&
-      counted(pairs, "pair") + (partition?.violated ? `, ${whole(partition.violated)} not met` : ""),
-  ];
-  if (!overview.report) {
-    const saved = known.file ? `saved in ${known.file}` : "not saved in any file";
-    parts.push(
-      known.can_undo || known.can_redo ? saved : "Click or Shift-drag to select rows and label them",
-    );
-  }
-  return parts.filter(Boolean).join(" · ");
+/** 1 for each of these rows. */
+export function maskOf({ overview }: Store, rows: Iterable<number>): Uint8Array {
+  const mask = new Uint8Array(overview.rows);
+  for (const row of rows) mask[row] = 1;
+  return mask;
 }
 
-export function showLabelling(store: Store, scatter: Scatter): void {
-  const { state } = store;
-  const field = byId<HTMLInputElement>("label");
-  const button = (id: string) => byId<HTMLButtonElement>(id);
+/** Selects rows, or adds them. Several narrow the table to them, and one leaves it as it is if it is there. */
+export function select(store: Store, rows: number[], adds = false): void {
+  const { selected: before, scope } = store.state;
+  const mask = adds ? maskOf(store, before) : undefined;
+  const selected = mask ? before.concat(rows.filter((row) => !mask[row])) : rows;
+  const isWithin = selected.length === 1 && scope?.includes(selected[0]!);
+  store.set({ selected, scope: selected.length > 1 ? selected : isWithin ? scope : null });
+}
 
-  // Edits go one after the other, so the last answer is the last state.
-  let [queue, skipped] = [Promise.resolve(true), 0];
-  const edit = (change: Edit) => {
-    const earlier = queue;
-    queue = attempt(async () => {
-      await earlier;
-      const known = await ask("edit", change);
-      const isDone = "rows" in change && change.rows === state.selected;
-      store.set({ known, selected: isDone ? [] : state.selected });
-      skipped = 0;
-    });
-  };
-  byId("selection").onsubmit = (event) => {
-    event.preventDefault();
-    edit({ action: "label", rows: state.selected, label: field.value });
-  };
-  button("must-link").onclick = () => edit({ action: "link", rows: state.selected, together: true });
-  button("cannot-link").onclick = () => edit({ action: "link", rows: state.selected, together: false });
-  button("clear").onclick = () => edit({ action: "clear", rows: state.selected });
-  button("undo").onclick = () => edit({ action: "undo" });
-  button("redo").onclick = () => edit({ action: "redo" });
-  button("deselect").onclick = () => store.set({ selected: [] });
-  button("suggest").onclick = () =>
-    attempt(async () => {
-      const { row } = await ask("suggestion", { skipped: skipped++ });
-      store.set({ selected: [row], hover: null });
-      scatter.reveal(row);
-    });
+/** The selection with these rows added, or without them if it has them all. */
+export function toggled(store: Store, rows: number[]): number[] {
+  const { selected } = store.state;
+  const [has, given] = [maskOf(store, selected), maskOf(store, rows)];
+  const added = rows.filter((row) => !has[row]);
+  return added.length ? selected.concat(added) : selected.filter((row) => !given[row]);
+}
 
-  document.onkeydown = (event) => {
-    if (byId<HTMLDialogElement>("exporting").open) return;
-    if (event.key === "Escape") store.set({ selected: [] });
-    if (store.overview.report || event.target === field) return;
-    const [key, isCommand] = [event.key.toLowerCase(), event.ctrlKey || event.metaKey];
-    if (key === "z" && isCommand) button(event.shiftKey ? "redo" : "undo").click();
-    else if (key === "n" && !isCommand) button("suggest").click();
-    else return;
-    event.preventDefault();
-  };
+export const toggle = (store: Store, rows: number[]): void => select(store, toggled(store, rows));
 
-  store.watch(["selected"], () => {
-    const { length } = state.selected;
-    byId("selected").textContent = length === 1 ? `Row ${state.selected[0]}` : counted(length, "row");
-    button("must-link").hidden = button("cannot-link").hidden = length !== 2;
-    if (length === 0) field.blur();
-    byId("selection").hidden = length === 0;
-    field.value = "";
-    if (length > 0) field.focus({ preventScroll: true });
-  });
-  store.watch(["known"], () => {
-    const offered = state.known.classes.slice(0, MAX_OFFERED_LABELS);
-    byId("labels").replaceChildren(...offered.map(({ name }) => element("option", "", name)));
-    button("undo").disabled = !state.known.can_undo;
-    button("redo").disabled = !state.known.can_redo;
-  });
-  store.watch(["known", "partition"], () => {
-    byId("known").textContent = status(store);
+/** The groups whose rows are all among these. `sizes` are theirs, and may leave out the last. */
+export function wholeGroups(rows: number[], labels: Int32Array, sizes: { size: number }[]): Set<number> {
+  const counts = new Uint32Array(sizes.length);
+  for (const row of rows) if (labels[row]! >= 0 && labels[row]! < counts.length) counts[labels[row]!]!++;
+  return new Set(
+    rowsWhere(sizes.length, (group) => counts[group]! > 0 && counts[group] === sizes[group]!.size),
+  );
+}
+
+/** Whether a cluster is drawn at full strength: the one that is pointed at, or else the marked ones, or else all. */
+export function standsOut({ focus, marked }: State, cluster: number | null): boolean {
+  return focus === null ? marked.size === 0 || marked.has(cluster ?? -1) : focus === cluster;
+}
+
+export function followSelection(store: Store): void {
+  store.watch(["selected", "scope", "partition"], () => {
+    const { selected, scope, partition } = store.state;
+    if (partition) store.set({ marked: wholeGroups(scope ?? selected, partition.labels, partition.listed) });
   });
 }

@@ -1,19 +1,31 @@
 // The one state that all views are drawn from.
 
+import type { Theme } from "./palette";
 import type * as protocol from "./protocol";
 
-export interface State {
-  method: protocol.Method;
-  colour: protocol.Colouring;
-  settings: protocol.Settings;
-  peakSettings: protocol.PeakSettings;
-  known: protocol.Known;
+export type Point = [x: number, y: number];
+
+/** Keeps the rows whose value is one of some, or lies in a range. `words` say so to the user. */
+export type Filter = { field: protocol.Field; words: string } & (
+  | { chosen: Set<string> }
+  | { low: number; high: number }
+);
+
+export interface State extends protocol.View {
+  theme: Theme;
+  known: protocol.Labels;
   clusters?: protocol.Clusters;
-  peaks?: protocol.Peaks;
-  /** The clusters of the method that is shown. */
+  peaks?: protocol.DecisionGraph;
+  /** The clusters of the method and the layer that are shown. */
   partition?: protocol.Partition;
-  classes?: protocol.Answer<"classes">;
-  reachability?: protocol.Answer<"reachability">;
+  /** They follow the clusters, and so may be those of earlier ones. */
+  names?: protocol.Names;
+  classes?: protocol.Guesses;
+  doubts?: protocol.Doubts;
+  outliers?: protocol.Outliers;
+  /** Those that have been needed so far, by their place among the headings. */
+  columns: ReadonlyMap<number, protocol.Column>;
+  reachability?: protocol.Reachability;
   sweep?: protocol.Sweep;
   /** Whether the sweep is for earlier settings or labels. */
   sweeping: boolean;
@@ -24,6 +36,18 @@ export interface State {
   /** The row that is pointed at. */
   hover: number | null;
   selected: number[];
+  /** The selection that the table is narrowed to. It outlasts picking single lines in it. */
+  scope: number[] | null;
+  /** The clusters whose rows are all selected. */
+  marked: ReadonlySet<number>;
+  /** The rows nearest to the one that is selected. */
+  neighbours: number[];
+  /** The rows that the search has found. */
+  found: Uint32Array | null;
+  filters: Filter[];
+  sort: { field: protocol.Field; isDescending: boolean };
+  /** The rows of the table, in its order. */
+  lines: Uint32Array;
 }
 
 export class Store {

@@ -1,81 +1,53 @@
-// A folder with a table, the real command, and the page as a user handles it.
+// The page in Chromium, as a user handles it.
 
-import { type ChildProcess, execSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
-import { createInterface } from "node:readline";
-import { test as base, expect, type Page } from "@playwright/test";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { CORNERS, Folder, type Point } from "./folder";
 
-type Point = [number, number];
-
-const BINARIES = resolve(import.meta.dirname, "../..", process.env.CARGO_TARGET_DIR ?? "target", "debug");
-const env = { ...process.env, PATH: `${BINARIES}${delimiter}${process.env.PATH}` };
-
-export const MARKUP = "<img src=x onerror=alert(1)></script>";
-/** The centres of three discs of radius 1 and 80 rows. The first two nearly touch. */
-export const [LEFT, MIDDLE, FAR]: [Point, Point, Point] = [
-  [0, 0],
-  [2.4, 0],
-  [10, 3],
-];
-/** Two strays are the corners of the picture, so that a test knows where any place is drawn. */
-const CORNERS: [Point, Point] = [
-  [-4, -4],
-  [14, 7],
-];
-
-function table(): string {
-  const discs = [LEFT, MIDDLE, FAR].flatMap(([x, y]) =>
-    Array.from({ length: 80 }, (_, at): Point => {
-      const [radius, angle] = [at / 80, 2.399963 * at];
-      return [x + radius * Math.cos(angle), y + radius * Math.sin(angle)];
-    }),
-  );
-  const line = ([x, y]: Point, row: number) =>
-    `${row ? `town ${row}` : MARKUP},${x.toFixed(4)},${y.toFixed(4)}\n`;
-  return `<i>name</i>,x,y\n${[...discs, ...CORNERS].map(line).join("")}`;
-}
-
-export class Explorer {
-  readonly folder = mkdtempSync(join(tmpdir(), "tepui-"));
-  private server?: ChildProcess;
-
+export class Explorer extends Folder {
   constructor(readonly page: Page) {
-    writeFileSync(join(this.folder, "towns.csv"), table());
+    super();
   }
 
-  async start(): Promise<void> {
-    const options = ["--no-browser", "--min-samples", "4", "--min-cluster-size", "20"];
-    const server = spawn("tepui", ["explore", "towns.csv", ...options], { cwd: this.folder, env });
-    this.server = server;
-    const [url] = await once(createInterface(server.stdout), "line");
-    await this.page.goto(url);
+  async start(args?: string): Promise<void> {
+    await this.page.goto(await this.serve(args));
     await this.settled();
   }
 
-  async kill(): Promise<void> {
-    if (this.server?.kill("SIGKILL")) await once(this.server, "exit");
-  }
-
-  shell(command: string): void {
-    execSync(command, { cwd: this.folder, env, stdio: "pipe" });
-  }
-
-  read(name: string): string {
-    return readFileSync(join(this.folder, name), "utf8");
+  async report(command: string): Promise<void> {
+    await this.page.goto(this.writeReport(command));
+    await this.settled();
   }
 
   async settled(): Promise<void> {
-    await expect(this.page.locator("body")).toHaveAttribute("aria-busy", "false");
-    await this.page.evaluate(
-      () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
-    );
+    await this.page.evaluate(async () => {
+      for (let idle = 0; idle < 2; idle = document.body.ariaBusy === "true" ? 0 : idle + 1)
+        await new Promise(requestAnimationFrame);
+    });
   }
 
   press(name: string): Promise<void> {
     return this.page.getByRole("button", { name, exact: true }).click();
+  }
+
+  async colourBy(field: string): Promise<void> {
+    await this.page.getByLabel("Colour by").selectOption({ label: field });
+    await this.settled();
+  }
+
+  /** The line of the list of clusters, of classes or of pairs that has this text. */
+  entry(text: string): Locator {
+    return this.page.locator(".list:visible .main", { hasText: text });
+  }
+
+  /** A line of the table, by its place. */
+  line(place: number): Locator {
+    return this.page.locator(`#line-${place}`);
+  }
+
+  /** The row numbers in the first lines of the table. */
+  async expectLines(...rows: number[]): Promise<void> {
+    for (const [place, row] of rows.entries())
+      await expect(this.line(place).locator(".row")).toHaveText(String(row));
   }
 
   expectClusters(count: number): Promise<void> {
@@ -116,7 +88,7 @@ export class Explorer {
   }
 
   async label(text: string): Promise<void> {
-    await expect(this.page.locator("#label")).toBeFocused();
+    await expect(this.page.locator("#label")).toBeVisible();
     await this.page.keyboard.type(text);
     await this.page.keyboard.press("Enter");
     await expect(this.page.locator("#selection")).toBeHidden();
@@ -132,6 +104,20 @@ export class Explorer {
       const hex = (channel: number) => Math.round(channel / 17).toString(16);
       return offsets.map(([x, y]) => [...pen.getImageData(x, y, 1, 1).data.slice(0, 3)].map(hex).join(""));
     }, offsets);
+  }
+
+  async picture(id: string): Promise<string> {
+    await this.settled();
+    return this.page.locator(`#${id}`).evaluate((canvas: HTMLCanvasElement) => canvas.toDataURL());
+  }
+
+  /** Opens the tree, the reachability plot and the sweep in turn. */
+  async expectPlots(): Promise<void> {
+    for (const [tab, plots] of Object.entries({ Plots: ["tree", "reachability"], Sweep: ["agreement"] })) {
+      await this.press(tab);
+      await this.settled();
+      for (const plot of plots) expect(await this.hasColour(plot), plot).toBe(true);
+    }
   }
 
   /** Whether a plot has any pixel that is no shade of grey. */
@@ -155,8 +141,7 @@ export const test = base.extend<{ explorer: Explorer }>({
       (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()),
     );
     await use(explorer);
-    await explorer.kill();
-    rmSync(explorer.folder, { recursive: true });
+    await explorer.remove();
     expect(faults).toEqual([]);
   },
 });

@@ -5,6 +5,7 @@ import sys
 import time
 import zlib
 from dataclasses import replace
+from html import escape
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,10 +18,11 @@ from ._frames import Cells, cells_of
 from ._labels import decode, is_blank, read_guidance
 from ._messages import say, warn_of_missing
 from ._table import Table, as_matrix, as_table, column_names
-from ._types import Classes, Floats, LabelsLike, MatrixLike, Path, Size, Smooth, Unknown
+from ._types import Classes, Floats, Indices, LabelsLike, MatrixLike, Path, Size, Smooth, Unknown
 
 #: A wider ``X`` is an embedding, whose columns would tell nothing in a row's card.
 _MAX_SHOWN_FEATURES = 32
+_FRAME_PIXELS = 760
 
 
 class Shown(NamedTuple):
@@ -29,6 +31,8 @@ class Shown(NamedTuple):
     title: str
     columns: list[tuple[str, Cells]]
     features: list[str]
+    #: The column that clusters are named from, unless that is left to the explorer.
+    text: str | None
     coordinates: list[tuple[str, Floats]] | None
     classes: list[str]
     #: The caller's label for an unlabelled row, or None for the usual ones.
@@ -47,6 +51,12 @@ class Explorer:
     def __init__(self, core: _native.Explorer, context: Context) -> None:
         self._core, self._context = core, context
         self.url: str | None = None
+        self._shown_by_cell: int | None = None
+
+    @property
+    def selection(self) -> Indices:
+        """The numbers of the rows that are selected in the page now, ascending."""
+        return self._core.selection(self._context.runner)
 
     @property
     def y(self) -> Classes:
@@ -101,6 +111,31 @@ class Explorer:
     def __repr__(self) -> str:
         return f"<tepui.Explorer {f'at {self.url}' if self.url else 'without a server'}>"
 
+    def _ipython_display_(self) -> None:
+        """Show the page in a notebook's cell. `explore` has done so if it is that cell's last line."""
+        notebook, display = _notebook(), sys.modules["IPython.display"].display
+        bundle = {"text/plain": repr(self)}
+        if notebook and self.url:
+            if self._shown_by_cell == notebook.execution_count:
+                return
+            self._shown_by_cell = notebook.execution_count
+            bundle["text/html"] = _frame(self.url)
+        display(bundle, raw=True)
+
+
+def _notebook() -> Any:
+    """Return IPython's shell if it is the kernel of a notebook, and otherwise None."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return shell if hasattr(shell, "kernel") else None
+
+
+def _frame(url: str) -> str:
+    address, size = escape(url), f"width:100%;height:{_FRAME_PIXELS}px;border:0"
+    return (
+        f'<iframe src="{address}" title="tepui explorer" style="{size}" allow="clipboard-write"></iframe>'
+        f'<a href="{address}" target="_blank" rel="noreferrer">Open in a tab</a>'
+    )
+
 
 #: A page stays open even if the caller drops its explorer.
 _serving: set[Explorer] = set()
@@ -112,6 +147,7 @@ def explore(
     *,
     unknown: Unknown = "auto",
     table: Any = None,
+    text: str | None = None,
     coordinates: MatrixLike | None = None,
     must_link: ArrayLike | None = None,
     cannot_link: ArrayLike | None = None,
@@ -132,7 +168,7 @@ def explore(
     verbose: bool | int = False,
     device: str = "cpu",
 ) -> Explorer:
-    """Open the rows in the browser, to change settings live and to label them.
+    """Open the rows in the browser or in a notebook's cell, to read them, change settings and label them.
 
     Parameters
     ----------
@@ -142,6 +178,8 @@ def explore(
         As in `GuidedHDBSCAN`.
     table : data frame or dict of columns, optional
         More columns to show for each row and to export, such as the texts behind embeddings.
+    text : str, optional
+        The column of ``table`` whose words name the clusters. By default it is the one that holds sentences.
     coordinates : array-like of shape (n_samples, 2), optional
         Where to draw the rows. By default that is ``X`` if it has two columns, and otherwise a projection.
     min_samples, min_cluster_size : int or "auto", default="auto"
@@ -158,7 +196,7 @@ def explore(
     port : int, default=0
         The port to listen on, at 127.0.0.1. With 0 it is any free one.
     open_browser : bool, default=True
-        Whether to show the page, or only to print its address.
+        Whether to show the page, which in a notebook is in the cell, or only to print its address.
     block : bool, optional
         Whether to return only after Ctrl-C. By default a script waits, and a prompt or notebook does not.
     metric, metric_params, smooth, n_jobs, verbose, device
@@ -176,7 +214,7 @@ def explore(
     columns = {name: cells_of(values) for name, values in (_columns_of(table) | features).items()}
     labels = [] if classes is None else [_text(label) for label in classes.tolist()]
     marker = None if unknown == "auto" else "" if is_blank(unknown) else _text(unknown)
-    shown = Shown(title, list(columns.items()), list(features), _axes(coordinates), labels, marker)
+    shown = Shown(title, list(columns.items()), list(features), text, _axes(coordinates), labels, marker)
     params = {
         "min_samples": min_samples,
         "min_cluster_size": min_cluster_size,
@@ -194,9 +232,13 @@ def explore(
         explorer.report(report)
         return explorer
 
-    explorer.url, is_shown = core.serve(context.runner, port, open_browser)
+    is_notebook = _notebook() is not None
+    explorer.url, is_shown = core.serve(context.runner, port, open_browser and not is_notebook, is_notebook)
     _serving.add(explorer)
-    block = not (hasattr(sys, "ps1") or sys.flags.interactive) if block is None else block
+    if is_notebook and open_browser:
+        explorer._ipython_display_()
+        is_shown = True
+    block = not (is_notebook or hasattr(sys, "ps1") or sys.flags.interactive) if block is None else block
     if block or not is_shown:
         say(f"the explorer is at {explorer.url}{' until Ctrl-C' if block else ''}")
     if block:

@@ -1,11 +1,14 @@
 """`tepui.explore`, asked as its page asks it."""
 
+import base64
 import csv
 import json
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from http.client import HTTPConnection
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -14,6 +17,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
+from sklearn.neighbors import kneighbors_graph
 
 import tepui
 
@@ -46,7 +50,7 @@ def ask(url, name, **details):
         connection.close()
     assert response.status == 200, packet
     end = 4 + int.from_bytes(packet[:4], "little")
-    return json.loads(packet[4:end])[0], packet[end:]
+    return json.loads(packet[4:end]), packet[end:]
 
 
 def test_labels_and_settings_come_back_to_python(explore, four_blobs):
@@ -93,9 +97,9 @@ def test_the_exported_code_gives_the_exported_table(explore, noisy, rng, subject
     for row, label in [(0, "b"), (60, "a"), (120, "a")]:
         ask(explorer.url, "edit", action="label", rows=[row], label=label)
     ask(explorer.url, "edit", action="link", rows=[1, 61], together=False)
-    code = ask(explorer.url, "command", **subject)[0]["command"]
+    code = ask(explorer.url, "command", **subject)[0]
     model = eval(code, {"tepui": tepui, "X": noisy, "explorer": explorer, "sample_weight": weights})
-    table = list(csv.DictReader(ask(explorer.url, "table", **subject)[1].rstrip(b"\0").decode().splitlines()))
+    table = list(csv.DictReader(ask(explorer.url, "table", **subject)[1].decode().splitlines()))
     assert [row["text"] for row in table] == texts
     assert_array_equal([row[column] for row in table], getattr(model, attribute).astype(str))
 
@@ -107,9 +111,57 @@ def test_a_card_shows_the_callers_columns(explore, two_blobs, frame):
     explorer = explore(X, table=table)
     overview = ask(explorer.url, "overview")[0]
     assert overview["picture"]["names"] == ["east", "north"]
-    assert overview["columns"]["names"] == ["name", "id", "east", "north"]
-    cells = [ask(explorer.url, "row", row=row)[0]["cells"][:2] for row in (0, 1)]
+    assert [heading["name"] for heading in overview["headings"]] == ["name", "id", "east", "north"]
+    cells = [row[:2] for row in ask(explorer.url, "cells", rows=[0, 1])[0]]
     assert cells == [["", str(2**60)], ["<b>", str(2**60 + 1)]]
+
+
+def test_the_outlier_scores_are_the_default_ones(explore, noisy):
+    scores = np.frombuffer(ask(explore(noisy).url, "outliers")[1], np.float32)
+    assert_array_equal(scores, tepui.outlier_scores(noisy).astype(np.float32))
+
+
+def test_a_sparse_graph_of_distances_opens_without_outlier_scores(explore, two_blobs):
+    distances = kneighbors_graph(two_blobs, 20, mode="distance")
+    explorer = explore(distances.maximum(distances.T), metric="precomputed", max_min_samples=10)
+    assert not ask(explorer.url, "overview")[0]["has_outliers"]
+
+
+def test_a_named_column_of_texts_names_the_clusters(explore, two_blobs):
+    table = {"tag": ["red"] * 30 + ["blue"] * 30, "note": [f"one more line {row}" for row in range(60)]}
+    names = ask(explore(two_blobs, table=table, text="tag").url, "names", of="clusters", **SETTINGS)[0]
+    assert {cluster["name"] for cluster in names["layers"][names["selected"]]["clusters"]} == {"red", "blue"}
+
+
+def test_the_selection_comes_back_to_python(explore, two_blobs):
+    explorer = explore(two_blobs)
+    assert explorer.selection.tolist() == []
+    bits = np.packbits(np.isin(np.arange(60), [0, 9, 59]), bitorder="little")
+    ask(explorer.url, "select", bits=base64.b64encode(bits).decode())
+    assert explorer.selection.tolist() == [0, 9, 59]
+
+
+def ancestors(url):
+    address = urlsplit(url)
+    with closing(HTTPConnection(address.netloc)) as connection:
+        connection.request("GET", f"/?{address.query}")
+        return connection.getresponse().headers["content-security-policy"].split()[1:]
+
+
+def test_only_a_notebook_gets_a_frame_and_each_cell_gets_one(explore, two_blobs, monkeypatch):
+    assert ancestors(explore(two_blobs).url) == ["'none'"]
+    shell, shown = SimpleNamespace(kernel=None, execution_count=1), []
+    display = SimpleNamespace(display=lambda bundle, raw: shown.append(bundle))
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
+    monkeypatch.setitem(sys.modules, "IPython.display", display)
+    with tepui.explore(two_blobs) as explorer:
+        explorer._ipython_display_()
+        assert len(shown) == 1
+        assert f'<iframe src="{explorer.url}"' in shown[0]["text/html"]
+        assert ancestors(explorer.url)[:2] == ["http://localhost:*", "http://127.0.0.1:*"]
+        shell.execution_count = 2
+        explorer._ipython_display_()
+        assert len(shown) == 2
 
 
 def test_wide_rows_are_projected_unless_coordinates_are_given(explore, rng, tmp_path):
@@ -128,6 +180,7 @@ def test_wide_rows_are_projected_unless_coordinates_are_given(explore, rng, tmp_
         ({"coordinates": np.zeros((59, 2))}, ValueError, "coordinates must have 60 rows, got 59"),
         ({"table": {"name": ["a"]}}, ValueError, '"name" has 1 values for 60 rows'),
         ({"table": ["a"] * 60}, ValueError, "dict of columns"),
+        ({"text": "words"}, ValueError, 'no column "words"'),
         ({"y": [0, 1]}, ValueError, "2 labels for 60 rows"),
         ({"min_cluster_size": 1}, ValueError, "at least 2"),
         ({"label_file": "nowhere/labels.csv"}, OSError, "its folder does not exist"),

@@ -19,6 +19,9 @@ const GEOMETRY: [&str; 8] =
 pub struct Context {
     /// Whether a size or a distance was given. It was chosen for the columns as they are, so they are not scaled.
     pub has_sizes: bool,
+    /// Whether `--metric` was given, and whether `--auto-scale` was. `tepui outliers` has other defaults for both.
+    pub has_metric: bool,
+    pub has_auto_scale: bool,
     /// Whether a table of points may be taken as places.
     pub chooses_geometry: bool,
     /// The unit of the first distance that was given with one.
@@ -48,6 +51,8 @@ impl Context {
             has_sizes: has_radius
                 || !distances.is_empty()
                 || SIZES.into_iter().any(|name| typed(name).is_some()),
+            has_metric: given.has("metric"),
+            has_auto_scale: given.has("auto_scale"),
             chooses_geometry: !GEOMETRY.iter().any(|name| given.has(name)),
             unit: distances
                 .iter()

@@ -24,7 +24,7 @@ pub struct Reporting {
     /// The two columns to draw the rows at [default: the features if there are two, or else a projection]
     #[arg(long, value_name = "X,Y", value_delimiter = ',')]
     coordinates: Vec<String>,
-    /// The columns that the page holds for each row [default: up to ten of those that were not left out]
+    /// The columns that the page holds for each row [default: all, or in a report those that were not left out]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     show: Vec<String>,
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use serde::{Deserialize, Serialize};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use tepui::graph::CoreDistance;
 use tepui::methods::hdbscan::SmoothedGraph;
 use tepui::methods::peaks::DensityKernel;
@@ -16,9 +16,10 @@ use tepui::{
 
 use crate::colours::Colours;
 use crate::labelling::{Known, Labelling};
-use crate::rows::Cards;
-use crate::views::ladder;
-use crate::{Error, Picture, Result, Rows, lock};
+use crate::sheet::Sheet;
+use crate::view::{Dock, Field, Method, PeakSettings, Settings, Side, View};
+use crate::views::{Namer, Piles, ladder, usual_kernel};
+use crate::{Error, Picture, Result, Rows, Scorer, lock};
 
 /// The usual end of the slider for `min_samples`, and so what to fit the graph for.
 pub const MAX_MIN_SAMPLES: usize = 50;
@@ -63,15 +64,6 @@ impl Start {
     }
 }
 
-/// What the page's controls say.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Settings {
-    pub min_samples: usize,
-    pub min_cluster_size: usize,
-    pub leaves: bool,
-    pub assign_noise: bool,
-}
-
 /// A graph with its rows, and the labels that are being made for them. Threads may share one.
 pub struct Explorer {
     pub(crate) graph: DensityGraph,
@@ -80,11 +72,21 @@ pub struct Explorer {
     pub(crate) title: String,
     /// The number of features and the metric before any transformer.
     pub(crate) given_space: Option<(usize, Metric)>,
-    pub(crate) cards: Cards,
+    pub(crate) sheet: Sheet,
+    pub(crate) namer: Namer,
+    pub(crate) scorer: Option<Scorer>,
+    pub(crate) scores: OnceLock<Vec<f32>>,
+    pub(crate) piles: OnceLock<Piles>,
     pub(crate) picture: Picture,
     selection: Selection,
-    /// The last that were asked for, which a reloaded page starts from.
-    pub(crate) settings: Mutex<Settings>,
+    /// The settings that the options gave.
+    pub(crate) start: Settings,
+    /// The options and the shape of the rows, as text to compare.
+    pub(crate) started_with: String,
+    /// The last that a page had, which a reloaded one starts from.
+    pub(crate) view: Mutex<View>,
+    /// A bit for each row that is selected in the page.
+    selected: Mutex<Vec<u8>>,
     pub(crate) labelling: Mutex<Labelling>,
     pub(crate) colours: Mutex<Colours>,
     pub(crate) class_colours: Mutex<HashMap<String, u8>>,
@@ -92,6 +94,8 @@ pub struct Explorer {
     first: (Hierarchy, [Size; 2]),
     /// The last one, which a new label leaves as it is.
     hierarchy: Mutex<Hierarchy>,
+    /// The last clusters with what gave them, which their layers and names then follow from.
+    clustering: Mutex<Option<(Settings, Arc<Known>, Arc<Clustering>)>>,
     /// The last classes, with the labels that gave them.
     pub(crate) classification: Mutex<Option<(Arc<Known>, Arc<Classification>)>>,
     /// The last decision graph, with its kernel and `min_samples`.
@@ -102,11 +106,14 @@ impl Explorer {
     /// Prepares the views. Labels are read from `label_file` if it exists, and saved there as they are made.
     pub fn new(
         graph: DensityGraph,
-        Rows { title, space, table, features, shown, picture, classes, labels, pairs, label_format }: Rows,
-        Start { min_samples, min_cluster_size, selection, smoothing }: Start,
+        rows: Rows,
+        start: Start,
         label_file: Option<PathBuf>,
         monitor: &Monitor,
     ) -> Result<Self> {
+        let Rows { title, space, table, features, shown, subject, scorer, picture, .. } = rows;
+        let Rows { classes, labels, pairs, label_format, .. } = rows;
+        let Start { min_samples, min_cluster_size, selection, smoothing } = start;
         let n_rows = graph.n_rows();
         let drawn = picture.as_ref().map_or(n_rows, |picture| picture.positions.len());
         for (name, count) in [("table", table.row_count()), ("coordinates", drawn)] {
@@ -131,15 +138,41 @@ impl Explorer {
             leaves: selection.method == SelectionMethod::Leaf,
             assign_noise: selection.assign_noise,
         };
+        let kernel = usual_kernel(&graph).name().to_owned();
+        let view = View {
+            method: Method::Hdbscan,
+            settings,
+            peak_settings: PeakSettings {
+                kernel,
+                min_samples: settings.min_samples,
+                corner: None,
+                halo: false,
+            },
+            layer: 0,
+            colour: Field::Cluster,
+            side: Side::Clusters,
+            dock: Dock::Rows,
+            is_dark: None,
+        };
+        let sheet = Sheet::new(table, &features, shown, subject.text.as_deref(), subject.mixing.clone())?;
+        let shape = (n_rows, graph.n_items(), graph.n_columns(), sheet.headings.len(), graph.metric());
         Ok(Self {
             picture: picture.map_or_else(|| Picture::of_graph(&graph, monitor), Ok)?,
-            cards: Cards::new(table, &features, shown)?,
+            namer: Namer::new(subject, &sheet),
+            sheet,
+            scorer,
+            scores: OnceLock::new(),
+            piles: OnceLock::new(),
             graph,
             smoothed,
             title,
             given_space: space,
             selection,
-            settings: settings.into(),
+            start: settings,
+            started_with: format!("{shape:?} {start:?} {settings:?}"),
+            view: view.into(),
+            selected: Mutex::default(),
+            clustering: Mutex::default(),
             labelling: labelling.into(),
             colours: Mutex::default(),
             class_colours: Mutex::default(),
@@ -166,8 +199,21 @@ impl Explorer {
 
     /// The clusters of HDBSCAN that the page shows now, and what guided them.
     pub fn current(&self, monitor: &Monitor) -> Result<(Clustering, Arc<Known>)> {
-        let (settings, known) = (*lock(&self.settings), self.known());
-        Ok((self.clustering(settings, &known, monitor)?, known))
+        let (settings, known) = (lock(&self.view).settings, self.known());
+        Ok((Clustering::clone(&*self.clustering(settings, &known, monitor)?), known))
+    }
+
+    /// The rows that are selected in the page, ascending.
+    pub fn selected_rows(&self) -> Vec<usize> {
+        let bits = lock(&self.selected);
+        let is_selected = |row: &usize| bits.get(row / 8).is_some_and(|byte| byte >> (row % 8) & 1 == 1);
+        (0..self.graph.n_rows()).filter(is_selected).collect()
+    }
+
+    pub(crate) fn select(&self, bits: &str) -> Result<()> {
+        let bits = BASE64_STANDARD.decode(bits);
+        *lock(&self.selected) = bits.map_err(|error| Error::Refused(format!("not a selection: {error}")))?;
+        Ok(())
     }
 
     pub(crate) fn selection(&self, Settings { leaves, assign_noise, .. }: Settings) -> Selection {
@@ -178,14 +224,20 @@ impl Explorer {
     pub(crate) fn clustering(
         &self,
         settings: Settings,
-        known: &Known,
+        known: &Arc<Known>,
         monitor: &Monitor,
-    ) -> Result<Clustering> {
-        Ok(self.hierarchy(settings, monitor)?.clusters(
-            &self.selection(settings),
-            known.guidance(),
-            monitor,
-        )?)
+    ) -> Result<Arc<Clustering>> {
+        if let Some((own, guidance, clustering)) = lock(&self.clustering).clone()
+            && own == settings
+            && Arc::ptr_eq(&guidance, known)
+        {
+            return Ok(clustering);
+        }
+        let hierarchy = self.hierarchy(settings, monitor)?;
+        let clustering =
+            Arc::new(hierarchy.clusters(&self.selection(settings), known.guidance(), monitor)?);
+        *lock(&self.clustering) = Some((settings, known.clone(), clustering.clone()));
+        Ok(clustering)
     }
 
     /// The sizes that the sliders stand for. Where automatic sizes put them, they still stand for those.

@@ -1,34 +1,46 @@
 //! The table that the page exports, and what is needed to make it again.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use serde::Deserialize;
 use tepui::job::Estimator;
 use tepui::{Classifier, Hdbscan, Monitor, Smooth};
 use tepui_io::{Output, results};
+use ts_rs::TS;
 
-use crate::explorer::Settings;
-use crate::views::PeakSettings;
+use crate::view::{PeakSettings, Settings};
 use crate::{Explorer, Known, Result};
 
 /// Writes the command, or the code, that makes the same table from the user's input.
-pub type Reproducer = Box<dyn Fn(&Estimator, &Known) -> String + Send + Sync>;
+pub type Reproducer = Box<dyn Fn(&Recipe) -> String + Send + Sync>;
+
+/// What gives the results that the page exports.
+pub struct Recipe {
+    /// The estimator, with the page's settings.
+    pub estimator: Estimator,
+    /// Its guidance.
+    pub known: Arc<Known>,
+    /// Whether the table has a column for each layer.
+    pub has_layers: bool,
+}
 
 /// What to export.
-#[derive(Deserialize)]
+#[derive(Deserialize, TS)]
 #[serde(tag = "of", rename_all = "snake_case")]
-pub(crate) enum Subject {
+pub enum Subject {
     Clusters(Settings),
+    /// The same, with a column for each layer.
+    Layers(Settings),
     Peaks(PeakSettings),
     Classes,
 }
 
 impl Explorer {
-    /// The estimator that gives the same results, with whatever is known as its guidance.
-    pub(crate) fn estimator(&self, subject: &Subject) -> Result<Estimator> {
+    pub(crate) fn recipe(&self, subject: &Subject) -> Result<Recipe> {
         let (metric, known) = (self.graph.metric(), self.known());
-        Ok(match subject {
-            &Subject::Clusters(settings) => {
+        let estimator = match subject {
+            &Subject::Clusters(settings) | &Subject::Layers(settings) => {
                 let [min_samples, min_cluster_size] = self.sizes(settings);
                 let mut hdbscan = Hdbscan {
                     min_samples: Some(min_samples),
@@ -45,19 +57,22 @@ impl Explorer {
             }
             Subject::Peaks(settings) => Estimator::DensityPeaks(self.peak_params(settings)?),
             Subject::Classes => Estimator::Classifier(Classifier { metric, ..Classifier::default() }),
-        })
+        };
+        Ok(Recipe { estimator, known, has_layers: matches!(subject, Subject::Layers(_)) })
     }
 
     /// The rows with their results, as the bytes of a CSV file.
     pub(crate) fn export(&self, subject: &Subject, monitor: &Monitor) -> Result<Vec<u8>> {
         let added = match subject {
-            &Subject::Clusters(settings) => {
+            &Subject::Clusters(settings) | &Subject::Layers(settings) => {
                 let known = self.known();
                 let clustering = self.clustering(settings, &known, monitor)?;
                 let rows = results::fitted(&clustering);
                 let classes =
                     results::cluster_class_column(&rows.labels, clustering.clusters(), &known.classes);
-                results::cluster_columns(rows).into_iter().chain(classes).collect()
+                let layers = matches!(subject, Subject::Layers(_)).then(|| clustering.layers(monitor));
+                let layers = layers.transpose()?.into_iter().flat_map(results::layer_columns);
+                results::cluster_columns(rows).into_iter().chain(layers).chain(classes).collect()
             }
             Subject::Peaks(settings) => results::peak_columns(&self.peaks(settings, monitor)?),
             Subject::Classes => {
@@ -69,7 +84,7 @@ impl Explorer {
         let failed = |cause| tepui_io::Error::Write { path: std::env::temp_dir(), cause };
         let folder = tempfile::tempdir().map_err(failed)?;
         let path = folder.path().join("table.csv");
-        Output::file(&path)?.write(&self.cards.table, &added, &AtomicBool::new(false))?;
+        Output::file(&path)?.write(&self.sheet.table, &added, &AtomicBool::new(false))?;
         Ok(std::fs::read(&path).map_err(failed)?)
     }
 }

@@ -13,26 +13,45 @@ use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use constant_time_eq::constant_time_eq;
 
-/// The page has its own policy for scripts and styles, which a report needs too.
-const HEADERS: [(&str, &str); 5] = [
-    ("cache-control", "no-store"),
-    ("content-security-policy", "frame-ancestors 'none'"),
-    ("cross-origin-resource-policy", "same-origin"),
-    ("referrer-policy", "same-origin"),
-    ("x-content-type-options", "nosniff"),
-];
+/// Which pages may hold the explorer's in a frame. They still need its token, and cannot read it or ask for it.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Framing {
+    /// None.
+    #[default]
+    Never,
+    /// Those of this machine, as a notebook's is.
+    Local,
+}
 
 pub struct Guard {
     token: String,
     hosts: [String; 2],
+    framing: Framing,
 }
 
 impl Guard {
-    pub fn new(port: u16) -> io::Result<Self> {
+    pub fn new(port: u16, framing: Framing) -> io::Result<Self> {
         let mut secret = [0; 24];
         getrandom::fill(&mut secret).map_err(|cause| io::Error::other(cause.to_string()))?;
         let hosts = ["127.0.0.1", "localhost"].map(|name| format!("{name}:{port}"));
-        Ok(Self { token: BASE64_URL_SAFE_NO_PAD.encode(secret), hosts })
+        Ok(Self { token: BASE64_URL_SAFE_NO_PAD.encode(secret), hosts, framing })
+    }
+
+    /// The page has its own policy for scripts and styles, which a report needs too.
+    fn headers(&self) -> [(&'static str, &'static str); 5] {
+        let ancestors = match self.framing {
+            Framing::Never => "frame-ancestors 'none'",
+            Framing::Local => {
+                "frame-ancestors http://localhost:* http://127.0.0.1:* vscode-webview: vscode-file:"
+            }
+        };
+        [
+            ("cache-control", "no-store"),
+            ("content-security-policy", ancestors),
+            ("cross-origin-resource-policy", "same-origin"),
+            ("referrer-policy", "same-origin"),
+            ("x-content-type-options", "nosniff"),
+        ]
     }
 
     pub fn url(&self) -> String {
@@ -56,7 +75,7 @@ impl Guard {
 /// Stands before every route.
 pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     match guard.refusal(&request) {
-        Some(refusal) => (StatusCode::FORBIDDEN, HEADERS, refusal).into_response(),
-        None => (HEADERS, next.run(request).await).into_response(),
+        Some(refusal) => (StatusCode::FORBIDDEN, guard.headers(), refusal).into_response(),
+        None => (guard.headers(), next.run(request).await).into_response(),
     }
 }

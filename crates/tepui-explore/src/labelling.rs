@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use serde::Deserialize;
+use serde::Serialize;
 use tepui::{Constraints, Guidance};
 use tepui_io::{Annotations, Classes, LabelFormat};
+use ts_rs::TS;
 
+use crate::edits::{Change, Edit, check_pairs};
 use crate::{Error, Result};
-
-const MAX_LABEL_LETTERS: usize = 200;
 
 /// All that is known about the rows at one moment: what they came with, and what was added.
 #[derive(Default)]
@@ -34,37 +34,25 @@ impl Known {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(tag = "action", rename_all = "snake_case")]
-pub enum Edit {
-    Label {
-        rows: Vec<usize>,
-        label: String,
-    },
-    Link {
-        rows: [usize; 2],
-        together: bool,
-    },
-    /// Takes away the rows' labels, and the pairs that were added to them.
-    Clear {
-        rows: Vec<usize>,
-    },
-    Undo,
-    Redo,
-}
-
-/// New entries for some rows, where `None` removes the entry, and all the new pairs.
-#[derive(Clone)]
-struct Change {
-    labels: Vec<(usize, Option<Option<Arc<str>>>)>,
-    pairs: Constraints,
+/// Where the edits stand, each in a few words.
+#[derive(Serialize, TS)]
+pub struct History {
+    revision: usize,
+    /// What the last edit did.
+    last: Option<String>,
+    /// The edit that Undo would take back.
+    undo: Option<String>,
+    redo: Option<String>,
 }
 
 pub struct Labelling {
-    given: Known,
-    format: LabelFormat,
-    added: Annotations,
+    pub given: Known,
+    pub format: LabelFormat,
+    pub added: Annotations,
     pub known: Arc<Known>,
+    /// The number of edits so far.
+    pub revision: usize,
+    last: Option<String>,
     undo: Vec<Change>,
     redo: Vec<Change>,
     /// The label file, and how it was when it was last read or written.
@@ -76,9 +64,9 @@ type Stamp = Option<(SystemTime, u64)>;
 impl Labelling {
     /// Goes on from the label file, if it exists.
     pub fn new(given: Known, format: LabelFormat, path: Option<PathBuf>) -> Result<Self> {
-        let (added, known, undo, redo) = Default::default();
+        let (added, known, revision, last, undo, redo) = Default::default();
         let file = path.map(|path| (path.clone(), stamp(&path)));
-        let mut labelling = Self { given, format, added, known, undo, redo, file };
+        let mut labelling = Self { given, format, added, known, revision, last, undo, redo, file };
         labelling.known = labelling.merged()?.into();
         if let Some((path, Some(_))) = &labelling.file {
             let blame = |problem: String| Error::LabelFile { path: path.clone(), problem };
@@ -93,25 +81,42 @@ impl Labelling {
         self.file.as_ref().map(|file| &*file.0)
     }
 
-    /// Whether there is anything to undo, and to redo.
-    pub fn history(&self) -> (bool, bool) {
-        (!self.undo.is_empty(), !self.redo.is_empty())
+    pub fn history(&self) -> History {
+        let [undo, redo] = [&self.undo, &self.redo].map(|changes| Some(changes.last()?.summary.clone()));
+        History { revision: self.revision, last: self.last.clone(), undo, redo }
     }
 
     /// Makes an edit and saves it, or else changes nothing.
     pub fn edit(&mut self, edit: &Edit) -> Result<()> {
-        let Some(change) = self.change_for(edit)? else { return Ok(()) };
+        let change = match *edit {
+            Edit::Undo { seen: Some(seen) } | Edit::Redo { seen: Some(seen) } if seen != self.revision => {
+                let problem =
+                    "the labels were changed in another tab, so nothing was done; they are shown now";
+                return Err(Error::Refused(problem.to_owned()));
+            }
+            Edit::Undo { .. } => self.undo.last().cloned(),
+            Edit::Redo { .. } => self.redo.last().cloned(),
+            _ => Some(self.change_for(edit)?),
+        };
+        let Some(change) = change else { return Ok(()) };
         let reverse = self.apply(change);
-        match self.merged().and_then(|known| self.save().map(|()| known)) {
-            Ok(known) => self.known = known.into(),
-            Err(error) => {
+        match self.settle(matches!(edit, Edit::Undo { .. } | Edit::Redo { .. })) {
+            Ok(Some(known)) => self.known = known.into(),
+            unsettled => {
                 self.apply(reverse);
-                return Err(error);
+                return unsettled.map(drop);
             }
         }
+        self.revision += 1;
+        let summary = &reverse.summary;
+        self.last = Some(match edit {
+            Edit::Undo { .. } => format!("Undone: {summary}"),
+            Edit::Redo { .. } => format!("Redone: {summary}"),
+            _ => summary.clone(),
+        });
         match edit {
-            Edit::Undo => self.redo.extend(self.undo.pop().and(Some(reverse))),
-            Edit::Redo => self.undo.extend(self.redo.pop().and(Some(reverse))),
+            Edit::Undo { .. } => self.redo.extend(self.undo.pop().and(Some(reverse))),
+            Edit::Redo { .. } => self.undo.extend(self.redo.pop().and(Some(reverse))),
             _ => {
                 self.undo.push(reverse);
                 self.redo.clear();
@@ -120,54 +125,27 @@ impl Labelling {
         Ok(())
     }
 
-    fn change_for(&self, edit: &Edit) -> Result<Option<Change>> {
-        let mut pairs = self.added.pairs.clone();
-        let mut keep_pairs = |keep: &dyn Fn(usize, usize) -> bool| {
-            pairs.must_link.retain(|&(a, b)| keep(a, b));
-            pairs.cannot_link.retain(|&(a, b)| keep(a, b));
-        };
-        let labels = match edit {
-            Edit::Undo => return Ok(self.undo.last().cloned()),
-            Edit::Redo => return Ok(self.redo.last().cloned()),
-            Edit::Label { rows, label } => {
-                let label = Some(checked(label, &self.format)?);
-                self.distinct(rows)?.into_iter().map(|row| (row, Some(label.clone()))).collect()
+    /// Checks and saves what has been applied. A new edit that changes nothing gives `None`, and so no step to undo.
+    fn settle(&mut self, is_from_history: bool) -> Result<Option<Known>> {
+        let (old, new) = (&self.known, self.merged()?);
+        if !is_from_history {
+            if new.labels == old.labels && new.classes.0 == old.classes.0 && new.pairs == old.pairs {
+                return Ok(None);
             }
-            Edit::Clear { rows } => {
-                let rows = self.distinct(rows)?;
-                keep_pairs(&|a, b| rows.binary_search(&a).or(rows.binary_search(&b)).is_err());
-                rows.iter().map(|&row| (row, (self.given.labels[row] >= 0).then_some(None))).collect()
-            }
-            Edit::Link { rows, together } => {
-                let [first, second] = self.distinct(rows)?[..] else {
-                    return Err(Error::Refused("a pair needs two different rows".to_owned()));
-                };
-                keep_pairs(&|a, b| (a.min(b), a.max(b)) != (first, second));
-                if *together { &mut pairs.must_link } else { &mut pairs.cannot_link }.push((first, second));
-                Vec::new()
-            }
-        };
-        Ok(Some(Change { labels, pairs }))
-    }
-
-    /// The rows once each, ascending.
-    fn distinct(&self, rows: &[usize]) -> Result<Vec<usize>> {
-        let mut rows = rows.to_vec();
-        rows.sort_unstable();
-        rows.dedup();
-        rows.last().map_or(Ok(()), |&last| check_row(last, self.given.labels.len()))?;
-        Ok(rows)
+            check_pairs(old, &new)?;
+        }
+        self.save().map(|()| Some(new))
     }
 
     /// Returns the change that reverses this one.
-    fn apply(&mut self, Change { mut labels, pairs }: Change) -> Change {
+    fn apply(&mut self, Change { mut labels, pairs, summary }: Change) -> Change {
         for (row, entry) in &mut labels {
             *entry = match entry.take() {
                 Some(label) => self.added.labels.insert(*row, label),
                 None => self.added.labels.remove(row),
             };
         }
-        Change { labels, pairs: std::mem::replace(&mut self.added.pairs, pairs) }
+        Change { labels, pairs: std::mem::replace(&mut self.added.pairs, pairs), summary }
     }
 
     fn merged(&self) -> Result<Known> {
@@ -195,18 +173,6 @@ pub fn check_row(row: usize, n_rows: usize) -> Result<()> {
         return Err(Error::Refused(format!("there is no row {row}; the rows are 0 to {}", n_rows - 1)));
     }
     Ok(())
-}
-
-fn checked(label: &str, format: &LabelFormat) -> Result<Arc<str>> {
-    let problem = match format.typed(label) {
-        None => format!("a label cannot be empty or mean unknown, as {label:?} does"),
-        Some(label) if label.contains(char::is_control) => "a label must be one line of text".to_owned(),
-        Some(label) if label.chars().count() > MAX_LABEL_LETTERS => {
-            format!("a label has at most {MAX_LABEL_LETTERS} characters")
-        }
-        Some(label) => return Ok(label),
-    };
-    Err(Error::Refused(problem))
 }
 
 fn stamp(path: &Path) -> Stamp {

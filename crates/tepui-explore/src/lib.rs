@@ -6,6 +6,8 @@
 #![warn(missing_docs)]
 
 mod colours;
+mod columns;
+mod edits;
 mod error;
 mod explorer;
 mod export;
@@ -17,16 +19,20 @@ mod question;
 mod report;
 mod rows;
 mod server;
+mod sheet;
 mod spots;
+mod view;
 mod views;
 
 pub use error::{Error, Result};
 pub use explorer::{Explorer, MAX_MIN_SAMPLES, Start};
-pub use export::Reproducer;
+pub use export::{Recipe, Reproducer};
+pub use guard::Framing;
 pub use labelling::Known;
 pub use picture::Picture;
+pub use question::typescript;
 pub use report::Outcome;
-pub use rows::{Rows, Shown};
+pub use rows::{Rows, Scorer, Shown};
 pub use server::{MAX_REQUEST_BYTES, Server};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -1,13 +1,33 @@
 //! Where each row is drawn.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 use tepui::{DensityGraph, Metric, Monitor};
 use tepui_io::{Features, Matrix, Table};
+use ts_rs::TS;
 
 use crate::Result;
 
 /// Axes whose ranges differ by more than this are stretched to fill the view.
 const MAX_ASPECT: f64 = 8.0;
+
+/// Equal rows are drawn as a pile if they are at least this share of all, and `LEAST_PILE` rows.
+const PILE_SHARE: f64 = 0.005;
+const LEAST_PILE: usize = 5;
+
+/// What the positions mean.
+#[derive(Serialize, TS)]
+pub(crate) struct Frame {
+    /// Those of the axes. A layout has none.
+    names: Option<[String; 2]>,
+    /// The values that -1 and 1 stand for.
+    extents: [[f64; 2]; 2],
+    /// The width over the height, unless the axes are stretched to fill the view.
+    aspect: Option<f64>,
+    /// The number of rows without a position.
+    hidden: usize,
+    /// The first row of each large pile of equal rows, and their number. As dots they would look like one row.
+    piles: Vec<(usize, usize)>,
+}
 
 /// Two coordinates for each row.
 pub struct Picture {
@@ -69,11 +89,25 @@ impl Picture {
         Self { positions: positions.collect(), extents, names }
     }
 
-    pub(crate) fn describe(&self) -> Value {
+    pub(crate) fn frame(&self, graph: &DensityGraph) -> Frame {
         let [width, height] = self.extents.map(|[low, high]| high - low);
         let aspect = Some(width / height).filter(|aspect| (1.0 / MAX_ASPECT..=MAX_ASPECT).contains(aspect));
         let hidden = self.positions.iter().filter(|[x, y]| x.is_nan() || y.is_nan()).count();
-        json!({"names": self.names, "extents": self.extents, "aspect": aspect, "hidden": hidden})
+        Frame { names: self.names.clone(), extents: self.extents, aspect, hidden, piles: self.piles(graph) }
+    }
+
+    fn piles(&self, graph: &DensityGraph) -> Vec<(usize, usize)> {
+        let mut piles = vec![(0, 0); graph.n_items()];
+        for (row, &item) in graph.item_of_row().iter().enumerate() {
+            match piles.get_mut(item as usize) {
+                Some(pile @ (_, 0)) => *pile = (row, 1),
+                // Given coordinates may put equal rows apart.
+                Some((first, count)) if self.positions[*first] == self.positions[row] => *count += 1,
+                _ => {}
+            }
+        }
+        piles.retain(|pile| pile.1 >= LEAST_PILE.max((PILE_SHARE * graph.n_rows() as f64) as usize));
+        piles
     }
 }
 

@@ -6,16 +6,18 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use serde_json::json;
+use serde::Serialize;
 use tepui::methods::hdbscan::Sweep;
 use tepui::{Monitor, Peaks};
 use tepui_io::results::Added;
-use tepui_io::{Classes, NewColumn, Table, Unknown};
+use tepui_io::{NewColumn, Table, Unknown};
+use ts_rs::TS;
 
-use crate::explorer::Settings;
-use crate::packet::Packet;
-use crate::views::{Partition, PeakSettings, sweep_view};
-use crate::{Explorer, PAGE, Result, lock};
+use crate::packet::{F32s, U8s, packet};
+use crate::sheet::Content;
+use crate::view::{Clustered, Dock, Field, Method, Settings, Side, View};
+use crate::views::{Found, Guesses, Names, Outliers, Partition, count_of};
+use crate::{Error, Explorer, PAGE, Result, lock};
 
 /// Where the page takes the answers.
 const SLOT: &str = "<!--embedded-->";
@@ -33,6 +35,27 @@ pub struct Outcome<'a> {
     pub peaks: Option<&'a Peaks>,
     /// A sweep, to show in place of the explorer's own.
     pub sweep: Option<&'a Sweep>,
+    /// The distance at which the other method cut the reachability plot, and the words for it.
+    pub eps: Option<(f64, String)>,
+}
+
+/// What the page must know of the answers that a report holds.
+#[derive(Serialize, TS)]
+pub struct Report {
+    /// The settings that there are clusters for.
+    frames: Vec<Settings>,
+    other: Option<Other>,
+    block_rows: usize,
+}
+
+/// The result of a method that the page does not have.
+#[derive(Serialize, TS)]
+struct Other {
+    method: String,
+    partition: Partition,
+    names: Names,
+    /// The height of `eps` in the reachability plot, and the words for it.
+    eps: Option<(f32, String)>,
 }
 
 /// The page's elements that hold answers. Base64 cannot close an element, whatever the rows say.
@@ -40,9 +63,9 @@ pub struct Outcome<'a> {
 struct Answers(String);
 
 impl Answers {
-    fn add(&mut self, key: &str, packet: Packet) {
+    fn add(&mut self, key: &str, answer: &impl Serialize) {
         let mut packer = GzEncoder::new(Vec::new(), Compression::new(3));
-        let packed = packer.write_all(&packet.into_bytes()).and_then(|()| packer.finish());
+        let packed = packer.write_all(&packet(answer)).and_then(|()| packer.finish());
         self.0 += &format!("<script type=\"text/plain\" id=\"answer-{key}\">");
         BASE64_STANDARD.encode_string(packed.expect("memory takes every write"), &mut self.0);
         self.0 += "</script>\n";
@@ -52,12 +75,65 @@ impl Answers {
 impl Explorer {
     /// The report, as HTML that needs no other file and no network.
     pub fn report(&self, outcome: &Outcome, monitor: &Monitor) -> Result<String> {
-        let (start, mut answers) = (*lock(&self.settings), Answers::default());
-        let own = outcome.sweep.is_none().then(|| self.sweep(start, monitor)).transpose()?;
+        let (mut overview, mut answers) = (self.overview(), Answers::default());
+        let view = &mut overview.view;
+        let frames = self.add_frames(view.settings, outcome.sweep, &mut answers, monitor)?;
+        let peaks = outcome.peaks.cloned().map_or_else(|| self.peaks(&view.peak_settings, monitor), Ok)?;
+        answers.add("peaks", &self.decision_view(&peaks)?);
+        answers.add("names-peaks", &self.names(vec![peaks.labels()], 0, monitor)?);
+        self.add_rows(&mut answers, monitor)?;
+
+        let (method, columns) = outcome.columns.unwrap_or_default();
+        let added = Table::of_columns(columns, self.graph.n_rows())?;
+        self.add_classes(&added, &mut answers, monitor)?;
+        let own = [Added::OutlierScore, Added::Glosh].into_iter().find(|&column| has(&added, column));
+        let own = own.filter(|_| !has(&added, Added::Cluster));
+        if let Some(column) = own {
+            let scores = F32s::narrowed(&added.numbers(column.name())?);
+            answers.add("outliers", &Outliers { scores, are_glosh: column == Added::Glosh });
+            (overview.has_outliers, view.colour) = (true, Field::Outlier);
+        } else {
+            match self.outliers(monitor) {
+                Ok(outliers) => answers.add("outliers", &outliers),
+                // Rows that can be clustered but not scored still get their report.
+                Err(Error::Refused(_) | Error::Core(tepui::Error::Data(_))) => overview.has_outliers = false,
+                Err(error) => return Err(error),
+            }
+        }
+
+        let other =
+            has(&added, Added::Cluster).then(|| self.other(method, &added, outcome, monitor)).transpose()?;
+        match outcome {
+            _ if other.is_some() => view.method = Method::Other,
+            _ if has(&added, Added::Predicted) => {
+                *view = View { colour: Field::Class, side: Side::Classes, ..view.clone() }
+            }
+            Outcome { peaks: Some(_), .. } => (view.method, view.dock) = (Method::Peaks, Dock::Plots),
+            Outcome { sweep: Some(_), .. } => view.dock = Dock::Sweep,
+            _ => {}
+        }
+        if has(&added, Added::Reachability) || outcome.eps.is_some() {
+            view.dock = Dock::Plots;
+        }
+        overview.report = Some(Report { frames, other, block_rows: BLOCK_ROWS });
+        answers.add("overview", &overview);
+        Ok(PAGE.replacen(SLOT, &answers.0, 1))
+    }
+
+    /// Adds the clusters at `start` in all their layers, the sweep, and the clusters at its chief settings, which it returns.
+    fn add_frames(
+        &self,
+        start: Settings,
+        sweep: Option<&Sweep>,
+        answers: &mut Answers,
+        monitor: &Monitor,
+    ) -> Result<Vec<Settings>> {
+        let own = sweep.is_none().then(|| self.sweep(start, monitor)).transpose()?;
         let mut frames = vec![start];
-        for sweep in outcome.sweep.into_iter().chain(&own) {
-            answers.add("sweep", sweep_view(sweep));
-            for setting in sweep.representatives.iter().chain([&sweep.best]).map(|&at| &sweep.settings[at]) {
+        for sweep in sweep.into_iter().chain(&own) {
+            let view = self.sweep_view(sweep);
+            answers.add("sweep", &view);
+            for setting in sweep.representatives.iter().chain(&view.best).map(|&at| &sweep.settings[at]) {
                 let (min_samples, min_cluster_size) = (setting.min_samples, setting.min_cluster_size);
                 if frames.iter().all(|frame| frame.min_samples != min_samples) {
                     frames.push(Settings { min_samples, min_cluster_size, ..start });
@@ -65,54 +141,56 @@ impl Explorer {
             }
         }
         for &frame in &frames {
-            answers.add(&format!("clusters-{}", frame.min_samples), self.clusters_view(frame, monitor)?);
-            answers
-                .add(&format!("reachability-{}", frame.min_samples), self.reachability_view(frame, monitor)?);
+            let key = |name: &str| format!("{name}-{}", frame.min_samples);
+            answers.add(&key("clusters"), &self.clusters_view(frame, monitor)?);
+            answers.add(&key("reachability"), &self.reachability_view(frame, monitor)?);
+            let names = match frame == start {
+                true => self.names_view(&Clustered::Clusters(frame), monitor)?,
+                false => {
+                    self.names(vec![self.clustering(frame, &self.known(), monitor)?.labels()], 0, monitor)?
+                }
+            };
+            for offset in (-(names.selected as isize)..).take(names.n_layers()).filter(|&offset| offset != 0)
+            {
+                answers.add(&key(&format!("layer{offset}")), &self.layer_view(frame, offset, monitor)?);
+            }
+            answers.add(&key("names"), &names);
         }
         frames.sort_by_key(|frame| frame.min_samples);
+        Ok(frames)
+    }
 
-        let kernel = self.usual_kernel().name().to_owned();
-        let usual = PeakSettings { kernel, min_samples: start.min_samples, corner: None, halo: false };
-        let peaks = outcome.peaks.cloned().map_or_else(|| self.peaks(&usual, monitor), Ok)?;
-        answers.add("peaks", self.decision_view(&peaks)?);
-        answers.add("known", self.known_view());
+    fn add_rows(&self, answers: &mut Answers, monitor: &Monitor) -> Result<()> {
+        for (block, rows) in Vec::from_iter(0..self.graph.n_rows()).chunks(BLOCK_ROWS).enumerate() {
+            answers.add(&format!("cells-{block}"), &self.sheet.cells(rows)?);
+            let neighbours = rows.iter().map(|&row| self.neighbours(row, monitor));
+            answers.add(&format!("neighbours-{block}"), &neighbours.collect::<Result<Vec<_>>>()?);
+        }
+        for (place, heading) in self.sheet.headings.iter().enumerate() {
+            if heading.content != Content::Vectors {
+                answers.add(&format!("column-{place}"), &self.sheet.column(place)?);
+            }
+        }
+        Ok(())
+    }
 
-        let (mut method, mut colour) = (if outcome.peaks.is_some() { "peaks" } else { "hdbscan" }, "cluster");
-        let n_rows = self.graph.n_rows();
-        let added = Table::of_columns(outcome.columns.map_or(&[], |own| own.1), n_rows)?;
-        let has = |column: Added| added.names().iter().any(|own| own == column.name()).then_some(&added);
-        if let Some(columns) = has(Added::Predicted) {
-            let unknown = Unknown::new(Some(if self.known().classes.has_minus_one() { "" } else { "-1" }));
-            let (classes, labels) = Classes::encode(&columns.labels_but(Added::Predicted.name(), &unknown)?);
-            answers.add(
-                "classes",
-                self.class_view(&labels, &classes)
-                    .shares("confidences", &columns.numbers(Added::Confidence.name())?),
-            );
-            colour = "class";
-        } else if !self.known().classes.is_empty() {
-            answers.add("classes", self.classes_view(monitor)?);
+    /// The classes are the command's own, if it added any.
+    fn add_classes(&self, added: &Table, answers: &mut Answers, monitor: &Monitor) -> Result<()> {
+        let known = self.known();
+        answers.add("known", &self.labels_view());
+        if has(added, Added::Predicted) {
+            let unknown = Unknown::new(Some(if known.classes.has_minus_one() { "" } else { "-1" }));
+            let mut classes = known.classes.clone();
+            let labels = classes.extend(&added.labels_but(Added::Predicted.name(), &unknown)?);
+            let confidences = U8s::percentages(&added.numbers(Added::Confidence.name())?);
+            answers.add("classes", &Guesses { classified: self.classified(labels, &classes), confidences });
+        } else if !known.classes.is_empty() {
+            answers.add("classes", &self.guesses(monitor)?);
         }
-        let mut scores = None;
-        if let Some(columns) = has(Added::Cluster) {
-            answers.add("other", self.other_view(columns, start, monitor)?);
-            (method, colour) = ("other", "cluster");
-        } else if let Some(column) =
-            [Added::OutlierScore, Added::Glosh].into_iter().find(|&own| has(own).is_some())
-        {
-            (scores, colour) = (Some(added.numbers(column.name())?), "outlier");
+        if known.classes.len() > 1 {
+            answers.add("doubts", &self.doubts(monitor)?);
         }
-
-        for (block, first) in (0..n_rows).step_by(BLOCK_ROWS).enumerate() {
-            let cells = self.cards.cells(first..n_rows.min(first + BLOCK_ROWS))?;
-            answers.add(&format!("rows-{block}"), Packet::new(json!({"cells": cells})));
-        }
-        let other = outcome.columns.filter(|_| method == "other").map(|own| own.0);
-        let report = json!({"frames": frames, "method": method, "colour": colour, "other": other, "block_rows": BLOCK_ROWS});
-        let overview = self.overview().fact("report", report);
-        answers
-            .add("overview", scores.iter().fold(overview, |overview, own| overview.shares("outliers", own)));
-        Ok(PAGE.replacen(SLOT, &answers.0, 1))
+        Ok(())
     }
 
     /// Adds to a report a button that shows `table`, which is HTML, over the views.
@@ -128,9 +206,9 @@ impl Explorer {
 
     /// The table's columns whose values a report holds: those that are shown, and those that are drawn.
     pub fn reported_columns(&self) -> Vec<String> {
-        let mut names = Vec::from_iter(self.cards.names().cloned());
+        let mut names = Vec::from_iter(self.sheet.headings.iter().map(|heading| heading.name.clone()));
         for axis in self.picture.names.iter().flatten() {
-            if !names.contains(axis) && self.cards.table.names().contains(axis) {
+            if !names.contains(axis) && self.sheet.table.names().contains(axis) {
                 names.push(axis.clone());
             }
         }
@@ -146,22 +224,26 @@ impl Explorer {
     }
 
     /// The clusters of another method, from the columns that it added.
-    fn other_view(&self, columns: &Table, settings: Settings, monitor: &Monitor) -> Result<Packet> {
-        let labels = Vec::from_iter(
-            columns.numbers(Added::Cluster.name())?.into_iter().map(|label| label.max(-1.0) as i32),
-        );
-        let partition = Partition {
+    fn other(&self, method: &str, added: &Table, outcome: &Outcome, monitor: &Monitor) -> Result<Other> {
+        let labels = added.numbers(Added::Cluster.name())?.into_iter().map(|label| label.max(-1.0) as i32);
+        let (labels, settings) = (Vec::from_iter(labels), lock(&self.view).settings);
+        let found = Found {
             sparseness: &self.hierarchy(settings, monitor)?.core_distances(),
-            anchors: vec![None; labels.iter().max().map_or(0, |&last| (last + 1) as usize)],
-            labels: &labels,
+            anchors: vec![None; count_of(&labels)],
+            labels: labels.clone(),
             stabilities: Vec::new(),
         };
-        let mut view = self.partition_view(&partition, &self.known())?;
-        for (column, name) in [(Added::Probability.name(), "strengths"), (Added::Glosh.name(), "outliers")] {
-            if columns.names().iter().any(|own| own == column) {
-                view = view.shares(name, &columns.numbers(column)?);
-            }
-        }
-        Ok(view)
+        let shares = |column: Added| has(added, column).then(|| added.numbers(column.name())).transpose();
+        let mut partition = self.partition(found, &self.known())?;
+        partition.probabilities = shares(Added::Probability)?.as_deref().map(U8s::percentages);
+        partition.glosh = shares(Added::Glosh)?.as_deref().map(U8s::percentages);
+        let advice = if outcome.eps.is_some() { "Try a larger eps." } else { "Try a smaller min_samples." };
+        partition.advice = (partition.count == 0).then(|| advice.to_owned());
+        let eps = outcome.eps.clone().map(|(distance, words)| (self.height(distance), words));
+        Ok(Other { method: method.to_owned(), partition, names: self.names(vec![labels], 0, monitor)?, eps })
     }
+}
+
+fn has(added: &Table, column: Added) -> bool {
+    added.names().iter().any(|own| own == column.name())
 }

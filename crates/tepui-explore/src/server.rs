@@ -17,7 +17,7 @@ use tepui::Monitor;
 use tepui_io::Output;
 use tokio::sync::oneshot;
 
-use crate::guard::{Guard, admit};
+use crate::guard::{Framing, Guard, admit};
 use crate::question::Question;
 use crate::{Error, Explorer, PAGE, Reproducer, Result, lock};
 
@@ -38,23 +38,25 @@ struct Shared {
 
 impl Server {
     /// Listens on the loopback address, on any free port if `port` is 0. Each answer is computed on
-    /// `threads` threads, or on all cores.
+    /// `threads` threads, or on all cores. The page opens on the view that the last start with these options ended with.
     pub fn start(
         explorer: Arc<Explorer>,
         reproducer: Reproducer,
         port: u16,
         threads: Option<usize>,
+        framing: Framing,
     ) -> Result<Self> {
         // The first label is too late to learn that it cannot be saved.
         lock(&explorer.labelling).path().map(Output::file).transpose()?;
+        explorer.resume();
         let shared = Shared { explorer, reproducer, threads: threads.unwrap_or(0) };
-        Self::listen(shared, port).map_err(|cause| Error::Listen { port, cause })
+        Self::listen(shared, port, framing).map_err(|cause| Error::Listen { port, cause })
     }
 
-    fn listen(shared: Shared, port: u16) -> io::Result<Self> {
+    fn listen(shared: Shared, port: u16, framing: Framing) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
-        let guard = Guard::new(listener.local_addr()?.port())?;
+        let guard = Guard::new(listener.local_addr()?.port(), framing)?;
         let url = guard.url();
         let routes = Router::new()
             .route("/", get(Html(PAGE)))
@@ -125,5 +127,5 @@ fn answer(shared: &Shared, body: &[u8], monitor: &Monitor) -> Result<Vec<u8>> {
     // In a shared pool a slider would wait for the end of a sweep.
     let pool = ThreadPoolBuilder::new().num_threads(shared.threads).build();
     let pool = pool.map_err(|error| tepui::Error::Threads(error.to_string()))?;
-    pool.install(|| Ok(question.answer(&shared.explorer, &shared.reproducer, monitor)?.into_bytes()))
+    pool.install(|| question.answer(&shared.explorer, &shared.reproducer, monitor))
 }

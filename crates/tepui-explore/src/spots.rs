@@ -1,5 +1,8 @@
 //! Where the name of each cluster or class is drawn.
 
+use serde::Serialize;
+use ts_rs::TS;
+
 use crate::Picture;
 
 /// The rows of a group that its spot is found from.
@@ -8,10 +11,13 @@ const SAMPLE: usize = 36;
 const NAMED: usize = 400;
 
 /// A group of rows: a cluster or a class.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, TS)]
 pub struct Group {
     pub size: usize,
+    /// The position of its thickest part.
     pub spot: [f32; 2],
+    /// How far most of its rows are from there, across and upwards.
+    spread: [f32; 2],
 }
 
 impl Picture {
@@ -31,7 +37,13 @@ impl Picture {
                 None => {}
             }
         }
-        groups.iter_mut().zip(samples).for_each(|(group, (sample, _))| group.spot = thickest(&sample));
+        for (group, (sample, _)) in groups.iter_mut().zip(samples) {
+            group.spot = thickest(&sample);
+            let offsets = |axis: usize| {
+                sample.iter().map(|point| (point[axis] - group.spot[axis]).powi(2)).sum::<f32>()
+            };
+            group.spread = [0, 1].map(|axis| 1.5 * (offsets(axis) / sample.len().max(1) as f32).sqrt());
+        }
         groups
     }
 }

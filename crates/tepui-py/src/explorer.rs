@@ -7,8 +7,9 @@ use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 use tepui::job::Estimator;
-use tepui::{DensityGraph, GraphParams, Hdbscan, Metric, Monitor, Size};
-use tepui_explore::{Error, Outcome, Picture, Rows, Server, Start};
+use tepui::{Data, DensityGraph, GraphParams, Hdbscan, Metric, Monitor, OutlierDetector, Size};
+use tepui_describe::Subject;
+use tepui_explore::{Error, Framing, Outcome, Picture, Recipe, Rows, Scorer, Server, Start};
 use tepui_io::{Classes, LabelFormat, NewColumn, Unknown};
 
 use crate::arrays::Vector;
@@ -27,6 +28,7 @@ pub struct Shown<'py> {
     title: String,
     columns: Vec<(String, Column<'py>)>,
     features: Vec<String>,
+    text: Option<String>,
     coordinates: Option<[(String, Numbers<'py>); 2]>,
     classes: Vec<String>,
     unknown: Option<String>,
@@ -72,8 +74,9 @@ impl Explorer {
         let max_min_samples =
             params.get::<Option<usize>>("max_min_samples")?.flatten().unwrap_or(start.max_min_samples());
         let marks_unknown = shown.unknown.is_some();
-        let rows = shown.rows(data.n_rows(), metric, known.guidance()?)?;
+        let mut rows = shown.rows(data.n_rows(), metric, known.guidance()?)?;
         let (graph, explorer) = run(&runner, |monitor| {
+            rows.scorer = scorer(&data, metric, monitor)?;
             let graph = DensityGraph::fit(
                 &data,
                 &GraphParams { metric, max_min_samples, ..Default::default() },
@@ -92,12 +95,13 @@ impl Explorer {
     }
 
     /// Returns the page's address, and whether a browser was started.
-    fn serve(&self, runner: Runner, port: u16, browse: bool) -> PyResult<(String, bool)> {
+    fn serve(&self, runner: Runner, port: u16, browse: bool, is_framed: bool) -> PyResult<(String, bool)> {
         runner.run(|monitor| self.explorer.prepare_slider(monitor))?;
         let call = self.call;
-        let reproducer = Box::new(move |estimator: &_, known: &_| code(estimator, known, call));
-        let server =
-            Server::start(self.explorer.clone(), reproducer, port, runner.threads()?).map_err(exception)?;
+        let reproducer = Box::new(move |recipe: &_| code(recipe, call));
+        let framing = if is_framed { Framing::Local } else { Framing::Never };
+        let server = Server::start(self.explorer.clone(), reproducer, port, runner.threads()?, framing)
+            .map_err(exception)?;
         let served = (server.url().to_owned(), browse && server.open_browser().is_ok());
         *self.server.lock().unwrap_or_else(PoisonError::into_inner) = Some(server);
         Ok(served)
@@ -124,6 +128,10 @@ impl Explorer {
     fn labels<'py>(&self, runner: Runner<'py>) -> PyResult<(Vector<'py, i32>, String)> {
         let known = self.explorer.known();
         Ok((runner.vector(|| known.labels.clone())?, json(&known.classes)))
+    }
+
+    fn selection<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, i64>> {
+        runner.vector(|| self.explorer.selected_rows().into_iter().map(|row| row as i64).collect())
     }
 
     fn pairs(&self) -> (Pairs, Pairs) {
@@ -155,7 +163,18 @@ impl Shown<'_> {
             None => Picture::of_features(&table, &self.features, metric)
                 .map_err(|error| exception(error.into()))?,
         };
+        let places = match &self.features[..] {
+            [north, east] if metric == Metric::Haversine => {
+                let degrees = |name| table.numbers(name).map_err(|error| exception(error.into()));
+                let places = degrees(north)?.into_iter().zip(degrees(east)?);
+                Some(places.map(|(north, east)| [north.to_degrees(), east.to_degrees()]).collect())
+            }
+            _ => None,
+        };
+        let columns = Vec::from_iter(0..table.names().len());
         Ok(Rows {
+            subject: Subject { columns, text: self.text, places, ..Subject::default() },
+            scorer: None,
             title: self.title,
             space: None,
             table: table.into(),
@@ -173,8 +192,20 @@ impl Shown<'_> {
     }
 }
 
-/// The call that gives the results that the page exports.
-fn code(estimator: &Estimator, known: &tepui_explore::Known, call: Call) -> String {
+/// The scores of `tepui.outlier_scores`. They are taken now, since the caller's array is not kept.
+fn scorer(data: &Data, metric: Metric, monitor: &Monitor) -> tepui::Result<Option<Scorer>> {
+    let usual = OutlierDetector::default();
+    let detector = if metric == Metric::default() { usual } else { OutlierDetector { metric, ..usual } };
+    match detector.fit(data, monitor).and_then(|fitted| fitted.scores(data, monitor)) {
+        Ok(scores) => Ok(Some(Box::new(move |_| Ok(scores.clone())))),
+        // A sparse graph of distances has none. Any other fault of the rows is reported by their fit.
+        Err(tepui::Error::Data(_)) => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// The call that gives the results that the page exports. Its estimator has the layers in any case.
+fn code(Recipe { estimator, known, .. }: &Recipe, call: Call) -> String {
     let changed = estimator.params().changed_from(&estimator.with_defaults().params());
     let mut params = Vec::from_iter(changed.iter().map(|(name, value)| format!("{name}={value}")));
     let takes_pairs = matches!(estimator, Estimator::GuidedHdbscan(_));

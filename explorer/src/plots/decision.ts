@@ -1,10 +1,11 @@
 // The decision graph of density peaks. Centres are dense, and far from any denser row.
 
 import { scaleLinear, scaleLog, scaleSqrt } from "d3-scale";
-import { brief } from "../dom";
-import { ACCENT, colourOf, INK } from "../palette";
-import type { Candidate, Peaks, Point } from "../protocol";
-import type { Store } from "../store";
+import { brief, byId } from "../dom";
+import { colourOf, theme } from "../palette";
+import type { Candidate, DecisionGraph } from "../protocol";
+import { standsOut } from "../selection";
+import type { Point, Store } from "../store";
 import { dot, MARGIN, nameWriter, type Pen, Plot, roundValues, span, type Tick, write } from "./plot";
 
 const BELOW = 34;
@@ -28,7 +29,7 @@ function densityAxis(values: number[], pixels: Point, isLinear: boolean) {
 /** On a scale of roots, the lesser centres rise from the crowd too. */
 function deltaAxis(values: number[], pixels: Point) {
   const high = span(values, 0)[1] || 1;
-  const ticks = [0, ...roundValues(Math.log10(high) - 1.8, Math.log10(high), 6)];
+  const ticks = [0, ...roundValues(Math.log10(high) - 1.8, Math.log10(high), (pixels[0] - pixels[1]) / 28)];
   return { scale: scaleSqrt([0, high], pixels).clamp(true), ticks };
 }
 
@@ -37,7 +38,7 @@ export function showDecisionGraph(store: Store): void {
   let valuesAt: ((pixels: Point) => Point) | undefined;
   const plot = new Plot("decision", (pen) => state.peaks && draw(pen, state.peaks));
 
-  function draw(pen: Pen, peaks: Peaks): void {
+  function draw(pen: Pen, peaks: DecisionGraph): void {
     const { points, centres, has_cutoff } = peaks;
     const [right, bottom] = [plot.width - MARGIN.right, plot.height - BELOW];
     const column = (at: 1 | 2) => points.map((point) => point[at]);
@@ -52,10 +53,10 @@ export function showDecisionGraph(store: Store): void {
     for (const value of across.ticks) write(pen, brief(value), [x(value), bottom + 11]);
     write(pen, "density", [(MARGIN.left + right) / 2, bottom + 24]);
 
-    const { corner } = state.peakSettings;
+    const { corner } = state.peak_settings;
     if (corner) {
       const box = [x(corner[0]), 1, right - x(corner[0]), y(corner[1]) - 1] as const;
-      Object.assign(pen, { fillStyle: `${ACCENT}10`, strokeStyle: ACCENT });
+      Object.assign(pen, { fillStyle: `${theme.accent}10`, strokeStyle: theme.accent });
       pen.fillRect(...box);
       pen.strokeRect(...box);
     }
@@ -73,11 +74,13 @@ export function showDecisionGraph(store: Store): void {
       name(String(label), [left, top - 13]);
     });
     centres.forEach((centre, label) => {
-      pen.globalAlpha = state.focus === null || state.focus === label ? 1 : 0.25;
-      dot(pen, at(centre), centres.length > MAX_NAMED ? 3 : 4.5, colourOf(peaks, label), INK);
+      pen.globalAlpha = standsOut(state, label) ? 1 : 0.25;
+      dot(pen, at(centre), centres.length > MAX_NAMED ? 3 : 4.5, colourOf(peaks, label), theme.ink);
     });
   }
 
+  const setCorner = (corner: Point | null) =>
+    store.set({ peak_settings: { ...state.peak_settings, corner } });
   const drag = (event: PointerEvent) => {
     if (!valuesAt || event.buttons !== 1 || store.overview.report) return;
     plot.canvas.setPointerCapture(event.pointerId);
@@ -85,9 +88,20 @@ export function showDecisionGraph(store: Store): void {
     const corner = valuesAt([event.offsetX, event.offsetY]).map((value) =>
       Number(value.toPrecision(3)),
     ) as Point;
-    store.set({ peakSettings: { ...state.peakSettings, corner } });
+    setCorner(corner);
   };
   plot.canvas.onpointerdown = drag;
   plot.canvas.onpointermove = drag;
-  store.watch(["peaks", "peakSettings", "focus"], plot.redraw);
+
+  const fields = ["min-density", "min-delta"].map((id) => byId<HTMLInputElement>(id));
+  for (const field of fields) {
+    field.onchange = () => setCorner(fields.map((own) => Math.max(0, own.valueAsNumber || 0)) as Point);
+  }
+  byId("automatic").onclick = () => setCorner(null);
+  store.watch(["peak_settings"], () => {
+    const { corner } = state.peak_settings;
+    for (const [at, field] of fields.entries()) field.value = String(corner?.[at] ?? "");
+    byId<HTMLButtonElement>("automatic").disabled = !corner;
+  });
+  store.watch(["peaks", "peak_settings", "focus", "marked", "theme"], plot.redraw);
 }

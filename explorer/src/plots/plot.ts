@@ -3,14 +3,17 @@
 import { select } from "d3-selection";
 import { type ZoomTransform, zoom, zoomIdentity } from "d3-zoom";
 import { brief, byId } from "../dom";
-import { GRID, INK, SOFT } from "../palette";
-import type { Point } from "../protocol";
+import { theme } from "../palette";
+import type { Point } from "../store";
 
 export type Pen = CanvasRenderingContext2D;
 export type Tick = [position: number, text: string];
 
 /** The space around the frame of a plot with axes. */
 export const MARGIN = { left: 58, right: 12, top: 4, bottom: 12 };
+
+/** The pixels that a press may move and still be a click. */
+export const SLIP = 5;
 
 export class Plot {
   readonly canvas: HTMLCanvasElement;
@@ -56,6 +59,7 @@ export class Plot {
   zoomAcross(): void {
     const behaviour = zoom<HTMLCanvasElement, unknown>()
       .scaleExtent([1, 1e5])
+      .clickDistance(SLIP)
       .extent(() => [
         [MARGIN.left, 0],
         [this.width - MARGIN.right, 0],
@@ -86,7 +90,7 @@ export class Plot {
   leftAxis(ticks: Tick[], name: string): void {
     const { pen } = this;
     for (const [y, text] of ticks) {
-      pen.fillStyle = GRID;
+      pen.fillStyle = theme.grid;
       pen.fillRect(MARGIN.left, Math.round(y), this.frameWidth, 1);
       write(pen, text, [MARGIN.left - 6, Math.max(y, 6)], "right");
     }
@@ -107,24 +111,24 @@ export const font = (size: number, weight = 400): string =>
   `${weight} ${size}px Inter, system-ui, sans-serif`;
 
 export function write(pen: Pen, text: string, [x, y]: Point, align: CanvasTextAlign = "center"): void {
-  Object.assign(pen, { font: font(10.5), fillStyle: SOFT, textAlign: align });
+  Object.assign(pen, { font: font(10.5), fillStyle: theme.soft, textAlign: align });
   pen.fillText(text, x, y);
 }
 
-/** Writes names that stand out from whatever is beneath them, and leaves out those that would collide. */
-export function nameWriter(pen: Pen, size: number, gap = 2): (text: string, at: Point) => void {
+/** Writes names with a rim that sets them off, and leaves out those that would collide. It says whether it wrote one. */
+export function nameWriter(pen: Pen, size: number, gap = 2): (text: string, at: Point) => boolean {
   const taken: [x: number, y: number, halfWidth: number][] = [];
-  return (text, [x, y]) => {
+  return (text, [wanted, y]) => {
     Object.assign(pen, { font: font(size, 600), textAlign: "center" });
-    const [half, height] = [pen.measureText(text).width / 2 + 3.5, size + 4];
+    const half = pen.measureText(text).width / 2 + 2;
+    const x = Math.max(half, Math.min(pen.canvas.width / devicePixelRatio - half, wanted));
     const collides = (box: (typeof taken)[number]) =>
-      Math.abs(box[0] - x) < box[2] + half + gap && Math.abs(box[1] - y) < height + gap;
-    if (taken.some(collides)) return;
+      Math.abs(box[0] - x) < box[2] + half + gap && Math.abs(box[1] - y) < size + 2 + gap;
+    if (taken.some(collides)) return false;
     taken.push([x, y, half]);
-    pen.beginPath();
-    pen.roundRect(x - half, y - height / 2, 2 * half, height, height / 2);
-    Object.assign(pen, { fillStyle: "#ffffffd9" }).fill();
-    Object.assign(pen, { fillStyle: INK }).fillText(text, x, y + 0.5);
+    Object.assign(pen, { strokeStyle: `${theme.paper}e0`, lineWidth: 3.5 }).strokeText(text, x, y);
+    Object.assign(pen, { fillStyle: theme.ink, lineWidth: 1 }).fillText(text, x, y);
+    return true;
   };
 }
 

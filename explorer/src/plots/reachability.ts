@@ -1,14 +1,12 @@
 // The reachability plot: a bar for each row, in the order of OPTICS, in the row's colour.
 
+import { isAdding } from "../dom";
 import { css } from "../paint";
-import { INK } from "../palette";
-import type { Point } from "../protocol";
-import { rowsOf } from "../selection";
-import type { Store } from "../store";
-import { distanceAxis, MARGIN, Plot, span } from "./plot";
+import { theme } from "../palette";
+import { rowsOf, select } from "../selection";
+import type { Point, Store } from "../store";
+import { distanceAxis, MARGIN, nameWriter, Plot, span } from "./plot";
 
-/** Where rows share a column of pixels, the highest of them shows behind the middle one. */
-const ENVELOPE = "#e3e6eb";
 const SAMPLE = 2000;
 
 /** From a little below nearly all heights to the highest. The few lowest would take most of a log axis. */
@@ -26,7 +24,9 @@ export function showReachability(store: Store): void {
   const plot = new Plot("reachability", (pen) => {
     if (!state.reachability) return;
     const { rows, heights } = state.reachability;
-    const y = distanceAxis(plot, heightRange, store.overview.metric);
+    const eps = state.method === "other" ? store.overview.report?.other?.eps : null;
+    const shown = eps ? span([...heightRange, eps[0] - 0.05, eps[0] + 0.05], 0) : heightRange;
+    const y = distanceAxis(plot, shown, store.overview.metric);
     const [pixel, bottom] = [1 / devicePixelRatio, plot.height - MARGIN.bottom];
     const bar = (x: number, height: number, colour: string) => {
       pen.fillStyle = colour;
@@ -37,12 +37,16 @@ export function showReachability(store: Store): void {
       let highest = heights[first]!;
       for (let at = first + 1; at < last; at++) highest = Math.max(highest, heights[at]!);
       const middle = (first + last) >> 1;
-      bar(x, highest, ENVELOPE);
+      // Where rows share a column of pixels, the highest of them shows behind the middle one.
+      bar(x, highest, theme.envelope);
       bar(x, heights[middle]!, css(state.paint[rows[middle]!]!));
     }
-    if (state.hover !== null) {
-      pen.fillStyle = INK;
-      pen.fillRect(plot.across((rows.indexOf(state.hover) + 0.5) / rows.length) - 0.5, 0, 1, bottom);
+    pen.fillStyle = theme.ink;
+    const row = state.hover ?? (state.selected.length === 1 ? state.selected[0]! : null);
+    if (row !== null) pen.fillRect(plot.across((rows.indexOf(row) + 0.5) / rows.length) - 0.5, 0, 1, bottom);
+    if (eps) {
+      pen.fillRect(MARGIN.left, y(eps[0]), plot.frameWidth, 1);
+      nameWriter(pen, 11)(`eps ${eps[1]}`, [MARGIN.left + 44, Math.max(8, y(eps[0]) - 8)]);
     }
   });
 
@@ -61,13 +65,12 @@ export function showReachability(store: Store): void {
   plot.canvas.onclick = (event) => {
     pointAt(event);
     const { partition, focus, hover } = state;
-    store.set({
-      selected: partition && focus !== null ? rowsOf(partition, focus) : hover === null ? [] : [hover],
-    });
+    const rows = partition && focus !== null ? rowsOf(partition, focus) : hover === null ? [] : [hover];
+    select(store, rows, isAdding(event));
   };
   plot.zoomAcross();
   store.watch(["reachability"], () => {
     if (state.reachability) heightRange = range(state.reachability.heights);
   });
-  store.watch(["reachability", "paint", "hover"], plot.redraw);
+  store.watch(["reachability", "paint", "hover", "selected", "method"], plot.redraw);
 }

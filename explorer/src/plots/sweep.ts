@@ -1,8 +1,8 @@
 // The sweep: how far the hierarchies of each two values of min_samples agree, and which values stand for the rest.
 
 import { goTo } from "../controls";
-import { byId, counted, element, percent } from "../dom";
-import { ACCENT, COOL, INK, ramp } from "../palette";
+import { button, byId, counted, element, percent, refill } from "../dom";
+import { COOL, ramp, theme } from "../palette";
 import type { Sweep } from "../protocol";
 import type { Store } from "../store";
 import { dot, type Pen, Plot, span, write } from "./plot";
@@ -47,9 +47,9 @@ export function showSweep(store: Store): void {
     });
     for (const place of representatives) dot(pen, [x(place), y(place)], 2.5, "white");
     pen.lineWidth = 1.2;
-    dot(pen, [x(best), y(best)], 4, "#f6c25b", INK);
+    if (best !== null) dot(pen, [x(best), y(best)], 4, "#f6c25b", "black");
     const current = settings.findLastIndex(({ min_samples }) => min_samples <= state.settings.min_samples);
-    pen.fillStyle = ACCENT;
+    pen.fillStyle = theme.accent;
     pen.beginPath();
     for (const [right, up] of [
       [0, 1],
@@ -92,21 +92,23 @@ export function showSweep(store: Store): void {
     if (cell) choose(cell.first.min_samples);
   };
 
-  store.watch(["sweep", "settings"], () => {
+  store.watch(["sweep", "settings", "theme"], () => {
     plot.redraw();
     if (!state.sweep) return;
     const { settings, representatives, best } = state.sweep;
     const buttons = settings.flatMap(({ min_samples, clusters, noise, score }, place) => {
-      if (place !== best && !representatives.includes(place)) return [];
-      const facts = `${counted(clusters, "cluster")}, ${percent(noise)} noise`;
-      const button = element("button", "", element("strong", "", String(min_samples)), facts);
-      if (place === best) button.append(element("em", "", "Recommended"));
-      button.title = `min_samples ${min_samples} scores ${score.toFixed(3)}`;
-      button.ariaPressed = String(min_samples === state.settings.min_samples);
-      button.onclick = () => choose(min_samples);
-      return [button];
+      if (best === null || (place !== best && !representatives.includes(place))) return [];
+      const facts = `${counted(clusters, "cluster")}, ${percent(noise / store.overview.rows)} noise`;
+      const line = button("", () => choose(min_samples), element("strong", "", String(min_samples)), facts);
+      if (place === best) line.append(element("em", "", "Recommended"));
+      line.title = `min_samples ${min_samples} scores ${score.toFixed(3)}`;
+      line.ariaPressed = String(min_samples === state.settings.min_samples);
+      line.dataset.key = String(min_samples);
+      return [line];
     });
-    byId("representatives").replaceChildren(element("p", "", "Representative values"), ...buttons);
+    const heading =
+      best === null ? "No value gives a cluster at this min_cluster_size" : "Representative values";
+    refill(byId("representatives"), [element("p", "", heading), ...buttons]);
   });
-  store.watch(["sweeping"], () => byId("sweep-view").classList.toggle("stale", state.sweeping));
+  store.watch(["sweeping"], () => byId("sweep-panel").classList.toggle("stale", state.sweeping));
 }

@@ -2,8 +2,9 @@
 
 import { select } from "d3-selection";
 import { type ZoomTransform, zoom, zoomIdentity } from "d3-zoom";
-import type { Plot } from "../plots/plot";
-import type { Overview, Point } from "../protocol";
+import { type Plot, SLIP } from "../plots/plot";
+import type { Overview } from "../protocol";
+import type { Point } from "../store";
 
 const PADDING = 22;
 const MAX_ZOOM = 2e5;
@@ -12,7 +13,7 @@ export class Camera {
   private transform: ZoomTransform = zoomIdentity;
   private readonly behaviour = zoom<HTMLCanvasElement, unknown>()
     .scaleExtent([0.5, MAX_ZOOM])
-    .clickDistance(3);
+    .clickDistance(SLIP);
 
   constructor(
     private readonly plot: Plot,
@@ -26,6 +27,11 @@ export class Camera {
         plot.redraw();
       });
     select(plot.canvas).call(this.behaviour).on("dblclick.zoom", null);
+  }
+
+  /** 1 shows all the rows. */
+  get zoom(): number {
+    return this.transform.k;
   }
 
   /** The pixels of one unit of position, across and upwards. */
@@ -67,6 +73,14 @@ export class Camera {
 
   reset(): void {
     select(this.plot.canvas).call(this.behaviour.transform, zoomIdentity);
+  }
+
+  /** Moves the view by some pixels, and zooms about its middle. */
+  nudge([right, down]: Point, factor: number): void {
+    const { k } = this.transform;
+    select(this.plot.canvas)
+      .call(this.behaviour.translateBy, -right / k, -down / k)
+      .call(this.behaviour.scaleBy, factor);
   }
 
   /** Brings a position to the middle, and then zooms by a factor, but never out beyond the whole. */

@@ -1,18 +1,20 @@
 // What is drawn over the rows: axes, labelled rows, pairs, names and the selection.
 
 import { scaleLinear } from "d3-scale";
+import { shortened } from "../dom";
 import { css, MAX_RINGED } from "../paint";
-import { ACCENT, colourOf, INK } from "../palette";
-import { dot, nameWriter, type Plot, write } from "../plots/plot";
-import type { Point } from "../protocol";
-import type { Store } from "../store";
+import { colourOf, theme } from "../palette";
+import { dot, type Plot, write } from "../plots/plot";
+import type { Point, Store } from "../store";
 import type { Camera } from "./camera";
+import { writeNames } from "./names";
 
 /** More rings than these would hide the picture, so they wait until it is zoomed in. */
 const MAX_LABELLED_RINGS = 600;
 const MAX_PAIRS = 2000;
-const MAX_NAMES = 30;
-const NAME_LETTERS = 26;
+const AXIS_LETTERS = 26;
+/** The radius of the largest pile of equal rows. */
+const PILE_RADIUS = 11;
 
 export class Marks {
   constructor(
@@ -23,9 +25,11 @@ export class Marks {
 
   draw(): void {
     this.axes();
+    this.piles();
     this.pairs();
     this.labelled();
-    this.names();
+    writeNames(this.store, this.plot, this.camera);
+    this.neighbours();
     const { pen } = this.plot;
     const { selected, hover, paint } = this.store.state;
     pen.lineWidth = 2;
@@ -33,7 +37,7 @@ export class Marks {
       ...(selected.length <= MAX_RINGED ? selected : []),
       ...(hover === null ? [] : [hover]),
     ]) {
-      dot(pen, this.pixelOf(row), 8, "#ffffffcc", row === hover ? INK : ACCENT);
+      dot(pen, this.pixelOf(row), 8, `${theme.paper}cc`, selected.includes(row) ? theme.accent : theme.soft);
       dot(pen, this.pixelOf(row), 4, css(paint[row]!));
     }
   }
@@ -45,12 +49,7 @@ export class Marks {
   private axes(): void {
     const [{ pen, width, height }, { names, extents }] = [this.plot, this.store.overview.picture];
     if (!names) {
-      write(
-        pen,
-        "A layout of the neighbour graph: it shows who is near whom, but not how near",
-        [12, height - 8],
-        "left",
-      );
+      write(pen, "A layout: it shows who is near whom, but not how near", [12, height - 8], "left");
       return;
     }
     const ends = [this.camera.positionAt([0, height]), this.camera.positionAt([width, 0])];
@@ -64,26 +63,37 @@ export class Marks {
         if (!axis && at > 40 && at < width - 110) write(pen, text, [at, height - 8]);
       }
     }
-    write(pen, `${shortened(names[0])} →`, [width - 12, height - 8], "right");
-    write(pen, `↑ ${shortened(names[1])}`, [12, 8], "left");
+    write(pen, `${shortened(names[0], AXIS_LETTERS)} →`, [width - 12, height - 8], "right");
+    write(pen, `↑ ${shortened(names[1], AXIS_LETTERS)}`, [12, 8], "left");
+  }
+
+  private piles(): void {
+    const { piles } = this.store.overview.picture;
+    const most = Math.max(...piles.map(([, count]) => count));
+    for (const [row, count] of piles) {
+      const radius = Math.max(this.camera.dotSize / 2 + 1, PILE_RADIUS * Math.sqrt(count / most));
+      dot(this.plot.pen, this.pixelOf(row), radius, css(this.store.state.paint[row]!), theme.paper);
+    }
+  }
+
+  private join(rows: number[], colour: string, dashes: number[] = []): void {
+    const [{ pen }, ends] = [this.plot, rows.map((row) => this.pixelOf(row))];
+    Object.assign(pen, { strokeStyle: colour, lineWidth: 1.2 }).setLineDash(dashes);
+    pen.beginPath();
+    for (const end of ends) pen.lineTo(...end);
+    pen.stroke();
+    pen.setLineDash([]);
+    for (const end of ends) dot(pen, end, 3, theme.paper, colour);
   }
 
   private pairs(): void {
-    const [{ pen }, { must_link, cannot_link }] = [this.plot, this.store.state.known];
-    for (const [pairs, dashes] of [
-      [must_link, []],
-      [cannot_link, [4, 4]],
-    ] as const) {
-      for (const pair of pairs.slice(-MAX_PAIRS)) {
-        const ends = pair.map((row) => this.pixelOf(row));
-        Object.assign(pen, { strokeStyle: INK, lineWidth: 1.2 }).setLineDash(dashes);
-        pen.beginPath();
-        for (const end of ends) pen.lineTo(...end);
-        pen.stroke();
-        pen.setLineDash([]);
-        for (const end of ends) dot(pen, end, 3, "white", INK);
-      }
-    }
+    for (const { rows, together } of this.store.state.known.pairs.slice(-MAX_PAIRS))
+      this.join(rows, theme.ink, together ? [] : [4, 4]);
+  }
+
+  private neighbours(): void {
+    const { selected, neighbours } = this.store.state;
+    if (selected.length === 1) for (const row of neighbours) this.join([selected[0]!, row], theme.accent);
   }
 
   private labelled(): void {
@@ -103,28 +113,13 @@ export class Marks {
     pen.lineWidth = isCrowded ? 0.7 : 1.5;
     for (const row of rows) {
       const fill = colour === "class" ? colourOf(known, known.labels[row]!) : css(paint[row]!);
-      dot(pen, this.pixelOf(row), this.camera.dotSize / 2 + (isCrowded ? 0.8 : 2.5), fill, INK);
+      dot(
+        pen,
+        this.pixelOf(row),
+        this.camera.dotSize / 2 + (isCrowded ? 0.8 : 2.5),
+        fill,
+        isCrowded ? `${theme.ink}70` : theme.ink,
+      );
     }
   }
-
-  /** Names keep the groups apart where colours repeat, or cannot be told apart. */
-  private names(): void {
-    const { colour, classes, partition, focus } = this.store.state;
-    let named: { name: string; spot: Point }[] = [];
-    if (colour === "class" && classes) {
-      named = classes.classes.filter(({ size }) => size > 0).sort((a, b) => b.size - a.size);
-    } else if (colour === "cluster" && partition) {
-      named = partition.listed.map(({ spot }, label) => ({ name: String(label), spot }));
-      if (focus !== null) named = named.slice(focus, focus + 1);
-    }
-    const name = nameWriter(this.plot.pen, 10.5, colour === "class" ? 26 : 10);
-    const placed = named.map(({ name, spot }) => ({ text: shortened(name), at: this.camera.pixelOf(spot) }));
-    for (const { text, at } of placed.filter(({ at }) => this.camera.sees(at)).slice(0, MAX_NAMES))
-      name(text, at);
-  }
-}
-
-function shortened(text: string): string {
-  const letters = [...text];
-  return letters.length > NAME_LETTERS ? `${letters.slice(0, NAME_LETTERS - 1).join("")}…` : text;
 }

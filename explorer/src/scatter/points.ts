@@ -1,7 +1,7 @@
 // The rows as WebGL points. Positions are sent once, and a new colouring is one upload of four bytes a row.
 
 import { LAYERS } from "../paint";
-import type { Point } from "../protocol";
+import type { Point } from "../store";
 
 const VERTEX = `#version 300 es
 in vec2 position;
@@ -27,20 +27,23 @@ void main() {
 }`;
 
 export class Points {
-  private readonly gl: WebGL2RenderingContext;
   private program!: WebGLProgram;
   private paint?: Uint32Array;
   private lastView = "";
 
-  constructor(
+  /** Returns nothing if the browser lacks WebGL 2, or has switched it off. */
+  static on(canvas: HTMLCanvasElement, positions: Float32Array, redraw: () => void): Points | undefined {
+    // Keeping the drawing lets the page be printed, and spares drawing it again for a change of the marks.
+    const gl = canvas.getContext("webgl2", { antialias: false, depth: false, preserveDrawingBuffer: true });
+    return gl ? new Points(gl, canvas, positions, redraw) : undefined;
+  }
+
+  private constructor(
+    private readonly gl: WebGL2RenderingContext,
     private readonly canvas: HTMLCanvasElement,
     private readonly positions: Float32Array,
     redraw: () => void,
   ) {
-    // Keeping the drawing lets the page be printed, and spares drawing it again for a change of the marks.
-    const gl = canvas.getContext("webgl2", { antialias: false, depth: false, preserveDrawingBuffer: true });
-    if (!gl) throw new Error("the scatter plot needs WebGL 2, which this browser lacks or has switched off");
-    this.gl = gl;
     this.prepare();
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     canvas.addEventListener("webglcontextrestored", () => {

@@ -1,17 +1,16 @@
 // The scatter plot: pointing at rows, and selecting them by click and by lasso.
 
 import { polygonContains } from "d3-polygon";
-import { complain } from "../activity";
-import { byId } from "../dom";
-import { ACCENT } from "../palette";
+import { byId, isAdding } from "../dom";
+import { theme } from "../palette";
 import { type Pen, Plot, span } from "../plots/plot";
-import type { Point } from "../protocol";
-import { rowsWhere } from "../selection";
-import type { Store } from "../store";
+import { rowsWhere, select, toggle } from "../selection";
+import type { Point, Store } from "../store";
 import { Camera } from "./camera";
-import { Card } from "./card";
 import { Marks } from "./marks";
+import { Pixels } from "./pixels";
 import { Points } from "./points";
+import { Tip } from "./tip";
 
 /** How many pixels from a row the pointer may be. */
 const REACH = 10;
@@ -20,14 +19,25 @@ const LASSO_STEP = 5;
 /** The share of the view that framed rows fill. */
 const FRAMED = 0.6;
 
+/** What each key moves the view by, and zooms it by. */
+const KEYS: Record<string, [pixels: Point, factor: number]> = {
+  ArrowLeft: [[-60, 0], 1],
+  ArrowRight: [[60, 0], 1],
+  ArrowUp: [[0, -60], 1],
+  ArrowDown: [[0, 60], 1],
+  "+": [[0, 0], 1.5],
+  "=": [[0, 0], 1.5],
+  "-": [[0, 0], 1 / 1.5],
+};
+
 const pixelOf = (event: MouseEvent): Point => [event.offsetX, event.offsetY];
 
 export class Scatter {
   private readonly plot = new Plot("scatter", (pen) => this.draw(pen));
   private readonly camera: Camera;
   private readonly marks: Marks;
-  private readonly card: Card;
-  private points?: Points;
+  private readonly tip: Tip;
+  private readonly points: Points | Pixels;
   private lasso: Point[] | null = null;
   /** Whether the last press drew a lasso, in which case its click selects nothing. */
   private wasLasso = false;
@@ -38,12 +48,9 @@ export class Scatter {
     const isLasso = (event: MouseEvent) => event.shiftKey || tool.ariaPressed === "true";
     this.camera = new Camera(plot, store.overview, (event) => !isLasso(event));
     this.marks = new Marks(store, plot, this.camera);
-    this.card = new Card(store, plot.redraw);
-    try {
-      this.points = new Points(byId("points"), store.overview.positions, plot.redraw);
-    } catch (error) {
-      complain(error);
-    }
+    this.tip = new Tip(store, plot.redraw);
+    const [canvas, { positions }] = [byId<HTMLCanvasElement>("points"), store.overview];
+    this.points = Points.on(canvas, positions, plot.redraw) ?? new Pixels(canvas, positions);
     tool.onclick = () => {
       tool.ariaPressed = String(plot.canvas.classList.toggle("lasso"));
     };
@@ -57,13 +64,25 @@ export class Scatter {
       this.lasso = [pixelOf(event)];
     };
     plot.canvas.onpointermove = (event) => this.move(event);
-    plot.canvas.onpointerup = () => this.closeLasso();
+    plot.canvas.onpointerup = (event) => this.closeLasso(isAdding(event));
     plot.canvas.onpointerleave = () => store.set({ hover: null });
     plot.canvas.onclick = (event) => this.click(event);
-    store.watch(["paint", "known", "hover", "selected"], plot.redraw);
+    plot.canvas.onkeydown = (event) => {
+      const move = KEYS[event.key];
+      if (!move || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      this.camera.nudge(...move);
+    };
+    store.watch(["paint", "known", "names", "hover", "selected", "marked", "neighbours"], plot.redraw);
   }
 
-  /** Moves a row into view, if it is not. */
+  /** Selects a row, or adds it to the selection, and moves it into view if it is not. */
+  find(row: number, adds = false): void {
+    if (adds) toggle(this.store, [row]);
+    else select(this.store, [row]);
+    this.reveal(row);
+  }
+
   reveal(row: number): void {
     const position = this.camera.positionOf(row);
     if (!this.camera.sees(this.camera.pixelOf(position), REACH)) this.camera.moveTo(position);
@@ -85,8 +104,8 @@ export class Scatter {
   }
 
   private draw(pen: Pen): void {
-    const [{ camera, plot }, { paint, hover, selected }] = [this, this.store.state];
-    this.points?.draw(
+    const [{ camera, plot }, { paint, hover }] = [this, this.store.state];
+    this.points.draw(
       paint,
       camera.positionAt([plot.width / 2, plot.height / 2]),
       camera.unit,
@@ -94,14 +113,17 @@ export class Scatter {
     );
     this.marks.draw();
     if (this.lasso) {
-      Object.assign(pen, { fillStyle: `${ACCENT}14`, strokeStyle: ACCENT, lineWidth: 1.5 }).beginPath();
+      Object.assign(pen, {
+        fillStyle: `${theme.accent}14`,
+        strokeStyle: theme.accent,
+        lineWidth: 1.5,
+      }).beginPath();
       for (const corner of this.lasso) pen.lineTo(...corner);
       pen.fill("evenodd");
       pen.stroke();
     }
-    const row = hover ?? (selected.length === 1 ? selected[0]! : null);
-    const pixel = row === null ? null : camera.pixelOf(camera.positionOf(row));
-    this.card.show(row, pixel && camera.sees(pixel) ? pixel : null);
+    const isPointed = hover !== null && plot.canvas.matches(":hover");
+    this.tip.show(isPointed ? hover : null, camera.pixelOf(camera.positionOf(hover ?? 0)));
   }
 
   private move(event: PointerEvent): void {
@@ -115,13 +137,18 @@ export class Scatter {
 
   private click(event: MouseEvent): void {
     if (this.wasLasso) return;
-    const [row, isAdding] = [this.nearest(pixelOf(event)), event.shiftKey || event.ctrlKey || event.metaKey];
-    const before = isAdding ? this.store.state.selected : [];
-    const others = before.filter((other) => other !== row);
-    this.store.set({ selected: row === null || others.length < before.length ? others : [...others, row] });
+    const row = this.nearest(pixelOf(event));
+    if (isAdding(event)) toggle(this.store, row === null ? [] : [row]);
+    else select(this.store, row === null ? [] : [row]);
+    this.offerLabel();
   }
 
-  private closeLasso(): void {
+  /** The label's field is shown once the store has reacted. */
+  private offerLabel(): void {
+    queueMicrotask(() => byId("label").focus({ preventScroll: true }));
+  }
+
+  private closeLasso(adds: boolean): void {
     const polygon = this.lasso?.map((pixel) => this.camera.positionAt(pixel)) ?? [];
     [this.lasso, this.wasLasso] = [null, polygon.length > 2];
     this.plot.redraw();
@@ -136,7 +163,8 @@ export class Scatter {
       const [x, y] = [positions[2 * row]!, positions[2 * row + 1]!];
       return x >= left && x <= right && y >= bottom && y <= top && polygonContains(polygon, [x, y]);
     };
-    this.store.set({ selected: rowsWhere(rows, isInside) });
+    select(this.store, rowsWhere(rows, isInside), adds);
+    this.offerLabel();
   }
 
   private nearest(pixel: Point): number | null {

@@ -40,6 +40,8 @@ pub struct Input<'a> {
     /// A class number for each row, if a column of labels was named.
     pub labels: Option<Vec<i32>>,
     pub pairs: Option<Pairs>,
+    /// What the rows were read for, unless they are a batch.
+    job: Option<&'a Job>,
     /// The features as they were read.
     features: Arc<dyn SharedValues>,
     /// Prepared, transformed, and in radians under haversine.
@@ -60,6 +62,7 @@ impl<'a> Input<'a> {
             Self::new(Arc::new(recipe), table.into())
         })?;
         common.context.host.iter().for_each(|host| host.outcome().table = Some(input.table.clone()));
+        input.job = Some(job);
         input.check_plain_distance()?;
         let unlike = input.prepare(job)?;
         destination.session.unwatched(|| {
@@ -109,6 +112,7 @@ impl<'a> Input<'a> {
             classes,
             labels,
             pairs,
+            job: None,
             values: features.clone(),
             features,
             weights,

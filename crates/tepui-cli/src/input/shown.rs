@@ -2,7 +2,11 @@
 
 use std::collections::HashSet;
 
-use tepui_explore::{Picture, Rows, Shown};
+use tepui::job::{Estimator, Features, Job, Preparing};
+use tepui::{Data, Metric, Monitor, OutlierDetector};
+use tepui_describe::Subject;
+use tepui_explore::{Picture, Rows, Scorer, Shown};
+use tepui_io::Matrix;
 
 use super::Input;
 use crate::failure::is_standard;
@@ -58,11 +62,50 @@ impl Input<'_> {
             table: self.table.clone(),
             features: columns.clone(),
             shown,
+            subject: Subject { text: self.job.and_then(|job| job.columns.text.clone()), ..self.subject()? },
+            scorer: self.job.map(|job| self.scorer(job)),
             picture,
             classes: self.classes.clone(),
             labels: self.labels.clone(),
             pairs: self.guidance().constraints.cloned().unwrap_or_default(),
             label_format: self.recipe.label_format.clone(),
+        })
+    }
+
+    /// Gives the scores that `tepui outliers` does under the same options. It reads the features again when it is
+    /// called, since that command prepares them in its own way.
+    fn scorer(&self, job: &Job) -> Scorer {
+        let (recipe, context) = (&self.recipe, &self.recipe.common.context);
+        let mut detector = OutlierDetector::default();
+        if context.has_metric || job.metric() != Metric::default() {
+            detector.metric = job.metric();
+        }
+        let job = Job {
+            scale: job.scale,
+            preparing: Preparing { auto_scale: context.has_auto_scale, ..job.preparing },
+            ..Job::new(Estimator::OutlierDetector(detector))
+        };
+        let (table, choice, weights) = (self.table.clone(), recipe.choice.clone(), self.weights.clone());
+        let (coordinates, are_alike) = (recipe.coordinates(), recipe.has_alike_features());
+        Box::new(move |monitor: &Monitor| {
+            let mut matrix = table.matrix(&choice)?;
+            if detector.metric == Metric::Haversine {
+                matrix = Matrix::F64(match matrix {
+                    Matrix::F32(degrees) => {
+                        degrees.into_iter().map(|own| f64::from(own).to_radians()).collect()
+                    }
+                    Matrix::F64(degrees) => degrees.into_iter().map(f64::to_radians).collect(),
+                });
+            }
+            let given = match &matrix {
+                Matrix::F32(values) => Data::dense(&values[..], choice.names.len())?,
+                Matrix::F64(values) => Data::dense(&values[..], choice.names.len())?,
+            };
+            let given = weights.iter().try_fold(given, |data, weights| data.weighted(weights))?;
+            let features = Features { kinds: &choice.kinds, coordinates: &coordinates, are_alike };
+            let prepared = job.prepare(&given, features, monitor)?.rows;
+            let data = prepared.as_ref().map_or_else(|| Ok(given.clone()), |rows| rows.data(&given))?;
+            Ok(detector.fit(&data, monitor)?.scores(&data, monitor)?)
         })
     }
 }

@@ -1,69 +1,129 @@
 //! The clusters of HDBSCAN with their condensed tree, and the reachability plot.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 use tepui::data::NONE;
-use tepui::hierarchy::{Icicle, IcicleParams};
+use tepui::hierarchy::{self, IcicleParams};
 use tepui::{Clustering, Monitor};
+use ts_rs::TS;
 
-use super::groups::Partition;
-use crate::explorer::Settings;
-use crate::packet::Packet;
+use super::groups::{Found, Partition};
+use crate::packet::{F32s, U8s, U32s};
+use crate::view::Settings;
 use crate::{Explorer, Result};
 
 /// The most tips of the tree that are drawn.
 const TIPS: usize = 200;
 
+#[derive(Serialize, TS)]
+pub struct Clusters {
+    #[serde(flatten)]
+    partition: Partition,
+    tree: Vec<Icicle>,
+}
+
+#[derive(Serialize, TS)]
+struct Icicle {
+    parent: Option<usize>,
+    cluster: Option<usize>,
+    centre: f64,
+    /// Heights and widths. A height is the logarithm of a distance, or null for an infinite one.
+    outline: Vec<(Option<f32>, f64)>,
+}
+
+#[derive(Serialize, TS)]
+pub struct Reachability {
+    /// In the order of OPTICS.
+    rows: U32s,
+    heights: F32s,
+}
+
 impl Explorer {
-    pub(crate) fn clusters_view(&self, settings: Settings, monitor: &Monitor) -> Result<Packet> {
+    pub(crate) fn clusters_view(&self, settings: Settings, monitor: &Monitor) -> Result<Clusters> {
         let known = self.known();
         let clustering = self.clustering(settings, &known, monitor)?;
-        let (hierarchy, labels) = (clustering.hierarchy(), clustering.labels());
+        let hierarchy = clustering.hierarchy();
         let (sparseness, nodes) = (hierarchy.core_distances(), hierarchy.condensed().nodes());
         let stability = |node: Option<usize>| node.map_or(f64::NAN, |node| nodes[node].stability);
         let stabilities = clustering.clusters().iter().map(|cluster| stability(cluster.node));
-        let partition = Partition {
+        let found = Found {
             anchors: anchors(&clustering, &sparseness),
             stabilities: stabilities.collect(),
-            labels: &labels,
+            labels: clustering.labels(),
             sparseness: &sparseness,
         };
-        let (view, tree) = rayon::join(|| self.partition_view(&partition, &known), || self.tree(&clustering));
-        Ok(view?
-            .fact("tree", tree?)
-            .shares("strengths", &clustering.probabilities())
-            .shares("outliers", &hierarchy.outlier_scores()))
+        let (partition, tree) = rayon::join(|| self.partition(found, &known), || self.tree(&clustering));
+        Ok(Clusters { partition: self.completed(partition?, &clustering), tree: tree? })
     }
 
-    /// Each icicle's outline is a list of (height, width).
-    fn tree(&self, clustering: &Clustering) -> Result<Value> {
+    /// The clusters `offset` layers coarser than the selected ones, or those of the nearest layer that there is.
+    pub(crate) fn layer_view(
+        &self,
+        settings: Settings,
+        offset: isize,
+        monitor: &Monitor,
+    ) -> Result<Partition> {
+        let known = self.known();
+        let clustering = self.clustering(settings, &known, monitor)?;
+        let mut layers = clustering.layers(monitor)?;
+        let layer = layers.best.saturating_add_signed(offset).min(layers.labels.len() - 1);
+        let found = Found {
+            labels: layers.labels.swap_remove(layer),
+            sparseness: &clustering.hierarchy().core_distances(),
+            anchors: vec![None; layers.parents[layer].len()],
+            stabilities: Vec::new(),
+        };
+        Ok(self.completed(self.partition(found, &known)?, &clustering))
+    }
+
+    fn completed(&self, mut partition: Partition, clustering: &Clustering) -> Partition {
+        partition.probabilities = Some(U8s::percentages(&clustering.probabilities()));
+        partition.glosh = Some(U8s::percentages(&clustering.hierarchy().outlier_scores()));
+        partition.advice = (partition.count == 0).then(|| self.advice(clustering).to_owned());
+        partition
+    }
+
+    /// Why every row is noise, and what to try.
+    fn advice(&self, clustering: &Clustering) -> &'static str {
+        let (hierarchy, total) = (clustering.hierarchy(), self.graph.masses().iter().sum::<f64>());
+        // Clusters come in twos, from a split, and small sizes allow nearly any split.
+        let is_large = |size: usize| size > 5 && 10.0 * size as f64 > total;
+        if self.graph.n_items() == 1 {
+            "All the rows are equal, so no setting can part them."
+        } else if is_large(hierarchy.min_cluster_size()) {
+            "No two groups are this large. Try a smaller min_cluster_size."
+        } else if is_large(hierarchy.min_samples()) {
+            "Density is measured over too many of the rows. Try a smaller min_samples."
+        } else {
+            "The rows do not split at these sizes, and may be one group. Smaller sizes find finer structure."
+        }
+    }
+
+    fn tree(&self, clustering: &Clustering) -> Result<Vec<Icicle>> {
         let icicles =
             clustering.icicles(&IcicleParams { max_leaves: TIPS, steps: 16, ..Default::default() })?;
-        let describe = |icicle: &Icicle| {
-            let outline =
-                icicle.outline.iter().map(|step| json!([self.height(1.0 / step.lambda), step.width]));
-            json!({
-                "parent": icicle.parent,
-                "cluster": icicle.cluster,
-                "centre": icicle.centre,
-                "size": icicle.outline[0].mass,
-                "outline": Value::from_iter(outline),
-            })
+        let drawn = |icicle: &hierarchy::Icicle| Icicle {
+            parent: icicle.parent,
+            cluster: icicle.cluster,
+            centre: icicle.centre,
+            outline: icicle
+                .outline
+                .iter()
+                .map(|step| (Some(self.height(1.0 / step.lambda)), step.width))
+                .collect(),
         };
-        Ok(icicles.iter().map(describe).collect())
+        Ok(icicles.iter().map(drawn).collect())
     }
 
     /// Distances are drawn by their logarithms, which also fit single precision at any scale.
-    fn height(&self, distance: f64) -> f32 {
+    pub(crate) fn height(&self, distance: f64) -> f32 {
         self.shown(distance).log10() as f32
     }
 
-    pub(crate) fn reachability_view(&self, settings: Settings, monitor: &Monitor) -> Result<Packet> {
+    pub(crate) fn reachability_view(&self, settings: Settings, monitor: &Monitor) -> Result<Reachability> {
         let ordering = self.hierarchy(settings, monitor)?.ordering();
         let rows = &ordering.rows[..self.graph.item_of_row().iter().filter(|&&item| item != NONE).count()];
-        let height = |&row: &u32| self.height(ordering.reachability[row as usize]);
-        Ok(Packet::new(json!({}))
-            .array("rows", rows)
-            .array("heights", &Vec::from_iter(rows.iter().map(height))))
+        let heights = rows.iter().map(|&row| self.height(ordering.reachability[row as usize]));
+        Ok(Reachability { rows: U32s(rows.to_vec()), heights: F32s(heights.collect()) })
     }
 }
 

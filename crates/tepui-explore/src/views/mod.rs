@@ -3,39 +3,78 @@
 mod classes;
 mod groups;
 mod hierarchy;
+mod names;
 mod peaks;
+mod scores;
 mod sweep;
 
-pub use groups::Partition;
-pub use peaks::PeakSettings;
-pub use sweep::{ladder, sweep_view};
+pub use classes::{Guesses, Labels};
+pub use groups::{Found, Partition};
+pub use hierarchy::{Clusters, Reachability};
+pub use names::{Namer, Names};
+pub use peaks::{DecisionGraph, usual_kernel};
+pub use scores::{Doubts, Outliers, Piles};
+pub use sweep::{Sweep, ladder};
 
-use serde_json::json;
+use serde::Serialize;
+use ts_rs::TS;
 
-use crate::packet::Packet;
+use crate::packet::F32s;
+use crate::picture::Frame;
+use crate::report::Report;
+use crate::sheet::Heading;
+use crate::view::{Settings, View};
 use crate::{Explorer, lock};
 
+/// What never changes, and the view to open with.
+#[derive(Serialize, TS)]
+pub struct Overview {
+    title: String,
+    rows: usize,
+    features: usize,
+    metric: &'static str,
+    /// Those of the space that the rows were moved to, if they were.
+    dimensions: Option<usize>,
+    /// The rows that take no part, and so are neither in a cluster nor noise.
+    missing: Vec<u32>,
+    picture: Frame,
+    /// Two for each row, from -1 to 1.
+    positions: F32s,
+    headings: Vec<Heading>,
+    /// The place among the headings of the column that says most about a row.
+    caption: Option<usize>,
+    pub(crate) has_outliers: bool,
+    /// The settings that the options gave.
+    start: Settings,
+    pub(crate) view: View,
+    max_min_samples: usize,
+    max_cluster_size: usize,
+    pub(crate) report: Option<Report>,
+}
+
 impl Explorer {
-    /// What never changes, and the settings to start from.
-    pub(crate) fn overview(&self) -> Packet {
-        let (graph, settings) = (&self.graph, *lock(&self.settings));
+    pub(crate) fn overview(&self) -> Overview {
+        let (graph, view) = (&self.graph, lock(&self.view).clone());
         let half = (graph.masses().iter().sum::<f64>() / 2.0) as usize;
         let (features, metric) = self.given_space.unwrap_or((graph.n_columns(), graph.metric()));
-        let facts = json!({
-            "title": self.title,
-            "rows": self.graph.n_rows(),
-            "features": features,
-            "metric": metric.name(),
-            "dimensions": self.given_space.map(|_| graph.n_columns()),
-            "missing": self.graph.missing_rows().len(),
-            "picture": self.picture.describe(),
-            "columns": self.cards.describe(),
-            "settings": settings,
-            "kernel": self.usual_kernel().name(),
-            "max_min_samples": self.max_min_samples().max(settings.min_samples),
-            "max_cluster_size": half.max(settings.min_cluster_size),
-        });
-        Packet::new(facts).array("positions", self.picture.positions.as_flattened())
+        Overview {
+            title: self.title.clone(),
+            rows: graph.n_rows(),
+            features,
+            metric: metric.name(),
+            dimensions: self.given_space.map(|_| graph.n_columns()),
+            missing: graph.missing_rows().to_vec(),
+            picture: self.picture.frame(graph),
+            positions: F32s(self.picture.positions.as_flattened().to_vec()),
+            headings: self.sheet.headings.clone(),
+            caption: self.sheet.caption,
+            has_outliers: self.scorer.is_some(),
+            start: self.start,
+            max_min_samples: self.max_min_samples().max(self.start.min_samples),
+            max_cluster_size: half.max(self.start.min_cluster_size).max(view.settings.min_cluster_size),
+            view,
+            report: None,
+        }
     }
 
     /// Beyond the number of rows, every row would be noise.
@@ -43,4 +82,9 @@ impl Explorer {
         let total = self.graph.masses().iter().sum::<f64>() as usize;
         self.graph.params().max_min_samples.min(total).max(1)
     }
+}
+
+/// One more than the highest label.
+pub fn count_of(labels: &[i32]) -> usize {
+    labels.iter().max().map_or(0, |&last| (last.max(-1) + 1) as usize)
 }

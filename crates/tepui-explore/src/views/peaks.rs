@@ -1,12 +1,12 @@
 //! Density peaks and their decision graph.
 
-use serde::Deserialize;
-use serde_json::json;
+use serde::Serialize;
 use tepui::methods::peaks::{Centres, DensityKernel};
-use tepui::{DensityPeaks, Guidance, Metric, Monitor, Peaks};
+use tepui::{DensityGraph, DensityPeaks, Guidance, Metric, Monitor, Peaks};
+use ts_rs::TS;
 
-use super::groups::Partition;
-use crate::packet::Packet;
+use super::groups::{Found, Partition};
+use crate::view::PeakSettings;
 use crate::{Explorer, Result, lock};
 
 /// The page starts with the Gaussian kernel, which takes quadratic time, up to this much work: the
@@ -16,26 +16,29 @@ const LEAST_WIDTH: usize = 16;
 /// The decision graph shows so many rows of the largest delta, and about as many of the crowd below them.
 const PLOTTED: usize = 6000;
 
-#[derive(Deserialize)]
-pub struct PeakSettings {
-    pub kernel: String,
-    pub min_samples: usize,
-    /// The least density and delta of a centre, as shown. Without them, those that stand out are taken.
-    pub corner: Option<(f64, f64)>,
-    pub halo: bool,
+/// A row, its density, and its distance to a denser row.
+#[derive(Serialize, TS)]
+struct Candidate(usize, f64, f64);
+
+#[derive(Serialize, TS)]
+pub struct DecisionGraph {
+    #[serde(flatten)]
+    partition: Partition,
+    points: Vec<Candidate>,
+    centres: Vec<Candidate>,
+    has_cutoff: bool,
+}
+
+pub fn usual_kernel(graph: &DensityGraph) -> DensityKernel {
+    let features = if graph.metric() == Metric::Precomputed { 1 } else { graph.n_columns() };
+    if (graph.n_items() as f64).powi(2) * features.max(LEAST_WIDTH) as f64 <= MAX_GAUSSIAN_WORK {
+        DensityKernel::default()
+    } else {
+        DensityKernel::Knn
+    }
 }
 
 impl Explorer {
-    pub(crate) fn usual_kernel(&self) -> DensityKernel {
-        let graph = &self.graph;
-        let features = if graph.metric() == Metric::Precomputed { 1 } else { graph.n_columns() };
-        if (graph.n_items() as f64).powi(2) * features.max(LEAST_WIDTH) as f64 <= MAX_GAUSSIAN_WORK {
-            DensityKernel::default()
-        } else {
-            DensityKernel::Knn
-        }
-    }
-
     pub(crate) fn peak_params(&self, settings: &PeakSettings) -> Result<DensityPeaks> {
         let (kernel, metric, default) =
             (settings.kernel.parse()?, self.graph.metric(), DensityPeaks::default());
@@ -61,14 +64,10 @@ impl Explorer {
         Ok(peaks)
     }
 
-    pub(crate) fn peaks_view(&self, settings: &PeakSettings, monitor: &Monitor) -> Result<Packet> {
-        self.decision_view(&self.peaks(settings, monitor)?)
-    }
-
-    pub(crate) fn decision_view(&self, peaks: &Peaks) -> Result<Packet> {
+    pub(crate) fn decision_view(&self, peaks: &Peaks) -> Result<DecisionGraph> {
         let (densities, deltas, centres) = (peaks.densities(), peaks.deltas(), peaks.centres());
-        let partition = Partition {
-            labels: &peaks.labels(),
+        let found = Found {
+            labels: peaks.labels(),
             sparseness: &Vec::from_iter(densities.iter().map(|density| -density)),
             anchors: centres.iter().copied().map(Some).collect(),
             stabilities: Vec::new(),
@@ -79,11 +78,15 @@ impl Explorer {
             let crowd = rows.split_off(PLOTTED);
             rows.extend(crowd.iter().step_by(crowd.len() / PLOTTED));
         }
-        let point = |&row: &usize| json!([row, densities[row], self.shown(deltas[row])]);
-        Ok(self
-            .partition_view(&partition, &self.known())?
-            .fact("points", Vec::from_iter(rows.iter().map(point)))
-            .fact("centres", Vec::from_iter(centres.iter().take(PLOTTED).map(point)))
-            .fact("has_cutoff", peaks.cutoff().is_some()))
+        let point = |&row: &usize| Candidate(row, densities[row], self.shown(deltas[row]));
+        let mut partition = self.partition(found, &self.known())?;
+        partition.advice =
+            centres.is_empty().then(|| "No row is a centre. Lower the least density or delta.".into());
+        Ok(DecisionGraph {
+            partition,
+            points: rows.iter().map(point).collect(),
+            centres: centres.iter().take(PLOTTED).map(point).collect(),
+            has_cutoff: peaks.cutoff().is_some(),
+        })
     }
 }

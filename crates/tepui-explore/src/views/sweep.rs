@@ -1,18 +1,37 @@
 //! The sweep over `min_samples`.
 
-use serde_json::{Value, json};
-use tepui::methods::hdbscan::{Setting, Sweep};
+use serde::Serialize;
+use tepui::methods::hdbscan;
 use tepui::{Monitor, SweepParams};
+use ts_rs::TS;
 
-use crate::explorer::Settings;
-use crate::packet::Packet;
+use crate::packet::F32s;
+use crate::view::Settings;
 use crate::{Explorer, Result};
 
 /// Few enough for the agreement map to be read, and to be made again as labels come.
 const MAX_VALUES: usize = 20;
 
+#[derive(Serialize, TS)]
+pub struct Sweep {
+    settings: Vec<Tried>,
+    representatives: Vec<usize>,
+    /// The recommended setting, which has clusters. There is none if no setting has.
+    pub(crate) best: Option<usize>,
+    /// A square matrix.
+    agreement: F32s,
+}
+
+#[derive(Serialize, TS)]
+struct Tried {
+    min_samples: usize,
+    clusters: usize,
+    noise: usize,
+    score: f64,
+}
+
 impl Explorer {
-    pub(crate) fn sweep(&self, settings: Settings, monitor: &Monitor) -> Result<Sweep> {
+    pub(crate) fn sweep(&self, settings: Settings, monitor: &Monitor) -> Result<hdbscan::Sweep> {
         let params = SweepParams {
             min_samples: ladder(self.max_min_samples(), MAX_VALUES),
             min_cluster_size: Some(settings.min_cluster_size),
@@ -24,24 +43,25 @@ impl Explorer {
             None => self.graph.sweep(&params, known.guidance(), monitor)?,
         })
     }
-}
 
-pub fn sweep_view(sweep: &Sweep) -> Packet {
-    let line = |setting: &Setting| {
-        json!({
-            "min_samples": setting.min_samples,
-            "min_cluster_size": setting.min_cluster_size,
-            "clusters": setting.n_clusters,
-            "noise": setting.noise,
-            "score": setting.score,
-        })
-    };
-    let facts = json!({
-        "settings": Value::from_iter(sweep.settings.iter().map(line)),
-        "representatives": sweep.representatives,
-        "best": sweep.best,
-    });
-    Packet::new(facts).array("agreement", &Vec::from_iter(sweep.agreement.iter().map(|&index| index as f32)))
+    pub(crate) fn sweep_view(&self, sweep: &hdbscan::Sweep) -> Sweep {
+        let tried = |setting: &hdbscan::Setting| Tried {
+            min_samples: setting.min_samples,
+            clusters: setting.n_clusters,
+            noise: self.noise_among(setting.labels.iter().filter(|&&label| label < 0).count()),
+            score: setting.score,
+        };
+        let settings = Vec::from_iter(sweep.settings.iter().map(tried));
+        let has_clusters = |&place: &usize| settings[place].clusters > 0;
+        let by_score = |&a: &usize, &b: &usize| settings[a].score.total_cmp(&settings[b].score);
+        let best = Some(sweep.best).filter(has_clusters);
+        Sweep {
+            best: best.or_else(|| (0..settings.len()).filter(has_clusters).max_by(by_score)),
+            settings,
+            representatives: sweep.representatives.clone(),
+            agreement: F32s::narrowed(&sweep.agreement),
+        }
+    }
 }
 
 /// Up to `count` values from 2 to `most`, as evenly spaced on a log scale as whole numbers can be.

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use tepui::graph::CoreDistance;
 use tepui::job::Estimator;
-use tepui::{Clustering, Dbscan, Hissclu, Model, Size, Ssdpc};
+use tepui::{Clustering, Dbscan, Hissclu, Model, Optics, Size, Ssdpc};
 use tepui_explore::{Outcome, Start};
 use tepui_io::results::{Added, cluster_class_column, fitted, layer_columns};
 use tepui_io::{ModelFile, NewColumn};
@@ -270,8 +270,37 @@ impl Options {
                 let outcome = Outcome { peaks: Some(peaks), ..Outcome::default() };
                 self.reporting.write(input, (None, Start::default()), &outcome, summary)
             }
-            _ => self.reporting.write_columns(input, columns, summary),
+            (Estimator::Dbscan(Dbscan { eps, .. }), _) => {
+                self.write_cut(Some(*eps), file, input, columns, summary)
+            }
+            (Estimator::Optics(Optics { eps, .. }), _) => self.write_cut(*eps, file, input, columns, summary),
+            _ => self.write_cut(None, file, input, columns, summary),
         }
+    }
+
+    /// The report of a method that the page does not have, over the reachability plot of its own `min_samples`.
+    fn write_cut(
+        &self,
+        eps: Option<f64>,
+        file: &ModelFile,
+        input: &Input,
+        columns: (&str, &[NewColumn]),
+        summary: &mut Summary,
+    ) -> Result<()> {
+        let start = file.clustering().map(Clustering::hierarchy).map_or_else(Start::default, |own| Start {
+            min_samples: own.min_samples().into(),
+            min_cluster_size: own.min_cluster_size().into(),
+            ..Start::default()
+        });
+        let showing = input.recipe.showing();
+        let words = |value: f64| format!("{}{}", value as f32, showing.symbol(value));
+        let eps = eps.map(|eps| (eps, words(showing.value(eps))));
+        self.reporting.write(
+            input,
+            (None, start),
+            &Outcome { columns: Some(columns), eps, ..Outcome::default() },
+            summary,
+        )
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use clap::Args;
 use tepui::graph::CoreDistance;
 use tepui::{DensityGraph, GraphParams, Hdbscan, Size};
-use tepui_explore::{MAX_MIN_SAMPLES, Outcome, Server, Start};
+use tepui_explore::{Framing, MAX_MIN_SAMPLES, Outcome, Server, Start};
 use tepui_io::Output;
 
 use self::reproduce::Typed;
@@ -39,6 +39,9 @@ pub struct Options {
     min_samples: Size,
     #[arg(long, value_name = "N", help = format!("Where that slider ends [default: {MAX_MIN_SAMPLES}]"))]
     max_min_samples: Option<usize>,
+    /// The column of texts that name the clusters [default: the one that holds sentences]
+    #[arg(long, value_name = "COLUMN")]
+    text: Option<String>,
     /// The port to listen on, at 127.0.0.1 [default: any free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
@@ -72,7 +75,8 @@ impl Options {
         });
         let max_min_samples = self.max_min_samples.unwrap_or(Start::of(&hdbscan).max_min_samples());
         let params = GraphParams { metric, max_min_samples, ..GraphParams::default() };
-        let job = self.geometry.job(common, selecting.labels.as_deref(), steps, params.into())?;
+        let mut job = self.geometry.job(common, selecting.labels.as_deref(), steps, params.into())?;
+        job.columns.text = self.text.clone();
         let (label_file, destination) =
             (self.label_file()?, Destination::new(common, None, selecting.files())?);
         let pairs = selecting.read_constraints(common)?;
@@ -95,8 +99,9 @@ impl Options {
         drop(input);
 
         summary.line("Saving", format!("labels and pairs in {}", label_file.display()));
-        let reproducer = Box::new(move |estimator: &_, known: &_| typed.command(estimator, known));
-        let server = Server::start(Arc::new(explorer), reproducer, self.port.unwrap_or(0), common.threads)
+        let reproducer = Box::new(move |recipe: &_| typed.command(recipe));
+        let port = self.port.unwrap_or(0);
+        let server = Server::start(Arc::new(explorer), reproducer, port, common.threads, Framing::Never)
             .map_err(|error| Failure::Refused(error.to_string()))?;
         if !self.no_browser && server.open_browser().is_err() {
             summary.warn("no browser could be started; open the address yourself");

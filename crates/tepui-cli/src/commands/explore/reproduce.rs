@@ -8,7 +8,7 @@ use clap::{Arg, Args, Command};
 use tepui::job::Estimator;
 use tepui::params::{Params, Value};
 use tepui::{Hdbscan, Metric};
-use tepui_explore::Known;
+use tepui_explore::Recipe;
 use tepui_io::results::shown;
 
 use crate::input::Input;
@@ -37,7 +37,9 @@ impl Typed {
             let looks_like_option = file.to_string_lossy().starts_with("-") && file != Path::new("-");
             quoted(&Path::new(if looks_like_option { "." } else { "" }).join(file).to_string_lossy())
         };
-        let rows = [typed::<Common>(given), typed::<Geometry>(given)];
+        // The column of texts is no feature, and the other commands have no such option, or would add names with it.
+        let text = Vec::from_iter(given.0.get_one::<String>("text").map(|column| option("ignore", column)));
+        let rows = [typed::<Common>(given), typed::<Geometry>(given), text];
         Self {
             rows: [files.iter().map(spelled).collect(), rows.concat()].concat(),
             no_smooth: given.has("no_smooth"),
@@ -65,7 +67,7 @@ impl Typed {
         self
     }
 
-    pub fn command(&self, estimator: &Estimator, known: &Known) -> String {
+    pub fn command(&self, Recipe { estimator, known, has_layers }: &Recipe) -> String {
         let labels = |name| self.labels.iter().map(move |column| option(name, column));
         let guidance = labels("labels").chain(known.is_annotated.then(|| self.label_file.clone()));
         let defaults = estimator.with_defaults().params();
@@ -83,7 +85,8 @@ impl Typed {
             }
             _ => {
                 let own = options(estimator, &Params::of(&Hdbscan::automatic()))
-                    .chain(self.no_smooth.then(|| "--no-smooth".into()));
+                    .chain(self.no_smooth.then(|| "--no-smooth".into()))
+                    .chain(has_layers.then(|| "--layers".into()));
                 (
                     "cluster",
                     Vec::from_iter(own.chain(self.constraints.clone()).chain(guidance)),

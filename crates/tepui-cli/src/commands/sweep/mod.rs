@@ -94,11 +94,16 @@ impl Options {
         );
 
         let graph = input.compute(|data, monitor| DensityGraph::fit(data, &graph_params, monitor))?;
-        let sweep = input.compute(|_, monitor| match start.smoothing {
+        let mut sweep = input.compute(|_, monitor| match start.smoothing {
             Some(n_components) => SmoothedGraph::new(&graph, n_components, selecting.core_distance, monitor)?
                 .sweep(&params, input.guidance(), monitor),
             None => graph.sweep(&params, input.guidance(), monitor),
         })?;
+        // As in `cluster`, a row that takes no part is not noise.
+        for setting in &mut sweep.settings {
+            let unclustered = setting.labels.iter().filter(|&&label| label < 0).count();
+            setting.noise = (unclustered - graph.missing_rows().len()) as f64 / graph.n_rows() as f64;
+        }
         input.describe_missing_in(&graph, &mut summary);
         summary.search(&graph);
         describe(&sweep, &mut summary);

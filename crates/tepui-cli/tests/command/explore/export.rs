@@ -21,11 +21,11 @@ fn places() -> String {
 
 #[track_caller]
 fn assert_reproduced(folder: &Folder, running: &Running, subject: Value) {
-    let command = running.ask("command", subject.clone()).facts["command"].as_str().unwrap().to_owned();
+    let command = running.ask("command", subject.clone()).facts.as_str().unwrap().to_owned();
     let words = shlex::split(&command).unwrap();
     Success::of(folder.command("").args(&words[1..]).output().unwrap());
     let table = running.ask("table", subject);
-    let exported = String::from_utf8_lossy(&table.arrays[..table.first_length]);
+    let exported = String::from_utf8_lossy(table.bytes(""));
     assert!(folder.read(words.last().unwrap()) == exported, "{command}");
 }
 
@@ -35,7 +35,7 @@ fn the_command_makes_the_same_table() {
     for args in [
         "--metric haversine --labels 'the kind' --weights w --constraints pairs.csv",
         "--columns lat,lon,w --scale --metric minkowski -p 3 --max-cluster-size 70 --label-file 'my labels.tsv'",
-        "--ignore w --ignore 5 --smooth --n-components 3 --allow-single-cluster",
+        "--ignore w --ignore 5 --text name --smooth --n-components 3 --allow-single-cluster",
     ] {
         let folder = Folder::with("");
         folder.write(file, places());
@@ -54,6 +54,7 @@ fn the_command_makes_the_same_table() {
         running.ask("edit", json!({"action": "link", "rows": [5, 45], "together": true}));
         check("classes", json!({}));
         check("clusters", settings(3, 7));
+        check("layers", settings(3, 7));
         check("clusters", with(settings(50, 12), json!({"leaves": true, "assign_noise": true})));
         check("peaks", json!({"kernel": "gaussian", "min_samples": 4, "halo": false}));
         check("peaks", json!({"kernel": "gaussian", "min_samples": 4, "corner": [1.5, 0.7], "halo": true}));

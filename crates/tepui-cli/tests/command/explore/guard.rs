@@ -28,6 +28,15 @@ fn only_the_page_itself_with_its_token_is_answered() {
 }
 
 #[test]
+fn no_page_may_frame_that_of_the_command() {
+    let folder = Folder::with(three_blobs());
+    let response = Running::start(&folder, "in.csv").response("GET /?token=TOKEN HTTP/1.1\nHost: HOST", b"");
+    assert!(
+        String::from_utf8_lossy(&response).contains("content-security-policy: frame-ancestors 'none'\r\n")
+    );
+}
+
+#[test]
 fn no_file_is_served_and_no_request_is_too_large() {
     let folder = Folder::with(three_blobs());
     let running = Running::start(&folder, "in.csv");

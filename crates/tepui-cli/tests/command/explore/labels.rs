@@ -28,7 +28,9 @@ fn clusters_follow_labels_pairs_undo_and_redo() {
     for together in [true, false] {
         running.ask("edit", json!({"action": "link", "rows": [31, 1], "together": together}));
         assert_eq!(are_together(), together);
+        running.ask("edit", json!({"action": "unlink", "rows": [1, 31]}));
     }
+    step("undo");
     assert_eq!(folder.read("in.csv.labels.csv"), "row,label,must_link,cannot_link\n0,,,\n1,,,31\n");
 }
 
@@ -75,6 +77,77 @@ fn a_refused_edit_changes_nothing() {
     running.refuses("edit", label([1, 2], "ours"), "another program has changed it");
     assert_eq!(folder.read("in.csv.labels.csv"), "row,label\n7,theirs\n");
     assert_eq!(running.ask("known", json!({})).labelled(), before);
+}
+
+#[test]
+fn no_edit_contradicts_a_pair() {
+    let folder = Folder::with(three_blobs());
+    let running = Running::start(&folder, "in.csv");
+    let link =
+        |rows: [usize; 2], together: bool| json!({"action": "link", "rows": rows, "together": together});
+    running.ask("edit", link([1, 2], true));
+    running.ask("edit", link([2, 40], false));
+    running.label(&[1, 5, 6], "a");
+    running.label(&[40], "b");
+    let saved = folder.read("in.csv.labels.csv");
+    running.refuses("edit", link([2, 1], false), "have a must-link already");
+    running.refuses("edit", link([40, 2], true), "have a cannot-link already");
+    running.refuses("edit", link([5, 6], false), "both labelled “a”");
+    running.refuses("edit", link([2, 6], false), "in one class");
+    running.refuses("edit", json!({"action": "label", "rows": [40], "label": "a"}), "in one class");
+    running.refuses("edit", json!({"action": "rename", "class": "b", "label": "a"}), "in one class");
+    assert_eq!(folder.read("in.csv.labels.csv"), saved);
+}
+
+#[test]
+fn a_file_of_version_0_1_opens_although_it_parts_two_rows_of_one_label() {
+    let folder = Folder::with(three_blobs());
+    folder.write("in.csv.labels.csv", "row,label,must_link,cannot_link\n0,,,\n5,a,,\n6,a,,\n1,,2,\n5,,,6\n");
+    let known = Running::start(&folder, "in.csv --labels kind").label(&[60], "b");
+    assert_eq!(known.labelled(), owned(&[(5, "a"), (6, "a"), (60, "b")]));
+    assert_eq!(known.facts["pairs"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn classes_are_renamed_merged_and_deleted_and_each_edit_says_what_it_did() {
+    let folder = Folder::with(three_blobs());
+    let running = Running::start(&folder, "in.csv --labels kind");
+    running.label(&[1, 2], "a");
+    for (edit, summary, labels) in [
+        (
+            json!({"action": "label", "rows": [0, 1, 3], "label": "b"}),
+            "Labelled 3 rows “b”, replacing 1 “a” and 1 “near”",
+            owned(&[(0, "b"), (1, "b"), (2, "a"), (3, "b")]),
+        ),
+        (json!({"action": "undo"}), "Undone: Labelled 3", owned(&[(0, "near"), (1, "a"), (2, "a")])),
+        (
+            json!({"action": "rename", "class": "near", "label": "c"}),
+            "Renamed “near” to “c”",
+            owned(&[(0, "c"), (1, "a"), (2, "a")]),
+        ),
+        (
+            json!({"action": "rename", "class": "c", "label": "a"}),
+            "Merged “c” into “a”",
+            owned(&[(0, "a"), (1, "a"), (2, "a")]),
+        ),
+        (json!({"action": "delete", "class": "a"}), "Deleted “a” from 3 rows", Vec::new()),
+    ] {
+        let known = running.ask("edit", edit);
+        assert!(known.facts["last"].as_str().unwrap().starts_with(summary), "{}", known.facts["last"]);
+        assert_eq!(known.labelled(), labels);
+    }
+    running.refuses("edit", json!({"action": "delete", "class": "a"}), "no class “a”");
+}
+
+#[test]
+fn a_page_cannot_undo_what_it_has_not_seen_and_a_repeat_is_no_step() {
+    let folder = Folder::with(three_blobs());
+    let running = Running::start(&folder, "in.csv");
+    let seen = running.label(&[1], "a").facts["revision"].clone();
+    running.label(&[2], "b");
+    let last = running.label(&[2], "b").facts["revision"].clone();
+    running.refuses("edit", json!({"action": "undo", "seen": seen}), "another tab");
+    assert_eq!(running.ask("edit", json!({"action": "undo", "seen": last})).labelled(), owned(&[(1, "a")]));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod export;
 mod guard;
 mod labels;
+mod reading;
 mod report;
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -36,9 +37,7 @@ struct Running {
 
 struct Answer {
     facts: Value,
-    /// All the arrays, the first one first.
     arrays: Vec<u8>,
-    first_length: usize,
 }
 
 impl Running {
@@ -54,13 +53,19 @@ impl Running {
         Self { child, host: host.to_owned(), token: token.to_owned() }
     }
 
-    /// The status and the body of the response. `TOKEN` and `HOST` in `head` stand for the real ones.
-    fn request(&self, head: &str, body: &[u8]) -> (u16, Vec<u8>) {
+    /// `TOKEN` and `HOST` in `head` stand for the real ones.
+    fn response(&self, head: &str, body: &[u8]) -> Vec<u8> {
         let head = head.replace("HOST", &self.host).replace("TOKEN", &self.token).replace('\n', "\r\n");
         let head = format!("{head}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
         let (mut stream, mut response) = (TcpStream::connect(&self.host).unwrap(), Vec::new());
         stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
         stream.read_to_end(&mut response).unwrap();
+        response
+    }
+
+    /// The status and the body of the response.
+    fn request(&self, head: &str, body: &[u8]) -> (u16, Vec<u8>) {
+        let mut response = self.response(head, body);
         let start = response.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap() + 4;
         (String::from_utf8_lossy(&response[9..12]).parse().unwrap(), response.split_off(start))
     }
@@ -102,14 +107,27 @@ impl Answer {
     fn of(packet: &[u8]) -> Self {
         let (length, rest) = packet.split_first_chunk().unwrap();
         let (head, arrays) = rest.split_at(u32::from_le_bytes(*length) as usize);
-        let head: Value = serde_json::from_slice(head).unwrap();
-        let first_length = head[1][0][2].as_u64().unwrap_or(0) as usize;
-        Self { facts: head[0].clone(), arrays: arrays.to_vec(), first_length }
+        Self { facts: serde_json::from_slice(head).unwrap(), arrays: arrays.to_vec() }
+    }
+
+    /// The bytes of the array at a JSON pointer.
+    fn bytes(&self, pointer: &str) -> &[u8] {
+        let [start, end] =
+            [0, 1].map(|at| self.facts.pointer(pointer).unwrap()["bytes"][at].as_u64().unwrap());
+        &self.arrays[start as usize..end as usize]
+    }
+
+    fn integers(&self, pointer: &str) -> Vec<i32> {
+        self.bytes(pointer).as_chunks().0.iter().copied().map(i32::from_le_bytes).collect()
+    }
+
+    fn floats(&self, pointer: &str) -> Vec<f32> {
+        self.bytes(pointer).as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
     }
 
     /// Each row's cluster or class.
     fn labels(&self) -> Vec<i32> {
-        self.arrays.as_chunks().0[..self.first_length].iter().copied().map(i32::from_le_bytes).collect()
+        self.integers("/labels")
     }
 
     /// The rows that have a label, with their labels.
@@ -135,15 +153,21 @@ fn every_view_answers_on_awkward_tables() {
     for (table, args) in tables {
         let (folder, n_rows) = (Folder::with(table), table.lines().count() - 1);
         let running = Running::start(&folder, &format!("in.csv {args}"));
-        let start = running.ask("overview", json!({})).facts["settings"].clone();
+        let start = running.ask("overview", json!({})).facts["start"].clone();
         assert_eq!(running.ask("clusters", start.clone()).labels().len(), n_rows, "{table}");
-        assert!(running.ask("reachability", start.clone()).first_length > 0);
-        assert!(running.ask("sweep", start).first_length > 0);
+        assert!(!running.ask("reachability", start.clone()).bytes("/rows").is_empty());
+        assert!(!running.ask("sweep", start.clone()).bytes("/agreement").is_empty());
+        let names = running.ask("names", with(start.clone(), json!({"of": "clusters"})));
+        assert!(names.facts["layers"][0]["count"].is_u64());
+        assert_eq!(running.ask("layer", with(start, json!({"layer": -9}))).labels().len(), n_rows);
+        assert_eq!(running.ask("outliers", json!({})).floats("/scores").len(), n_rows);
+        assert_eq!(running.ask("column", json!({"column": 0})).integers("/ranks").len(), n_rows);
+        assert!(running.ask("neighbours", json!({"row": 0})).facts.as_array().unwrap().len() < n_rows);
         for kernel in ["gaussian", "knn"] {
             let peaks = running.ask("peaks", json!({"kernel": kernel, "min_samples": 1, "halo": true}));
             assert_eq!(peaks.labels().len(), n_rows);
         }
-        let row = running.ask("suggestion", json!({"skipped": 0})).facts["row"].as_u64().unwrap() as usize;
+        let row = running.ask("suggestion", json!({"passed": []})).facts.as_u64().unwrap() as usize;
         running.label(&[row], "only");
         assert_eq!(running.ask("classes", json!({})).labels()[row], 0);
         folder.run(&format!("explore in.csv {args} --report page.html"));
@@ -156,7 +180,10 @@ fn bad_questions_and_options_are_refused_in_words() {
     let running = Running::start(&folder, "in.csv");
     running.refuses("clusters", settings(51, 5), "at most 50");
     running.refuses("clusters", settings(5, 1), "min_cluster_size must be at least 2");
-    running.refuses("row", json!({"row": 90}), "the rows are 0 to 89");
+    running.refuses("cells", json!({"rows": [90]}), "the rows are 0 to 89");
+    running.refuses("neighbours", json!({"row": 90}), "the rows are 0 to 89");
+    running.refuses("column", json!({"column": 3}), "no column 3");
+    running.refuses("select", json!({"bits": "?"}), "not a selection");
     running.refuses("classes", json!({}), "no row is labelled");
     running.refuses("everything", json!({}), "not a question");
 
@@ -166,6 +193,7 @@ fn bad_questions_and_options_are_refused_in_words() {
     folder.refuses("explore - --no-browser", &["--label-file"]);
     folder.refuses("explore in.csv --label-file in.csv", &["would overwrite an input"]);
     folder.refuses("explore in.csv --label-file nowhere/labels.csv", &["its folder does not exist"]);
+    folder.refuses("explore in.csv --text words", &["no column \"words\""]);
     folder.refuses("explore in.csv --coordinates x", &["two columns"]);
     folder.refuses("explore in.csv --coordinates x,z", &["no column \"z\""]);
 }

@@ -14,10 +14,11 @@ fn a_report_holds_its_commands_result_and_changes_no_output() {
     for (args, answer) in [
         ("cluster in.csv --min-samples 60 --min-cluster-size 9", "clusters-60"),
         ("cluster in.csv --core-distance all_points --min-samples 7", "reachability-7"),
-        ("cluster in.csv --method dbscan --eps 0.4", "other"),
+        ("cluster in.csv --method dbscan --eps 0.4 --min-samples 20", "reachability-20"),
+        ("cluster in.csv --method optics --min-samples 70", "reachability-70"),
         ("cluster in.csv --method peaks", "peaks"),
         ("classify in.csv --labels kind", "classes"),
-        ("outliers in.csv", "overview"),
+        ("outliers in.csv", "outliers"),
         ("sweep in.csv --min-samples 55", "clusters-55"),
     ] {
         let reported = folder.run(&format!("{args} --report page.html"));
@@ -48,6 +49,24 @@ fn contents(page: &str) -> String {
         flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut bytes).unwrap();
     }
     String::from_utf8_lossy(&bytes).into_owned()
+}
+
+#[test]
+fn a_left_out_column_names_no_cluster() {
+    let row = |(row, line): (usize, &str)| match row {
+        0 => format!("notes,ward,{line}\n"),
+        _ => format!(
+            "visit {row} was for {0} today,{0},{line}\n",
+            ["measles", "gout", "mumps"][(row - 1) / 30]
+        ),
+    };
+    let folder = Folder::with(three_blobs().lines().enumerate().map(row).collect::<String>());
+    for (args, is_held) in
+        [("", true), ("--ignore notes,ward", false), ("--columns x,y", false), ("--show x", false)]
+    {
+        folder.run(&format!("explore in.csv {args} --report page.html"));
+        assert_eq!(contents(&folder.read("page.html")).contains("mumps"), is_held, "{args}");
+    }
 }
 
 #[test]

@@ -1,0 +1,88 @@
+// Scrolling through any number of lines of any heights, of which only those in view are in the page.
+//
+// Browsers cap an element's height at about half a million lines, which rules out the usual virtual lists. Here the
+// scroll bar gives a share of the way, and the point at that share of the lines is put at that share of the view.
+
+import { byId } from "../dom";
+
+/** That of a line of one line of text, as in `table.css`. */
+export const LINE_HEIGHT = 26;
+/** Below the cap of every browser. */
+const MAX_HEIGHT = 15e6;
+
+export class Scroller {
+  readonly box = byId("table");
+  private readonly body = byId("table-body");
+  private readonly lines = byId("table-lines");
+  private count = 0;
+  /** The place of the first line that is in the page. */
+  private first = 0;
+
+  constructor(moved: () => void) {
+    this.box.onscroll = () => {
+      this.place();
+      moved();
+    };
+    new ResizeObserver(() => {
+      byId("table-view").style.height = `${this.box.clientHeight}px`;
+      moved();
+    }).observe(this.box);
+  }
+
+  /** More lines than the view can hold. */
+  get page(): number {
+    return Math.ceil(this.body.clientHeight / LINE_HEIGHT) + 1;
+  }
+
+  private get range(): number {
+    return this.box.scrollHeight - this.box.clientHeight;
+  }
+
+  private get share(): number {
+    return this.range > 0 ? Math.max(0, Math.min(1, this.box.scrollTop / this.range)) : 0;
+  }
+
+  /** The places of the lines to draw, from the first up to the last. A margin lets the view move before more come. */
+  window(count: number, usualHeight: number): [number, number] {
+    this.count = count;
+    if (count <= this.page) return [0, count];
+    this.makeRoom(Math.min(MAX_HEIGHT, count * usualHeight));
+    const [{ page, share }, margin] = [this, 6];
+    const anchor = Math.floor(share * count);
+    const [above, below] = [Math.ceil(share * page) + margin, Math.ceil((1 - share) * page) + margin];
+    return [Math.max(0, anchor - above), Math.min(count, anchor + below)];
+  }
+
+  fill(first: number, lines: HTMLElement[]): void {
+    this.first = first;
+    // Lines that stay as they are keep any text that is selected in them.
+    const { children } = this.lines;
+    if (children.length !== lines.length || lines.some((line, at) => !line.isEqualNode(children[at]!)))
+      this.lines.replaceChildren(...lines);
+    if (this.count <= this.page) this.makeRoom(this.lines.offsetHeight);
+    this.place();
+  }
+
+  /** Scrolls to a line, unless all of it is in view. */
+  reveal(place: number): void {
+    const line = this.lines.children[place - this.first] as HTMLElement | undefined;
+    const [own, view] = [line?.getBoundingClientRect(), this.body.getBoundingClientRect()];
+    if (own && own.top >= view.top - 1 && own.bottom <= view.bottom + 1) return;
+    if (this.count <= this.page) this.box.scrollTop = line?.offsetTop ?? 0;
+    else this.box.scrollTop = (this.range * place) / Math.max(1, this.count - 1);
+  }
+
+  private makeRoom(height: number): void {
+    byId("table-room").style.height = `${Math.max(0, height - this.body.clientHeight)}px`;
+  }
+
+  private place(): void {
+    const { share, count } = this;
+    const anchor = Math.min(count - 1, Math.floor(share * count));
+    const line = this.lines.children[anchor - this.first] as HTMLElement | undefined;
+    if (count > this.page && !line) return;
+    const point = line ? line.offsetTop + (share * count - anchor) * line.offsetHeight : 0;
+    const offset = count > this.page ? point - share * this.body.clientHeight : this.box.scrollTop;
+    this.lines.style.transform = `translateY(${-Math.round(offset)}px)`;
+  }
+}
