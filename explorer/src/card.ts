@@ -12,6 +12,8 @@ import type { Store } from "./store";
 
 /** The pointer must rest on a row this long, so that it can cross others on its way to the card. */
 const REST_MILLISECONDS = 120;
+/** Beneath more columns than these, the results would not be found. */
+const MANY_COLUMNS = 20;
 const NEIGHBOUR_LETTERS = 200;
 
 type Entry = [name: string, value: string | undefined];
@@ -67,8 +69,7 @@ export function showCard(store: Store, scatter: Scatter): void {
     byId("card-hint").textContent = row === pinned() ? "selected" : "click it to keep it here";
     refill(card, [
       ...(caption ? [element("p", "caption", caption)] : []),
-      list(own),
-      list(found),
+      ...(own.length > MANY_COLUMNS ? [found, own] : [own, found]).map(list),
       ...(shown.neighbours.length ? neighbourList(shown) : []),
     ]);
   };

@@ -64,6 +64,8 @@ impl Start {
     }
 }
 
+type KeptClusters = (Settings, Arc<Known>, Arc<Clustering>);
+
 /// A graph with its rows, and the labels that are being made for them. Threads may share one.
 pub struct Explorer {
     pub(crate) graph: DensityGraph,
@@ -95,7 +97,7 @@ pub struct Explorer {
     /// The last one, which a new label leaves as it is.
     hierarchy: Mutex<Hierarchy>,
     /// The last clusters with what gave them, which their layers and names then follow from.
-    clustering: Mutex<Option<(Settings, Arc<Known>, Arc<Clustering>)>>,
+    clustering: Mutex<Option<KeptClusters>>,
     /// The last classes, with the labels that gave them.
     pub(crate) classification: Mutex<Option<(Arc<Known>, Arc<Classification>)>>,
     /// The last decision graph, with its kernel and `min_samples`.

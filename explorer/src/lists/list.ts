@@ -9,7 +9,7 @@ import type { Store } from "../store";
 export function line(key: string, main: HTMLElement, ...others: HTMLElement[]): HTMLElement {
   main.classList.add("main");
   for (const [at, control] of [main, ...others].entries()) control.dataset.key = `${at} ${key}`;
-  return element("li", "", main, ...others);
+  return element("li", "", main, ...(others.length ? [element("span", "actions", ...others)] : []));
 }
 
 /** A hollow swatch says that the map's colours mean something else now. */

@@ -126,7 +126,11 @@ export function nameWriter(pen: Pen, size: number, gap = 2): (text: string, at: 
       Math.abs(box[0] - x) < box[2] + half + gap && Math.abs(box[1] - y) < size + 2 + gap;
     if (taken.some(collides)) return false;
     taken.push([x, y, half]);
-    Object.assign(pen, { strokeStyle: `${theme.paper}e0`, lineWidth: 3.5 }).strokeText(text, x, y);
+    Object.assign(pen, { strokeStyle: `${theme.paper}e0`, lineWidth: text.length > 3 ? 4 : 7 }).strokeText(
+      text,
+      x,
+      y,
+    );
     Object.assign(pen, { fillStyle: theme.ink, lineWidth: 1 }).fillText(text, x, y);
     return true;
   };

@@ -9,6 +9,8 @@ import { byId } from "../dom";
 export const LINE_HEIGHT = 26;
 /** Below the cap of every browser. */
 const MAX_HEIGHT = 15e6;
+/** The further lines on each side, which let the view move before more have come. */
+const MARGIN = 10;
 
 export class Scroller {
   readonly box = byId("table");
@@ -42,23 +44,28 @@ export class Scroller {
     return this.range > 0 ? Math.max(0, Math.min(1, this.box.scrollTop / this.range)) : 0;
   }
 
-  /** The places of the lines to draw, from the first up to the last. A margin lets the view move before more come. */
+  /** The places of the lines to draw, from the first up to the last. */
   window(count: number, usualHeight: number): [number, number] {
     this.count = count;
     if (count <= this.page) return [0, count];
     this.makeRoom(Math.min(MAX_HEIGHT, count * usualHeight));
-    const [{ page, share }, margin] = [this, 6];
+    const { page, share } = this;
     const anchor = Math.floor(share * count);
-    const [above, below] = [Math.ceil(share * page) + margin, Math.ceil((1 - share) * page) + margin];
+    const [above, below] = [Math.ceil(share * page) + MARGIN, Math.ceil((1 - share) * page) + MARGIN];
     return [Math.max(0, anchor - above), Math.min(count, anchor + below)];
   }
 
   fill(first: number, lines: HTMLElement[]): void {
-    this.first = first;
-    // Lines that stay as they are keep any text that is selected in them.
+    // Lines that are as they were stay in the page, which spares laying them out again.
     const { children } = this.lines;
-    if (children.length !== lines.length || lines.some((line, at) => !line.isEqualNode(children[at]!)))
-      this.lines.replaceChildren(...lines);
+    const kept = lines.map((line, at) => {
+      const old = children[first + at - this.first];
+      return old?.isEqualNode(line) ? old : line;
+    });
+    for (const old of [...children]) if (!kept.includes(old)) old.remove();
+    for (const [at, line] of kept.entries())
+      if (children[at] !== line) this.lines.insertBefore(line, children[at] ?? null);
+    this.first = first;
     if (this.count <= this.page) this.makeRoom(this.lines.offsetHeight);
     this.place();
   }
@@ -83,6 +90,8 @@ export class Scroller {
     if (count > this.page && !line) return;
     const point = line ? line.offsetTop + (share * count - anchor) * line.offsetHeight : 0;
     const offset = count > this.page ? point - share * this.body.clientHeight : this.box.scrollTop;
-    this.lines.style.transform = `translateY(${-Math.round(offset)}px)`;
+    // Where the next lines are late, the view waits at the last ones and shows no gap.
+    const most = Math.max(0, this.lines.offsetHeight - this.body.clientHeight);
+    this.lines.style.transform = `translateY(${-Math.round(Math.max(0, Math.min(most, offset)))}px)`;
   }
 }

@@ -3,7 +3,7 @@
 import { inTurn, remembered } from "../activity";
 import { cellsOf } from "../cells";
 import { button, byId, element, isAdding, refill, swatch } from "../dom";
-import { exists, fieldName, results, SOURCES, valuesOf } from "../fields";
+import { exists, fieldName, SOURCES, valuesOf } from "../fields";
 import { colourOf } from "../palette";
 import type { Field } from "../protocol";
 import type { Scatter } from "../scatter/scatter";
@@ -33,27 +33,32 @@ interface Column {
 /** The caption and the chief results come first, and then the user's other columns. */
 function layOut(store: Store): Column[] {
   const { headings, caption } = store.overview;
-  const shown = results(store).filter((field) => field !== "doubt" || store.state.doubts);
-  const isMinor = (field: Field) => field === "probability" || field === "glosh";
-  const own = [...headings.keys()].filter((field) => field !== caption);
-  const fields: Field[] = [
-    "row",
-    ...(caption === null ? [] : [caption]),
-    ...shown.filter((field) => !isMinor(field)),
-    ...own,
+  // Doubts are there only while they are used, and are then read with the caption and the label.
+  const doubts: Field[] = store.state.doubts ? ["label", "doubt"] : [];
+  const chief: Field[] = [
+    ...new Set<Field>([...doubts, "cluster", "outlier", "label", "class", "confidence"]),
   ];
+  const minor: Field[] = ["probability", "glosh"];
+  const own = [...headings.keys()].filter((field) => field !== caption);
+  const fields: Field[] = ["row", ...(caption === null ? [] : [caption]), ...chief, ...own, ...minor];
   let left = 0;
-  return [...fields, ...shown.filter(isMinor)].map((field) => {
-    const heading = typeof field === "number" ? headings[field] : undefined;
-    const letters = Math.max(
-      fieldName(store, field).length,
-      RESULT_LETTERS[field] ?? heading?.most_letters ?? 0,
-    );
-    const width = Math.round(Math.max(WIDTHS.least, Math.min(WIDTHS.most, letters * LETTER_WIDTH + PADDING)));
-    const isNumber = heading ? heading.content === "numbers" : field === "row" || !(field in RESULT_LETTERS);
-    left += width;
-    return { field, left: left - width, width, isNumber };
-  });
+  return fields
+    .filter((field) => typeof field === "number" || exists(store, field))
+    .map((field) => {
+      const heading = typeof field === "number" ? headings[field] : undefined;
+      const letters = Math.max(
+        fieldName(store, field).length,
+        RESULT_LETTERS[field] ?? heading?.most_letters ?? 0,
+      );
+      const width = Math.round(
+        Math.max(WIDTHS.least, Math.min(WIDTHS.most, letters * LETTER_WIDTH + PADDING)),
+      );
+      const isNumber = heading
+        ? heading.content === "numbers"
+        : field === "row" || !(field in RESULT_LETTERS);
+      left += width;
+      return { field, left: left - width, width, isNumber };
+    });
 }
 
 export function showTable(store: Store, scatter: Scatter): void {

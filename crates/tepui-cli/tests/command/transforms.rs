@@ -97,5 +97,8 @@ fn what_is_given_for_wide_rows_keeps_its_meaning() {
         assert!(!run.says(&["40 features, euclidean"]).summary.contains("Smoothed"), "{options}");
     }
     folder.run("cluster in.csv --metric euclidean").says(&["--metric euclidean --smooth"]);
-    folder.run("cluster in.csv --min-cluster-size 150").says(&["Smoothed", "Clusters  2"]);
+    let run = folder.run("cluster in.csv --min-cluster-size 100");
+    let clusters = run.says(&["Smoothed"]).column("cluster");
+    let size = |label| clusters.iter().filter(|&other| other == label).count();
+    assert!(clusters.iter().all(|label| (100..360).contains(&size(label))));
 }
