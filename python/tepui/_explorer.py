@@ -158,6 +158,7 @@ def explore(
     metric: str = "euclidean",
     metric_params: dict[str, float] | None = None,
     smooth: Smooth = False,
+    neighbors: str = "auto",
     label_file: Path | None = None,
     report: Path | None = None,
     title: str = "X",
@@ -199,7 +200,7 @@ def explore(
         Whether to show the page, which in a notebook is in the cell, or only to print its address.
     block : bool, optional
         Whether to return only after Ctrl-C. By default a script waits, and a prompt or notebook does not.
-    metric, metric_params, smooth, n_jobs, verbose, device
+    metric, metric_params, smooth, neighbors, n_jobs, verbose, device
         As in `HDBSCAN`.
 
     Returns
@@ -220,6 +221,7 @@ def explore(
         "min_cluster_size": min_cluster_size,
         "max_min_samples": max_min_samples,
         "smooth": smooth,
+        "neighbors": neighbors,
         "metric": metric,
         "metric_params": metric_params,
         "is_weighted": sample_weight is not None,

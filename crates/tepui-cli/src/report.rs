@@ -88,6 +88,7 @@ impl Reporting {
         let params = GraphParams {
             metric: input.metric,
             max_min_samples: start.max_min_samples(),
+            neighbors: start.neighbors,
             ..Default::default()
         };
         input.compute(|data, monitor| {

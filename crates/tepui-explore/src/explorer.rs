@@ -10,8 +10,8 @@ use tepui::methods::hdbscan::SmoothedGraph;
 use tepui::methods::peaks::DensityKernel;
 use tepui::select::SelectionMethod;
 use tepui::{
-    Classification, Clustering, DensityGraph, Hdbscan, Hierarchy, Metric, Monitor, Peaks, Selection, Size,
-    Smooth,
+    Classification, Clustering, DensityGraph, Hdbscan, Hierarchy, Metric, Monitor, Neighbors, Peaks,
+    Selection, Size, Smooth,
 };
 
 use crate::colours::Colours;
@@ -37,6 +37,8 @@ pub struct Start {
     pub selection: Selection,
     /// The dimensions of the layout, if the clusters are to be those of a smoothed fit.
     pub smoothing: Option<usize>,
+    /// The search that the graph is fitted with; automatic by default.
+    pub neighbors: Neighbors,
 }
 
 impl Default for Start {
@@ -46,6 +48,7 @@ impl Default for Start {
             min_cluster_size: Size::Auto,
             selection: Selection::default(),
             smoothing: None,
+            neighbors: Neighbors::Auto,
         }
     }
 }
@@ -55,7 +58,8 @@ impl Start {
     pub fn of(hdbscan: &Hdbscan) -> Self {
         let Hdbscan { min_samples, min_cluster_size, selection, smooth, n_components, .. } = *hdbscan;
         let smoothing = (smooth == Smooth::Always).then_some(n_components);
-        Self { min_samples: min_samples.unwrap_or(min_cluster_size), min_cluster_size, selection, smoothing }
+        let min_samples = min_samples.unwrap_or(min_cluster_size);
+        Self { min_samples, min_cluster_size, selection, smoothing, neighbors: hdbscan.search() }
     }
 
     /// The `max_min_samples` to fit the graph with, unless the user chose one.
@@ -71,6 +75,8 @@ pub struct Explorer {
     pub(crate) graph: DensityGraph,
     /// The layout that clusters are found through, and its dimensions.
     pub(crate) smoothed: Option<(SmoothedGraph, usize)>,
+    /// The search that was asked for.
+    pub(crate) neighbors: Neighbors,
     pub(crate) title: String,
     /// The number of features and the metric before any transformer.
     pub(crate) given_space: Option<(usize, Metric)>,
@@ -115,7 +121,7 @@ impl Explorer {
     ) -> Result<Self> {
         let Rows { title, space, table, features, shown, subject, scorer, picture, .. } = rows;
         let Rows { classes, labels, pairs, label_format, .. } = rows;
-        let Start { min_samples, min_cluster_size, selection, smoothing } = start;
+        let Start { min_samples, min_cluster_size, selection, smoothing, neighbors } = start;
         let n_rows = graph.n_rows();
         let drawn = picture.as_ref().map_or(n_rows, |picture| picture.positions.len());
         for (name, count) in [("table", table.row_count()), ("coordinates", drawn)] {
@@ -167,6 +173,7 @@ impl Explorer {
             piles: OnceLock::new(),
             graph,
             smoothed,
+            neighbors,
             title,
             given_space: space,
             selection,

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use serde::Deserialize;
 use tepui::job::Estimator;
-use tepui::{Classifier, Hdbscan, Monitor, Smooth};
+use tepui::{Classifier, Hdbscan, Monitor, Neighbors, Smooth};
 use tepui_io::{Output, results};
 use ts_rs::TS;
 
@@ -39,6 +39,8 @@ pub enum Subject {
 impl Explorer {
     pub(crate) fn recipe(&self, subject: &Subject) -> Result<Recipe> {
         let (metric, known) = (self.graph.metric(), self.known());
+        // The search is named only where an estimator's default could be another than the page's.
+        let matters = self.neighbors != Neighbors::Auto || self.graph.neighbor_recall().is_some();
         let estimator = match subject {
             &Subject::Clusters(settings) | &Subject::Layers(settings) => {
                 let [min_samples, min_cluster_size] = self.sizes(settings);
@@ -47,6 +49,7 @@ impl Explorer {
                     min_cluster_size,
                     selection: self.selection(settings),
                     metric,
+                    neighbors: matters.then_some(self.neighbors),
                     ..Hdbscan::default()
                 };
                 if let Some((_, n_components)) = self.smoothed {
@@ -56,7 +59,11 @@ impl Explorer {
                 if is_guided { Estimator::GuidedHdbscan(hdbscan) } else { Estimator::Hdbscan(hdbscan) }
             }
             Subject::Peaks(settings) => Estimator::DensityPeaks(self.peak_params(settings)?),
-            Subject::Classes => Estimator::Classifier(Classifier { metric, ..Classifier::default() }),
+            Subject::Classes => Estimator::Classifier(Classifier {
+                metric,
+                neighbors: self.neighbors,
+                ..Classifier::default()
+            }),
         };
         Ok(Recipe { estimator, known, has_layers: matches!(subject, Subject::Layers(_)) })
     }

@@ -79,7 +79,7 @@ impl Explorer {
             rows.scorer = scorer(&data, metric, monitor)?;
             let graph = DensityGraph::fit(
                 &data,
-                &GraphParams { metric, max_min_samples, ..Default::default() },
+                &GraphParams { metric, max_min_samples, neighbors: start.neighbors, ..Default::default() },
                 monitor,
             )?;
             Ok((graph.clone(), tepui_explore::Explorer::new(graph, rows, start, label_file, monitor)?))

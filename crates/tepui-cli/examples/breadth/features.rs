@@ -200,6 +200,8 @@ fn report(graph: DensityGraph, inputs: &Inputs, monitor: &Monitor) -> Result<()>
         table: inputs.table.clone(),
         features: inputs.columns.clone(),
         shown: Default::default(),
+        subject: Default::default(),
+        scorer: None,
         label_format: Default::default(),
         picture: None,
         classes: Classes(None),

@@ -20,7 +20,7 @@ pub(crate) const AFFINITY_BYTES: f64 = 360.0;
 pub(crate) const ASSIGNING_BYTES: f64 = 400.0;
 
 /// For each row: the weights of its arcs, and the basins with their borders.
-pub(crate) const GROUPS_BYTES: f64 = 280.0;
+pub(crate) const GROUPS_BYTES: f64 = 460.0;
 /// For each row: the weighted neighbour graph, and the positions of a layout or the beliefs of a classifier.
 pub(crate) const SPREADING_BYTES: f64 = 760.0;
 /// For each row: its density and its nearest denser row, with a search for each.

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use tepui::graph::CoreDistance;
 use tepui::job::Estimator;
-use tepui::{Clustering, Dbscan, Hissclu, Model, Optics, Size, Ssdpc};
+use tepui::{Clustering, Dbscan, Hissclu, Model, Neighbors, Optics, Size, Ssdpc};
 use tepui_explore::{Outcome, Start};
 use tepui_io::results::{Added, cluster_class_column, fitted, layer_columns};
 use tepui_io::{ModelFile, NewColumn};
@@ -290,6 +290,7 @@ impl Options {
         let start = file.clustering().map(Clustering::hierarchy).map_or_else(Start::default, |own| Start {
             min_samples: own.min_samples().into(),
             min_cluster_size: own.min_cluster_size().into(),
+            neighbors: own.graph().neighbor_recall().map_or(Neighbors::Exact, |_| Neighbors::Approximate),
             ..Start::default()
         });
         let showing = input.recipe.showing();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use tepui::graph::CoreDistance;
-use tepui::{DensityGraph, GraphParams, Hdbscan, Size};
+use tepui::{DensityGraph, GraphParams, Hdbscan, Neighbors, Size};
 use tepui_explore::{Framing, MAX_MIN_SAMPLES, Outcome, Server, Start};
 use tepui_io::Output;
 
@@ -66,15 +66,17 @@ impl Options {
         self.check()?;
         let (steps, metric) = self.transforms.steps_before_hdbscan(self.geometry.metric()?, false)?;
         let selection = selecting.selection(metric)?;
+        let neighbors = self.geometry.neighbors.unwrap_or(Neighbors::Auto);
         let hdbscan = self.transforms.smoothing(Hdbscan {
             min_samples: Some(*min_samples),
             min_cluster_size: *min_cluster_size,
             metric,
             selection,
+            neighbors: Some(neighbors),
             ..Hdbscan::default()
         });
         let max_min_samples = self.max_min_samples.unwrap_or(Start::of(&hdbscan).max_min_samples());
-        let params = GraphParams { metric, max_min_samples, ..GraphParams::default() };
+        let params = GraphParams { metric, max_min_samples, neighbors, ..GraphParams::default() };
         let mut job = self.geometry.job(common, selecting.labels.as_deref(), steps, params.into())?;
         job.columns.text = self.text.clone();
         let (label_file, destination) =
@@ -88,6 +90,7 @@ impl Options {
 
         let graph = input.compute(|data, monitor| DensityGraph::fit(data, &params, monitor))?;
         input.describe_missing_in(&graph, &mut summary);
+        summary.search(&graph);
         let explorer = reporting.explorer(&input, (Some(graph), start), label_file.clone(), &mut summary)?;
         label_file.iter().for_each(|path| input.warn_if_newer_than(path, &mut summary));
         let Some(label_file) = label_file.filter(|_| reporting.report.is_none()) else {

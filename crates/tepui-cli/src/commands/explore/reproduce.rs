@@ -15,7 +15,8 @@ use crate::input::Input;
 use crate::options::{Common, Geometry, Given};
 
 /// These change no result, or come from the estimator that the page exports.
-const NOT_REPEATED: [&str; 6] = ["keep", "no_apostrophes", "json", "threads", "device", "metric"];
+const NOT_REPEATED: [&str; 7] =
+    ["keep", "no_apostrophes", "json", "threads", "device", "metric", "neighbors"];
 /// The parameters that are distances, and so are typed in degrees under haversine.
 const DISTANCES: [&str; 3] = ["cluster_selection_epsilon", "cutoff", "min_delta"];
 

@@ -83,8 +83,11 @@ impl Terrain<'_> {
                 };
                 let mut merging = merged(&[], FIRST_CLARITY)?;
                 if merging.roots().len() > 1 {
-                    let clearer = merged(&merging.steps, 1.0)?;
-                    merging = if clearer.roots().len() > 1 { clearer } else { merging };
+                    // Only the steps are kept meanwhile, since the borders take most of the memory.
+                    let steps = std::mem::take(&mut merging.steps);
+                    drop(merging);
+                    let clearer = Some(merged(&steps, 1.0)?).filter(|clearer| clearer.roots().len() > 1);
+                    merging = clearer.unwrap_or_else(|| Merging::new(&basins, &steps, 0.0));
                 }
                 if wanted.leaves {
                     let whole: Vec<u32> = (0..n_basins as u32).map(|basin| merging.find(basin)).collect();
