@@ -28,7 +28,8 @@ def _gaussians(rng: Generator, sizes: list[int], d: int, gap: float) -> Parts:
 
 def _arc(rng: Generator, n: int, radius: float, turns: float, deviation: float) -> Array:
     angles = rng.uniform(0, 2 * np.pi * turns, n)
-    return radius * np.column_stack([np.cos(angles), np.sin(angles)]) + rng.normal(0, deviation, (n, 2))
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.asarray(radius * circle + rng.normal(0, deviation, (n, 2)))
 
 
 def _turned(rng: Generator, rows: Array) -> Array:

@@ -89,7 +89,7 @@ def _best(data: Data, layers: Labellings) -> Array:
 
 
 def _ami(classes: Array, labels: Array) -> float:
-    """Return the adjusted mutual information. All noise is one cluster, as its cost grows with their number."""
+    """Return the adjusted mutual information, with all noise as one cluster, since many would be slow."""
     return float(adjusted_mutual_info_score(classes, labels))
 
 
@@ -146,8 +146,9 @@ def _times(sets: dict[str, Data]) -> Table:
 
 
 def tables(options: Options) -> Iterator[Table]:
-    """Yield the scores with no options, with noise assigned and left, and those with the count given, and the times."""
-    assigned, left, told, timed, skipped = {}, {}, {}, {}, Table("topics-skipped")
+    """Yield the scores with no options, with noise assigned and left, then with the count, and the times."""
+    assigned, left, told, skipped = {}, {}, {}, Table("topics-skipped")
+    timed: dict[str, Data] = {}
     for name, source in _sources(options.data).items():
         if (rows := load(name, source, skipped, options)) is None:
             continue

@@ -71,7 +71,7 @@ class Clusterer(GuidableClusterMixin, Numbered[Clustering]):
 
     @fitted
     def separations_(self) -> Floats:
-        """How clearly each cluster stands apart, from 0 to 1. It is 0 for the only cluster, and NaN for a cut."""
+        """How clearly each cluster stands apart, from 0 to 1: 0 for the only cluster, NaN for a cut."""
         return self._fitted.separations
 
     @fitted

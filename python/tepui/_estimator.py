@@ -75,7 +75,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
     def neighbor_recall_(self) -> float:
         """The share of the true neighbours that the search found for a sample of rows; 1 if it was exact."""
         graph = self._fitted._core.graph
-        return float(graph and graph.neighbor_recall or 1)
+        return 1.0 if graph is None or graph.neighbor_recall is None else graph.neighbor_recall
 
     def _saved(self) -> "_native.Saved":
         """Return the parts of its model file."""

@@ -147,7 +147,9 @@ def encode(y: LabelsLike, unknown: Unknown = "auto") -> tuple[Codes, Classes]:
 def _encode_objects(labels: Classes, unknown: Unknown) -> tuple[Codes, Classes]:
     values = labels.tolist()
     given = [value for value in set(values) if not is_blank(value)]
-    markers = {-1, *_UNKNOWN_TEXTS} if unknown == "auto" else {unknown, str(unknown), str(unknown).encode()}
+    markers: set[object] = (
+        {-1, *_UNKNOWN_TEXTS} if unknown == "auto" else {unknown, str(unknown), str(unknown).encode()}
+    )
     # An array of single letters cuts "-1" short.
     if unknown in ("auto", -1) and labels.dtype in ("U1", "S1") and {"+", b"+"}.isdisjoint(given):
         markers |= {"-", b"-"}

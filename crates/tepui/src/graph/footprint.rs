@@ -12,6 +12,8 @@ const ADVICE: &str =
 
 /// For each row: the search for a spanning tree, with the tree.
 pub(crate) const TREE_BYTES: f64 = 160.0;
+/// For each row, times the factor by which `min_samples` is lowered: the edges that may enter the tree.
+pub(crate) const LOWERING_BYTES: f64 = 56.0;
 /// For each row: the condensed tree, a selection from it, and the largest table of results.
 pub(crate) const RESULT_BYTES: f64 = 160.0;
 /// For each row: the weighted graph of its ten nearest, while that is built.

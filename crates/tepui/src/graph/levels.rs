@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::density_graph::{Cache, DensityGraph};
-use super::footprint::{RESULT_BYTES, TREE_BYTES};
+use super::footprint::{LOWERING_BYTES, RESULT_BYTES, TREE_BYTES};
 use super::params::CoreDistance;
 use super::tree::SpanningTree;
 use crate::engine::{NeighbourLists, Queries, Space};
@@ -83,6 +83,7 @@ impl DensityGraph {
         if min_samples == above.min_samples || self.0.params.core_distance == CoreDistance::AllPoints {
             return Ok(Level { min_samples, ..above.clone() });
         }
+        self.reserve_per_row(LOWERING_BYTES * (above.depth.unwrap_or(0) / min_samples) as f64)?;
         self.source().level(self, min_samples, Some(above), monitor)
     }
 
