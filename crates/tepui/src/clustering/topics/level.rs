@@ -3,10 +3,10 @@
 use super::merging::{Dendrogram, Node};
 
 /// The resolution of the modularity (Reichardt and Bornholdt 2006). At the usual 1, large topics are split.
-const RESOLUTION: f64 = 0.35;
-/// What it is worth to leave an e-th as much of the variance unexplained, next to 1 for keeping every arc. Modularity
-/// is nearly flat over a wide range of counts; this tells many tight topics from a few diffuse ones.
-const TIGHTNESS: f64 = 0.06;
+const RESOLUTION: f64 = 0.2;
+/// What it is worth to explain all of the variance, next to 1 for keeping every arc. Modularity is nearly flat over
+/// a wide range of counts; this tells many tight topics from a few diffuse ones.
+const TIGHTNESS: f64 = 0.2;
 /// A group stays whole if its halves are linked this many times as strongly as it is to all the rest,
 const ISOLATION: f64 = 5.0;
 /// and by this share of their arcs more.
@@ -15,9 +15,7 @@ const LEAST_LINK: f64 = 0.015;
 impl Dendrogram {
     /// The count of at least `fewest` groups with the best score; the lower of two.
     pub fn best_count(&self, fewest: usize) -> usize {
-        let score = |modularity: f64, node: &Node| {
-            modularity - TIGHTNESS * libm::log(node.unexplained.max(f64::EPSILON))
-        };
+        let score = |modularity: f64, node: &Node| modularity - TIGHTNESS * node.unexplained;
         // Only differences matter, so the modularity of the leaves is taken as 0.
         let mut modularity = 0.0;
         let mut best = (score(modularity, &self.nodes[0]), self.n_leaves);
