@@ -50,7 +50,7 @@ if TYPE_CHECKING:
     from ._classification import Classification
     from ._classifiers import HISSCLU, SSDBSCAN, DensityClassifier
     from ._clustering import Clustering
-    from ._dbscan import DBSCAN, OPTICS
+    from ._dbscan import DBSCAN
     from ._explorer import Explorer, explore
     from ._graph import DensityGraph
     from ._guided import GuidedHDBSCAN
@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from ._hierarchy import Hierarchy
     from ._jobs import TableResult, classify, cluster, outliers, predict
     from ._loading import GroupedModel, load
+    from ._optics import OPTICS
     from ._outliers import OutlierDetector, outlier_scores
     from ._peaks import SSDPC, DensityPeaks
     from ._sweep import Sweep
@@ -79,7 +80,7 @@ else:
         "HDBSCAN": "_hdbscan",
         "HISSCLU": "_classifiers",
         "Hierarchy": "_hierarchy",
-        "OPTICS": "_dbscan",
+        "OPTICS": "_optics",
         "OutlierDetector": "_outliers",
         "SSDBSCAN": "_classifiers",
         "SSDPC": "_peaks",

@@ -244,6 +244,7 @@ class BubbleHDBSCAN(HDBSCAN):
 
     def _check_parameters(self, *, in_batches: bool = False) -> None:
         super()._check_parameters()
+        _native.check_bubbles(self._params(1))
         if in_batches and self.store_centers in ("medoid", "both"):
             raise ValueError("partial_fit keeps no rows, so store_centers can only be centroid")
 

@@ -1,9 +1,11 @@
 """Classification from a few labels."""
 
+from typing import Any
+
 from ._classifier import Classifier
 from ._clustering import Clustering
 from ._estimator import fitted
-from ._types import Codes, Unknown
+from ._types import Codes, Metric, Unknown
 
 
 class DensityClassifier(Classifier):
@@ -50,8 +52,8 @@ class DensityClassifier(Classifier):
         rho: float = 50.0,
         xi: float = 5.0,
         unknown: Unknown = "auto",
-        metric: str = "euclidean",
-        metric_params: dict[str, float] | None = None,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
         neighbors: str = "auto",
         n_jobs: int | None = None,
         verbose: bool | int = False,
@@ -114,8 +116,8 @@ class SSDBSCAN(_GroupingClassifier):
         *,
         assign_noise: bool = False,
         unknown: Unknown = "auto",
-        metric: str = "euclidean",
-        metric_params: dict[str, float] | None = None,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         verbose: bool | int = False,
         device: str = "cpu",
@@ -160,8 +162,8 @@ class HISSCLU(_GroupingClassifier):
         cut: float = 0.2,
         assign_noise: bool = False,
         unknown: Unknown = "auto",
-        metric: str = "euclidean",
-        metric_params: dict[str, float] | None = None,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
         n_jobs: int | None = None,
         verbose: bool | int = False,
         device: str = "cpu",

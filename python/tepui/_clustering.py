@@ -209,7 +209,7 @@ class Clustering(Result[_native.Clustering]):
         """Find each row's share in each cluster.
 
         The largest share is the label's. A row's shares add up to at most 1; the rest is its share in
-        the noise.
+        the noise. Among more than 256 clusters, it has shares only in its own and the 16 nearest.
 
         Parameters
         ----------

@@ -1,4 +1,4 @@
-"""DBSCAN and OPTICS."""
+"""DBSCAN."""
 
 from typing import Any, Self
 
@@ -9,7 +9,8 @@ from . import _native
 from ._clusterer import Clusterer
 from ._clustering import Clustering
 from ._estimator import fitted
-from ._types import Codes, Floats, Indices, LabelsLike, MatrixLike
+from ._metric import measured
+from ._types import Indices, LabelsLike, MatrixLike, Metric
 
 
 class DBSCAN(Clusterer):
@@ -37,8 +38,8 @@ class DBSCAN(Clusterer):
         eps: float | str = 0.5,
         *,
         min_samples: int = 5,
-        metric: str = "euclidean",
-        metric_params: dict[str, float] | None = None,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
         algorithm: str = "auto",
         leaf_size: int = 30,
         p: float | None = None,
@@ -76,7 +77,7 @@ class DBSCAN(Clusterer):
         return np.flatnonzero(self.hierarchy_.core_distances <= self._eps_)
 
     def _radius(self) -> float:
-        return _native.dbscan_radius(vars(self))
+        return _native.dbscan_radius(measured(vars(self))[0])
 
     def _extra(self) -> dict[str, Any]:
         return {"eps": self._eps_}
@@ -94,81 +95,3 @@ class DBSCAN(Clusterer):
         if "_rows_" not in vars(self):
             raise AttributeError("a model file does not hold components_; use X[model.core_sample_indices_]")
         return self._rows_[indices]
-
-
-class OPTICS(Clusterer):
-    """The OPTICS ordering and reachability plot, with flat clusters.
-
-    It differs from scikit-learn's in two ways. Reachability is mutual, so the plot does not depend on the
-    order of the rows. And there is no xi extraction: the clusters are the plot's most stable valleys, or
-    a cut at ``eps``.
-
-    Parameters
-    ----------
-    min_samples : int or float, default=5
-        The number of rows, itself included, that a row's core distance reaches. A float up to 1 is a share
-        of the rows, counted with their weights, here and for ``min_cluster_size``.
-    eps : float or str, optional
-        The height at which the plot is cut. It may have a unit, as in `DBSCAN`.
-    min_cluster_size : int or float, optional
-        The fewest rows that make a cluster. By default ``min_samples`` for valleys, and no limit for a cut.
-    metric, metric_params, n_jobs, assign_noise, neighbors, verbose, device
-        As in `HDBSCAN`.
-    """
-
-    def __init__(
-        self,
-        *,
-        min_samples: float = 5,
-        eps: float | str | None = None,
-        min_cluster_size: float | None = None,
-        metric: str = "euclidean",
-        metric_params: dict[str, float] | None = None,
-        n_jobs: int | None = None,
-        assign_noise: bool = False,
-        neighbors: str = "exact",
-        verbose: bool | int = False,
-        device: str = "cpu",
-    ) -> None:
-        self.min_samples = min_samples
-        self.eps = eps
-        self.min_cluster_size = min_cluster_size
-        self.metric = metric
-        self.metric_params = metric_params
-        self.n_jobs = n_jobs
-        self.assign_noise = assign_noise
-        self.neighbors = neighbors
-        self.verbose = verbose
-        self.device = device
-
-    def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Order and cluster the rows. The arguments are those of `HDBSCAN.fit`."""
-        self._fit(X, sample_weight, "OPTICS")
-        return self
-
-    def _params(self, n_rows: int) -> dict[str, Any]:
-        params = super()._params(n_rows)
-        for name in ("min_samples", "min_cluster_size"):
-            if isinstance(params[name], float | np.floating) and 0 < params[name] <= 1:
-                params[name] = max(2, int(params[name] * n_rows))
-        return params
-
-    @fitted
-    def ordering_(self) -> Indices:
-        """The rows in the order visited."""
-        return self.hierarchy_.ordering
-
-    @fitted
-    def reachability_(self) -> Floats:
-        """For each row, the radius at which it was reached. Plot ``reachability_[ordering_]``."""
-        return self.hierarchy_.reachability
-
-    @fitted
-    def predecessor_(self) -> Codes:
-        """For each row, the row that it was reached from, or -1."""
-        return self.hierarchy_.predecessors
-
-    @fitted
-    def core_distances_(self) -> Floats:
-        """The core distance of each row."""
-        return self.hierarchy_.core_distances

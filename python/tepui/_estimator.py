@@ -15,9 +15,10 @@ from ._context import Context, Prepared
 from ._frames import in_memory, source_of
 from ._labels import NOTHING_KNOWN, Known
 from ._messages import say, warn_of_missing
+from ._metric import measured
 from ._result import Result
 from ._table import as_matrix, as_table, column_names
-from ._types import Classes, Floats, MatrixLike, Path
+from ._types import Classes, Floats, MatrixLike, Metric, Path
 
 Fitted = TypeVar("Fitted", bound=Result[Any])
 Value = TypeVar("Value")
@@ -56,7 +57,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
     #: What `fit` makes.
     _result_type: ClassVar[type[Result[Any]]]
     _result: Fitted
-    metric: str
+    metric: Metric
     n_jobs: int | None
     verbose: bool | int
     device: str = "cpu"
@@ -91,6 +92,7 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         """Return the class and the parameters for a model file. A caller's subclass is saved as ours."""
         ours = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("tepui."))
         params = self.get_params(deep=False)
+        params = measured(params)[0]
         params.pop("device", None)  # The machine that loads the file may have no GPU.
         params.pop("unknown", None)  # It is saved beside the classes.
         return ours.__name__, params
@@ -132,13 +134,14 @@ class Estimator(BaseEstimator, Generic[Fitted]):  # type: ignore[misc]
         matrix, context = self._meet(X, classes)
         table = as_table(matrix, sample_weight, distances=self.metric == "precomputed")
         n_rows = matrix.shape[0] if table.weights is None else _rows_counted(table.weights)
-        params = self._params(n_rows)
+        params, measure = measured(self._params(n_rows))
+        table = table._replace(measure=measure)
         context.transformers, core = _native.fit(context.runner, estimator, params, table, known)
         self._result = self._result_type(core, context)  # type: ignore[assignment]
         if graph := core.graph:
             if self.verbose:
                 say(", ".join([f"{graph.n_rows:,} rows", f"engine: {graph.engine}", *self._summary()]))
-            warn_of_missing(graph.missing_rows(), self.metric)
+            warn_of_missing(graph.missing_rows(), graph.metric)
         return matrix
 
     def _meet(self, X: MatrixLike, classes: Classes | None = None) -> tuple[MatrixLike, Context]:

@@ -284,6 +284,9 @@ def _classes(labels: str) -> Classes:
 
 def _checksum(rows: Table) -> int:
     checksum = rows.n_columns
-    for part in (rows.values, *(rows.pattern or ())):
+    # Compact rows count as float32, so that a change of type alone does not lose the labels.
+    values = rows.values.view(np.float16) if rows.values.dtype == np.uint16 else rows.values
+    values = values.astype(np.float32) if values.dtype in (np.float16, np.int8) else values
+    for part in (values, *(rows.pattern or ())):
         checksum = zlib.crc32(part.data, checksum)
     return checksum

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Self, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,7 @@ from ._types import (
     Indices,
     LabelsLike,
     MatrixLike,
+    Metric,
     Selection,
     Size,
     Unknown,
@@ -60,8 +61,8 @@ class DensityGraph(Estimator[Result[_native.Graph]]):
         *,
         n_bubbles: int | None = None,
         bubble_distance: str = "cloud",
-        metric: str = "euclidean",
-        metric_params: dict[str, float] | None = None,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
         neighbors: str = "exact",
         core_distance: str = "knn",
         n_jobs: int | None = None,

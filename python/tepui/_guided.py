@@ -8,7 +8,7 @@ from ._clustering import Constraints
 from ._estimator import fitted
 from ._hdbscan import HDBSCAN
 from ._labels import read_guidance
-from ._types import LabelsLike, MatrixLike, Size, Smooth, Unknown
+from ._types import LabelsLike, MatrixLike, Metric, Size, Smooth, Unknown
 
 
 class GuidedHDBSCAN(HDBSCAN):
@@ -42,8 +42,8 @@ class GuidedHDBSCAN(HDBSCAN):
         min_samples: Size | None = None,
         cluster_selection_epsilon: float = 0.0,
         max_cluster_size: int | None = None,
-        metric: str = "euclidean",
-        metric_params: dict[str, float] | None = None,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
         alpha: float = 1.0,
         algorithm: str = "auto",
         leaf_size: int = 40,
@@ -56,6 +56,8 @@ class GuidedHDBSCAN(HDBSCAN):
         criterion: str = "auto",
         stability_weight: float = 0.0,
         unknown: Unknown = "auto",
+        cluster_selection_persistence: float = 0.0,
+        cluster_selection_epsilon_max: float | None = None,
         smooth: Smooth = False,
         n_components: int = 8,
         neighbors: str | None = None,
@@ -80,6 +82,8 @@ class GuidedHDBSCAN(HDBSCAN):
             allow_single_cluster,
             store_centers,
             copy,
+            cluster_selection_persistence=cluster_selection_persistence,
+            cluster_selection_epsilon_max=cluster_selection_epsilon_max,
             smooth=smooth,
             n_components=n_components,
             neighbors=neighbors,

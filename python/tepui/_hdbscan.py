@@ -12,7 +12,7 @@ from ._estimator import fitted
 from ._hierarchy import as_records
 from ._labels import Known, read_guidance
 from ._messages import warn_of_count
-from ._types import Classes, Codes, Floats, Indices, LabelsLike, MatrixLike, Size, Smooth
+from ._types import Classes, Codes, Floats, Indices, LabelsLike, MatrixLike, Metric, Size, Smooth
 
 
 class HDBSCAN(Clusterer):
@@ -30,13 +30,15 @@ class HDBSCAN(Clusterer):
         Clusters that split below this distance stay whole.
     max_cluster_size : int, optional
         Excess of mass passes over clusters with more rows than this.
-    metric : str, default="euclidean"
+    metric : str or callable, default="euclidean"
         One of euclidean, manhattan, chebyshev, minkowski, cosine, correlation, haversine (in radians),
-        hamming, jaccard (or tanimoto) and precomputed.
+        hamming, jaccard (or tanimoto), seuclidean, mahalanobis, canberra, braycurtis and precomputed. A
+        function of two rows is called for every pair, and so are SciPy's for its other names.
     metric_params : dict, optional
-        ``{"p": 3}`` gives Minkowski's power.
+        ``p`` is Minkowski's power. ``V`` holds the variances for seuclidean, or the covariance for
+        mahalanobis, whose inverse is ``VI``; by default they are those of ``X``. A function gets them all.
     alpha : float, default=1.0
-        Only 1 is accepted.
+        Distances between rows are divided by this, and core distances are not. It needs fixed sizes.
     algorithm, leaf_size, copy
         They have no effect: the engine is chosen from the data, and ``X`` is never written to.
     n_jobs : int, optional
@@ -47,6 +49,11 @@ class HDBSCAN(Clusterer):
         Whether all of the data may be one cluster. Rows far out in its tail are still noise.
     store_centers : {"centroid", "medoid", "both"}, optional
         Sets ``centroids_``, ``medoids_`` or both.
+    cluster_selection_persistence : float, default=0.0
+        Clusters are dropped whose peak density is less than this above that of their birth. Density is one
+        over the radius. It needs fixed sizes.
+    cluster_selection_epsilon_max : float, optional
+        Excess of mass passes over clusters that are born above this distance. It needs fixed sizes.
     smooth : bool or "auto", default=False
         Find topics in embeddings, where most rows would otherwise be noise. It takes the place of UMAP, and
         is the same on every run. ``metric`` still describes the rows as given. "auto" smooths 200 or more
@@ -88,8 +95,8 @@ class HDBSCAN(Clusterer):
         min_samples: Size | None = None,
         cluster_selection_epsilon: float = 0.0,
         max_cluster_size: int | None = None,
-        metric: str = "euclidean",
-        metric_params: dict[str, float] | None = None,
+        metric: Metric = "euclidean",
+        metric_params: dict[str, Any] | None = None,
         alpha: float = 1.0,
         algorithm: str = "auto",
         leaf_size: int = 40,
@@ -99,6 +106,8 @@ class HDBSCAN(Clusterer):
         store_centers: str | None = None,
         copy: bool = False,
         *,
+        cluster_selection_persistence: float = 0.0,
+        cluster_selection_epsilon_max: float | None = None,
         smooth: Smooth = False,
         n_components: int = 8,
         neighbors: str | None = None,
@@ -122,6 +131,8 @@ class HDBSCAN(Clusterer):
         self.allow_single_cluster = allow_single_cluster
         self.store_centers = store_centers
         self.copy = copy
+        self.cluster_selection_persistence = cluster_selection_persistence
+        self.cluster_selection_epsilon_max = cluster_selection_epsilon_max
         self.smooth = smooth
         self.n_components = n_components
         self.neighbors = neighbors
@@ -152,8 +163,6 @@ class HDBSCAN(Clusterer):
 
     def _check_parameters(self) -> None:
         """Refuse what is wrong with those that the core does not read."""
-        if self.alpha != 1:
-            raise ValueError(f"alpha must be 1, got {self.alpha!r}; min_samples sets how cautious a fit is")
         if self.store_centers not in (None, "centroid", "medoid", "both"):
             raise ValueError(f"store_centers must be centroid, medoid or both, got {self.store_centers!r}")
         if self.store_centers and self.metric == "precomputed":

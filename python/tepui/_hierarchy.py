@@ -114,9 +114,9 @@ class Hierarchy(Result[_native.Hierarchy]):
         unknown : "auto", None, number or str, default="auto"
             As in `GuidedHDBSCAN`.
         **selection
-            ``cluster_selection_method``, ``cluster_selection_epsilon``, ``max_cluster_size``,
-            ``allow_single_cluster``, ``n_clusters``, ``assign_noise``, ``criterion`` and
-            ``stability_weight``, as in `GuidedHDBSCAN`.
+            ``cluster_selection_method``, ``cluster_selection_epsilon``, ``cluster_selection_epsilon_max``,
+            ``max_cluster_size``, ``allow_single_cluster``, ``n_clusters``, ``assign_noise``,
+            ``criterion`` and ``stability_weight``, as in `GuidedHDBSCAN`.
 
         Returns
         -------

@@ -9,13 +9,14 @@ from ._classification import Classification
 from ._classifiers import HISSCLU, SSDBSCAN, DensityClassifier
 from ._clustering import Clustering
 from ._context import Context, Runner
-from ._dbscan import DBSCAN, OPTICS
+from ._dbscan import DBSCAN
 from ._estimator import Estimator
 from ._frames import TableLike, frame_of, in_memory, source_of
 from ._graph import DensityGraph
 from ._guided import GuidedHDBSCAN
 from ._hdbscan import HDBSCAN
 from ._hierarchy import Hierarchy
+from ._optics import OPTICS
 from ._outliers import OutlierDetector
 from ._peaks import SSDPC, DensityPeaks, Peaks
 from ._result import Result

@@ -85,7 +85,7 @@ class OutlierDetector(OutlierMixin, Estimator[Result[_native.Outliers]]):  # typ
         """Return each row's score, from 0 to 1 and higher for outliers; NaN for one with a missing value."""
         result, matrix = self._ask(X)
         scores = result._core.scores(result._context.runner, result._context.read(matrix))
-        warn_of_missing(np.flatnonzero(np.isnan(scores)), self.metric)
+        warn_of_missing(np.flatnonzero(np.isnan(scores)), str(self.metric))
         return scores
 
     def score_samples(self, X: MatrixLike) -> Floats:

@@ -54,8 +54,9 @@ class DensityPeaks(GuidableClusterMixin, Numbered[Peaks]):
         cutoff, or one over its core distance. Only the last takes less than quadratic time.
     cutoff : float or "auto", optional
         The kernel's radius. "auto" takes the best of five, by the labels in ``y`` if there are any.
-    neighbor_fraction : float, default=0.02
-        Without a ``cutoff``, it is the distance that this share of all pairs of rows are within.
+    neighbor_fraction : float, optional
+        Without a ``cutoff``, it is the distance that this share of all pairs of rows are within. By default
+        that is 0.02, and beyond 20,000 distinct rows the share that gives each about 400 others.
     min_samples : int, default=10
         For the knn kernel, the rows that a row's core distance reaches, itself included.
     min_density, min_delta : float, optional
@@ -84,7 +85,7 @@ class DensityPeaks(GuidableClusterMixin, Numbered[Peaks]):
         *,
         kernel: str = "gaussian",
         cutoff: float | Literal["auto"] | None = None,
-        neighbor_fraction: float = 0.02,
+        neighbor_fraction: float | None = None,
         min_samples: int = 10,
         min_density: float | None = None,
         min_delta: float | None = None,
@@ -165,7 +166,7 @@ class DensityPeaks(GuidableClusterMixin, Numbered[Peaks]):
         peaks, matrix = self._ask(X)
         table = peaks._context.read(matrix, max_novelty=max_novelty)
         labels, *others, novelty = peaks._core.predict(peaks._context.runner, table)
-        warn_of_missing(np.flatnonzero(np.isnan(novelty)), self.metric)
+        warn_of_missing(np.flatnonzero(np.isnan(novelty)), str(self.metric))
         return PeakPrediction.of(self._numbered(labels), *others, novelty)
 
     @fitted
@@ -226,7 +227,7 @@ class SSDPC(DensityPeaks):
         *,
         kernel: str = "gaussian",
         cutoff: float | Literal["auto"] | None = None,
-        neighbor_fraction: float = 0.02,
+        neighbor_fraction: float | None = None,
         min_samples: int = 10,
         min_density: float | None = None,
         min_delta: float | None = None,

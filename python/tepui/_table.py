@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
+from ._metric import Measure
 from ._types import Floats, MatrixLike
 
 
@@ -21,6 +22,7 @@ class Table(NamedTuple):
     #: For new rows: the novelty that they had before smoothing, and the most with which they get a label.
     novelty: Floats | None = None
     max_novelty: float | None = None
+    measure: Measure = None
 
     def as_fitted(self) -> "Table":
         """Mark these as rows that the model was made from, none of which is novel."""
@@ -84,11 +86,13 @@ def as_table(matrix: MatrixLike, sample_weight: ArrayLike | None = None, *, dist
 
 
 def _flat(values: NDArray[Any]) -> NDArray[Any]:
-    """Flatten into the narrowest of the core's types that loses nothing."""
+    """Flatten into the narrowest of the core's types that loses nothing. Half precision goes as its bits."""
     if values.dtype == bool:
         values = values.view(np.uint8)
-    dtype = next((kind for kind in (np.uint8, np.float32) if np.can_cast(values.dtype, kind)), np.float64)
-    return np.require(values, dtype, ("C", "A")).reshape(-1)
+    kinds = (np.uint8, np.int8, np.float16, np.float32)
+    dtype = next((kind for kind in kinds if np.can_cast(values.dtype, kind)), np.float64)
+    flat = np.require(values, dtype, ("C", "A")).reshape(-1)
+    return flat.view(np.uint16) if dtype == np.float16 else flat
 
 
 def _weights(sample_weight: ArrayLike, n_rows: int) -> Floats:

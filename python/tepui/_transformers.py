@@ -36,7 +36,7 @@ class Transformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator[R
         result, matrix = self._ask(X)
         table = result._context.read(matrix, max_novelty=max_novelty)
         rows = result._core.transform(result._context.runner, table)
-        warn_of_missing(np.flatnonzero(np.isnan(rows[:, 0])), self.metric)
+        warn_of_missing(np.flatnonzero(np.isnan(rows[:, 0])), str(self.metric))
         return rows
 
 

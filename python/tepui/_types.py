@@ -1,5 +1,6 @@
 """Type names that the modules share."""
 
+from collections.abc import Callable
 from os import PathLike
 from typing import Any, Literal, TypeAlias, TypedDict
 
@@ -13,6 +14,8 @@ LabelsLike: TypeAlias = Any
 Path: TypeAlias = str | PathLike[str]
 #: The label of an unlabelled row. "auto" is -1.
 Unknown: TypeAlias = str | float | None
+#: A name, or a function of two rows.
+Metric: TypeAlias = str | Callable[..., float]
 Size: TypeAlias = int | Literal["auto"]
 Smooth: TypeAlias = bool | Literal["auto"]
 
@@ -30,6 +33,7 @@ class Selection(TypedDict, total=False):
 
     cluster_selection_method: str
     cluster_selection_epsilon: float
+    cluster_selection_epsilon_max: float | None
     max_cluster_size: int | None
     allow_single_cluster: bool
     n_clusters: int | None

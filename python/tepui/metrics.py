@@ -4,7 +4,7 @@ Labels may be numbers or strings. Noise and unknown are -1, None, NaN or "". Whe
 ``unknown`` names the label of an unlabelled row, as in `tepui.DensityClassifier`.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,8 +13,9 @@ from . import _native
 from ._context import Runner
 from ._hierarchy import Hierarchy
 from ._labels import encode, read_labels
+from ._metric import measured
 from ._table import as_matrix, as_table
-from ._types import Codes, Floats, LabelsLike, MatrixLike, Unknown
+from ._types import Codes, Floats, LabelsLike, MatrixLike, Metric, Unknown
 
 __all__ = [
     "BCubed",
@@ -70,8 +71,8 @@ def dbcv(
     labels: LabelsLike,
     *,
     sample_weight: ArrayLike | None = None,
-    metric: str = "euclidean",
-    metric_params: dict[str, float] | None = None,
+    metric: Metric = "euclidean",
+    metric_params: dict[str, Any] | None = None,
     n_jobs: int | None = None,
 ) -> float:
     """Score how well clusters are separated next to how sparse they are inside (Moulavi et al. 2014).
@@ -100,8 +101,8 @@ def dbcv_by_cluster(
     labels: LabelsLike,
     *,
     sample_weight: ArrayLike | None = None,
-    metric: str = "euclidean",
-    metric_params: dict[str, float] | None = None,
+    metric: Metric = "euclidean",
+    metric_params: dict[str, Any] | None = None,
     n_jobs: int | None = None,
 ) -> Floats:
     """Return the validity of each cluster, in ascending order of label. See `dbcv`."""
@@ -112,12 +113,14 @@ def _validate(
     X: MatrixLike,
     labels: LabelsLike,
     weights: ArrayLike | None,
-    metric: str,
-    metric_params: dict[str, float] | None,
+    metric: Metric,
+    metric_params: dict[str, Any] | None,
     n_jobs: int | None,
+    dimension: int | None = None,
 ) -> tuple[float, Floats]:
-    params = {"metric": metric, "metric_params": metric_params}
-    return _native.dbcv(Runner(n_jobs), params, as_table(as_matrix(X), weights), encode(labels)[0])
+    params, measure = measured({"metric": metric, "metric_params": metric_params, "dimension": dimension})
+    table = as_table(as_matrix(X), weights)._replace(measure=measure)
+    return _native.dbcv(Runner(n_jobs), params, table, encode(labels)[0])
 
 
 def hai(first: Hierarchy, second: Hierarchy) -> float:

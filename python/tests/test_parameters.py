@@ -9,16 +9,17 @@ import tepui
 import tepui.dask
 from tepui import _native
 
-CORE = {entry["estimator"]: entry["params"] for entry in json.loads(_native.default_params())}
+ENTRIES = json.loads(_native.default_params().replace('"Infinity"', "Infinity"))
+CORE = {entry["estimator"]: entry["params"] for entry in ENTRIES}
 #: These are used in Python, or only accepted for the sake of scikit-learn's signatures.
 PYTHON_ONLY = {
     *("n_jobs", "verbose", "device", "store_centers", "guided", "unknown", "address", "block_size"),
-    *("alpha", "algorithm", "leaf_size", "copy", "p"),
+    *("algorithm", "leaf_size", "copy", "memory", "p"),
 }
 #: The core's parameters that could have no effect on an estimator.
 NO_EFFECT = {
     "HDBSCAN": {"criterion", "stability_weight"},
-    "BubbleHDBSCAN": {"criterion", "stability_weight", "smooth", "n_components", "neighbors"},
+    "BubbleHDBSCAN": {*("criterion", "stability_weight", "smooth", "n_components", "neighbors"), *("cluster_selection_persistence", "cluster_selection_epsilon_max")},
     "SSDPC": {"metric_params"},
     "ConstraintProjection": {"metric_params"},
     "GraphSmoothing": {"metric_params"},

@@ -26,6 +26,7 @@ ESTIMATORS = [
     tepui.BubbleHDBSCAN(),
     tepui.DBSCAN(),
     tepui.OPTICS(),
+    tepui.OPTICS(cluster_method="mutual"),
     tepui.DensityGraph(),
     tepui.DensityClassifier(),
     tepui.SSDBSCAN(),
@@ -43,6 +44,9 @@ FOLDS = KFold(3, shuffle=True, random_state=0)
 def exceptions(estimator):
     if is_classifier(estimator):
         return {"check_classifiers_classes": "it uses -1 as a class, which here means unknown"}
+    if isinstance(estimator, tepui.OPTICS) and estimator.cluster_method is None:
+        checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+        return dict.fromkeys(checks, "it shuffles the rows, whose order decides scikit-learn's plot")
     if not get_tags(estimator).target_tags.required:
         return {}
     failures = {"check_fit2d_1sample": "the refusal names the missing pairs, not the number of rows"}

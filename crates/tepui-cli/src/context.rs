@@ -9,7 +9,15 @@ use crate::given::Given;
 use crate::host::Host;
 
 /// The options that are distances.
-const DISTANCES: [&str; 4] = ["eps", "cluster_selection_epsilon", "cutoff", "min_delta"];
+const DISTANCES: [&str; 7] = [
+    "eps",
+    "max_eps",
+    "cluster_selection_epsilon",
+    "cluster_selection_epsilon_max",
+    "cluster_selection_persistence",
+    "cutoff",
+    "min_delta",
+];
 const SIZES: [&str; 2] = ["min_samples", "min_cluster_size"];
 /// The options with which the user has said what the features are, or what becomes of them.
 const GEOMETRY: [&str; 8] =

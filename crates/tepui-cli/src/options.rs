@@ -134,7 +134,7 @@ impl Reading {
 #[command(next_help_heading = "Features")]
 pub struct Geometry {
     /// euclidean, manhattan, chebyshev, minkowski, cosine, correlation, haversine (latitude and
-    /// longitude in degrees), hamming, jaccard, gower (for numbers and categories), or precomputed (the table is a matrix of distances)
+    /// longitude in degrees), hamming, jaccard, seuclidean, mahalanobis, canberra, braycurtis, gower (for numbers and categories), or precomputed (the table is a matrix of distances)
     #[arg(long, value_name = "NAME", default_value = Metric::default().name())]
     metric: String,
     /// The power of the minkowski metric

@@ -70,6 +70,7 @@ impl Selecting {
             epsilon: self
                 .cluster_selection_epsilon
                 .map_or(Ok(default.epsilon), |given| given.under(metric))?,
+            epsilon_max: None,
             max_cluster_size: self.max_cluster_size,
             allow_single_cluster: self.allow_single_cluster,
             n_clusters: self.n_clusters,

@@ -167,12 +167,7 @@ impl<'a> Background<'a> {
 impl Columns<'_> {
     #[inline]
     fn at(&self, row: usize, column: usize) -> f64 {
-        let index = row * self.kinds.len() + column;
-        match self.values {
-            Values::F32(values) => values[index].into(),
-            Values::F64(values) => values[index],
-            Values::U8(values) => values[index].into(),
-        }
+        self.values.at(row * self.kinds.len() + column)
     }
 }
 

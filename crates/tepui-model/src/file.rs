@@ -35,7 +35,11 @@ impl ModelFile {
 
     /// Reads the content of a file, and refuses one that is foreign, newer, cut short or damaged.
     pub fn from_bytes(bytes: &[u8], monitor: &Monitor) -> Result<Self> {
-        let (mut record, info) = container::read(bytes)?;
+        let (mut record, mut info) = container::read(bytes)?;
+        // OPTICS had only this method when files of version 1 were written.
+        if info.estimator == "OPTICS" && !info.params.contains_key("cluster_method") {
+            info.params.insert("cluster_method".into(), "mutual".into());
+        }
         let transformers = chain::split(&mut record, monitor)?;
         let file = Self { transformers, model: Model::from_record(record, monitor)?, info };
         let given = file.transformers.iter().map(Transformer::n_components);
@@ -64,6 +68,11 @@ impl ModelFile {
     }
 
     fn write(&self, out: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+        if self.metric() == Some(Metric::Function) {
+            return Err(io::Error::other(
+                "its metric is a function, which a file cannot hold; fit it again instead",
+            ));
+        }
         let transformers: Vec<Model> = self.transformers.iter().map(Transformer::to_model).collect();
         container::write(&chain::join(&transformers, &self.model), &self.info, out)
     }

@@ -110,6 +110,11 @@ impl Clustering {
         Ok(prediction(runner.py(), runner.run(|monitor| self.0.predict(&data, monitor))?))
     }
 
+    fn connecting_rows<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Vector<'py, i32>> {
+        let data = table.data()?;
+        Ok(runner.run(|monitor| self.0.connecting_rows(&data, monitor))?.into_pyarray(runner.py()))
+    }
+
     fn layers<'py>(&self, runner: Runner<'py>, table: Option<Table>) -> PyResult<Layers<'py>> {
         let data = table.as_ref().map(Table::data).transpose()?;
         let layers = runner.run(|monitor| match &data {

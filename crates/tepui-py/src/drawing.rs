@@ -15,8 +15,9 @@ pub enum Tree<'py> {
     Marked(Bound<'py, Clustering>),
 }
 
-/// The parent, the cluster (either -1 if there is none), the centre, and rows of (lambda, mass, width).
-type Drawn<'py> = (isize, isize, f64, Matrix<'py, f64>);
+/// The parent, the cluster (either -1 if there is none), the centre, rows of (lambda, mass, width), and how many
+/// nodes after the root its own comes.
+type Drawn<'py> = (isize, isize, f64, Matrix<'py, f64>, usize);
 
 #[pyfunction]
 pub fn icicles<'py>(runner: Runner<'py>, params: Params, tree: Tree) -> PyResult<Vec<Drawn<'py>>> {
@@ -32,9 +33,17 @@ pub fn icicles<'py>(runner: Runner<'py>, params: Params, tree: Tree) -> PyResult
         }
     };
     let number = |at: Option<usize>| at.map_or(-1, |at| at as isize);
-    let drawn = |Icicle { parent, cluster, centre, outline, .. }| {
+    let icicles = icicles?;
+    let root = icicles[0].node;
+    let drawn = |Icicle { node, parent, cluster, centre, outline, .. }| {
         let cells = outline.iter().flat_map(|step| [step.lambda, step.mass, step.width]).collect();
-        Ok((number(parent), number(cluster), centre, matrix(runner.py(), cells, [outline.len(), 3])?))
+        Ok((
+            number(parent),
+            number(cluster),
+            centre,
+            matrix(runner.py(), cells, [outline.len(), 3])?,
+            root - node,
+        ))
     };
-    icicles?.into_iter().map(drawn).collect()
+    icicles.into_iter().map(drawn).collect()
 }

@@ -45,12 +45,18 @@ impl Hierarchy {
         let (eps, assign_noise) =
             (params.get("eps")?.unwrap_or_default(), params.get("assign_noise")?.unwrap_or_default());
         let size = params.get::<Option<usize>>("min_cluster_size")?.flatten();
-        runner
-            .run(|monitor| {
-                let resized = size.map(|size| self.0.graph().hierarchy(self.0.min_samples(), size, monitor));
-                resized.transpose()?.as_ref().unwrap_or(&self.0).cut(eps, assign_noise, monitor)
-            })
-            .map(Clustering)
+        let cut = |monitor: &_| match size {
+            Some(size) => {
+                self.0.with_min_cluster_size(size.max(2))?.cut_keeping(eps, size, assign_noise, monitor)
+            }
+            None => self.0.cut(eps, assign_noise, monitor),
+        };
+        runner.run(cut).map(Clustering)
+    }
+
+    fn epsilon_for(&self, runner: Runner, params: Params) -> PyResult<f64> {
+        let (selection, count) = (params.read()?, params.get("n_clusters")?.unwrap_or_default());
+        runner.run(|monitor| self.0.epsilon_for(count, &selection, monitor))
     }
 
     fn core_distances<'py>(&self, runner: Runner<'py>) -> PyResult<Vector<'py, f64>> {
@@ -103,7 +109,7 @@ impl Hierarchy {
 }
 
 /// The rows in order, and each row's reachability and predecessor.
-type Walk<'py> = (Vector<'py, isize>, Vector<'py, f64>, Vector<'py, i32>);
+pub type Walk<'py> = (Vector<'py, isize>, Vector<'py, f64>, Vector<'py, i32>);
 
 fn table<'py, Row, const WIDTH: usize>(
     runner: Runner<'py>,

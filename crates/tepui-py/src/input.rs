@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use tepui::data::{SharedValues, Values};
+use tepui::data::{Measure, SharedValues, Values};
 use tepui::{Constraints, Data, Guidance};
 
+use crate::measure::measure;
 use crate::runner::exception;
 
 /// A `tepui._table.Table`.
@@ -19,6 +20,8 @@ pub struct Table<'py> {
     weights: Option<PyReadonlyArray1<'py, f64>>,
     novelty: Option<PyReadonlyArray1<'py, f64>>,
     max_novelty: Option<f64>,
+    #[pyo3(from_py_with = measure)]
+    measure: Option<Measure>,
 }
 
 #[derive(FromPyObject)]
@@ -26,6 +29,9 @@ enum Numbers<'py> {
     F64(PyReadonlyArray1<'py, f64>),
     F32(PyReadonlyArray1<'py, f32>),
     U8(PyReadonlyArray1<'py, u8>),
+    I8(PyReadonlyArray1<'py, i8>),
+    /// The bits of half-precision numbers.
+    F16(PyReadonlyArray1<'py, u16>),
 }
 
 impl Table<'_> {
@@ -35,6 +41,8 @@ impl Table<'_> {
             Numbers::F64(array) => (array.as_any(), Values::F64(array.as_slice()?)),
             Numbers::F32(array) => (array.as_any(), Values::F32(array.as_slice()?)),
             Numbers::U8(array) => (array.as_any(), Values::U8(array.as_slice()?)),
+            Numbers::I8(array) => (array.as_any(), Values::I8(array.as_slice()?)),
+            Numbers::F16(array) => (array.as_any(), Values::F16(bytemuck::cast_slice(array.as_slice()?))),
         };
         let n_columns = self.n_columns;
         let data = match &self.pattern {
@@ -53,6 +61,7 @@ impl Table<'_> {
         data.and_then(|data| weights.into_iter().try_fold(data, Data::weighted))
             .and_then(|data| novelty.into_iter().try_fold(data, Data::with_novelty))
             .and_then(|data| self.max_novelty.into_iter().try_fold(data, Data::with_max_novelty))
+            .map(|data| self.measure.iter().fold(data, Data::measured_by))
             .map_err(exception)
     }
 }

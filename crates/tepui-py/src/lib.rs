@@ -2,6 +2,7 @@
 
 mod arrays;
 mod blocks;
+mod branches;
 mod bubbles;
 mod classification;
 mod clustering;
@@ -13,8 +14,10 @@ mod fit;
 mod graph;
 mod hierarchy;
 mod input;
+mod measure;
 mod metrics;
 mod numbering;
+mod optics;
 mod outliers;
 mod params;
 mod peaks;
@@ -29,6 +32,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         blocks::BlockPlan,
+        branches::branches,
         bubbles::{Bubbles, Stream, push_batch, stream_of, summarise},
         classification::Classification,
         clustering::Clustering,
@@ -41,6 +45,7 @@ mod _native {
         hierarchy::Hierarchy,
         metrics::{adjusted_rand_index, bcubed, dbcv, macro_f, micro_precision},
         numbering::carry_numbers,
+        optics::optics_plot,
         outliers::Outliers,
         peaks::Peaks,
         summaries::{

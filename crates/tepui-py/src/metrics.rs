@@ -47,6 +47,10 @@ pub fn dbcv<'py>(
     clusters: Codes,
 ) -> PyResult<(f64, Vector<'py, f64>)> {
     let (metric, data, clusters) = (params.read()?, table.data()?, clusters.as_slice()?);
-    let validity = runner.run(|monitor| metrics::dbcv(&data, clusters, metric, monitor))?;
+    let dimension = params.get::<Option<usize>>("dimension")?.flatten();
+    let validity = runner.run(|monitor| match dimension {
+        Some(dimension) => metrics::dbcv_in(dimension, &data, clusters, metric, monitor),
+        None => metrics::dbcv(&data, clusters, metric, monitor),
+    })?;
     Ok((validity.score, validity.per_cluster.into_pyarray(runner.py())))
 }

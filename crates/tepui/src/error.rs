@@ -47,7 +47,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// Refuses a parameter unless `ok` holds; the rest is the message, which follows its name.
 macro_rules! require {
-    ($ok:expr, $name:literal, $($problem:tt)+) => {
+    ($ok:expr, $name:expr, $($problem:tt)+) => {
         match $ok {
             true => {}
             false => return Err($crate::Error::Parameter { name: $name, problem: format!($($problem)+) }),

@@ -88,7 +88,9 @@ pub use select::Selection;
 
 /// Scores for clusterings and classifications. The HAI is [`Hierarchy::agreement`].
 pub mod metrics {
-    pub use crate::compare::{BCubed, Dbcv, adjusted_rand_index, bcubed, dbcv, macro_f, micro_precision};
+    pub use crate::compare::{
+        BCubed, Dbcv, adjusted_rand_index, bcubed, dbcv, dbcv_in, macro_f, micro_precision,
+    };
 }
 
 /// Ways to force an engine or an instruction set, for tests and benchmarks. None changes a result.

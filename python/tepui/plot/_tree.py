@@ -75,7 +75,7 @@ def condensed_tree(
 def lay_out(tree: Clustering | Hierarchy, **params: Any) -> list[Icicle]:
     """Return the icicles, each after its parent. `params` are the fields of the core's ``IcicleParams``."""
     icicles = _native.icicles(tree._context.runner, params, tree._core)
-    return [Icicle(parent, cluster, centre, *steps.T) for parent, cluster, centre, steps in icicles]
+    return [Icicle(parent, cluster, centre, *steps.T) for parent, cluster, centre, steps, _ in icicles]
 
 
 def selected(icicles: list[Icicle]) -> dict[int, Icicle]:

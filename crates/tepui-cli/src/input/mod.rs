@@ -192,16 +192,14 @@ impl<'a> Input<'a> {
             Values::F32(values) => ColumnMoments::of(values, self.n_columns, weights),
             Values::F64(values) => ColumnMoments::of(values, self.n_columns, weights),
             Values::U8(values) => ColumnMoments::of(values, self.n_columns, weights),
+            Values::I8(values) => ColumnMoments::of(values, self.n_columns, weights),
+            Values::F16(values) => ColumnMoments::of(values, self.n_columns, weights),
         }
     }
 
     /// The values of these rows.
     pub fn numbers(&self, rows: Range<usize>) -> Vec<f64> {
-        let span = rows.start * self.n_columns..rows.end * self.n_columns;
-        match self.values.values() {
-            Values::F32(values) => values[span].iter().map(|&value| value.into()).collect(),
-            Values::F64(values) => values[span].to_vec(),
-            Values::U8(values) => values[span].iter().map(|&value| value.into()).collect(),
-        }
+        let values = self.values.values();
+        (rows.start * self.n_columns..rows.end * self.n_columns).map(|at| values.at(at)).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tepui::Metric;
-use tepui::data::{SharedValues, Transformed, Values};
+use tepui::data::Transformed;
 use tepui::job::{Encoding, Features, Job, Kind, Prepared, Preparing};
 use tepui_describe::{Columns, Place, Subject};
 
@@ -105,25 +105,21 @@ impl Input<'_> {
 
     /// A feature's value as it was read.
     pub(super) fn feature(&self, row: usize, feature: usize) -> f64 {
-        value_at(&*self.features, row * self.recipe.choice.names.len() + feature)
+        self.features.values().at(row * self.recipe.choice.names.len() + feature)
     }
 
     pub(super) fn rows_with_holes(&self) -> impl Iterator<Item = usize> {
         let (width, values) = (self.recipe.choice.names.len(), self.features.values());
         // Unless holes were filled or the rows were moved, they are still the features themselves.
         let n_rows = if Arc::ptr_eq(&self.features, &self.values) { 0 } else { self.table.row_count() };
-        (0..n_rows).filter(move |row| match values {
-            Values::F32(values) => values[row * width..][..width].iter().any(|value| value.is_nan()),
-            Values::F64(values) => values[row * width..][..width].iter().any(|value| value.is_nan()),
-            Values::U8(_) => false,
-        })
+        (0..n_rows).filter(move |row| (row * width..(row + 1) * width).any(|at| values.at(at).is_nan()))
     }
 
     /// For each row, whether it has a finite value in every column as the rows now are.
     pub fn usable_rows(&self) -> Vec<bool> {
         let is_usable = |row: usize| {
             (row * self.n_columns..(row + 1) * self.n_columns)
-                .all(|at| value_at(&*self.values, at).is_finite())
+                .all(|at| self.values.values().at(at).is_finite())
         };
         (0..self.table.row_count()).map(is_usable).collect()
     }
@@ -230,13 +226,5 @@ impl Input<'_> {
                 listed(mixable, SHOWN / 2)
             ));
         }
-    }
-}
-
-fn value_at(values: &dyn SharedValues, at: usize) -> f64 {
-    match values.values() {
-        Values::F32(values) => values[at].into(),
-        Values::F64(values) => values[at],
-        Values::U8(values) => values[at].into(),
     }
 }

@@ -12,6 +12,8 @@ use crate::hierarchy::glosh;
 use crate::parallel::{indices_where, tabulate};
 use crate::{Monitor, Result, memory};
 
+const ROWS_PER_TASK: usize = 1024;
+
 /// The results of new rows. A row with a missing value gets -1, 0, NaN and NaN.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Prediction {
@@ -54,12 +56,21 @@ impl Clustering {
         })
     }
 
+    /// For each new row, the fitted row through which it joins the tree, or -1.
+    pub fn connecting_rows(&self, data: &Data, monitor: &Monitor) -> Result<Vec<i32>> {
+        let (places, first_rows) = (self.place(data, monitor)?.1, self.hierarchy.first_rows());
+        let row_of = |at: Option<Placement>| Some(*first_rows.get(at?.host as usize)? as i32);
+        Ok(places.into_iter().map(|at| row_of(at).unwrap_or(-1)).collect())
+    }
+
     /// Each row's share in each cluster, row after row, for new rows or else for the fitted ones.
     ///
     /// The largest share is the label's. A row's shares add up to at most 1; the rest is its share in the noise.
     pub fn membership(&self, data: Option<&Data>, monitor: &Monitor) -> Result<Vec<f64>> {
         let width = self.clusters().len();
-        self.memberships(data, width, 0.0, monitor, |shares, target| target.copy_from_slice(shares))
+        self.memberships(data, width, 0.0, monitor, |shares, target| {
+            shares.iter().for_each(|&(cluster, share)| target[cluster as usize] = share);
+        })
     }
 
     /// The `k` largest shares of [`membership`](Self::membership), in memory that does not grow with the clusters.
@@ -72,11 +83,11 @@ impl Clustering {
         require!(k >= 1, "top_k", "must be at least 1, got 0");
         let k = k.min(self.clusters().len());
         let top = self.memberships(data, k, (-1, 0.0), monitor, |shares, top| {
-            for (cluster, &share) in (0..).zip(shares) {
+            for &(cluster, share) in shares {
                 let place = top.partition_point(|held| held.1 >= share);
                 if place < k {
                     top[place..].rotate_right(1);
-                    top[place] = (cluster, share);
+                    top[place] = (cluster as i32, share);
                 }
             }
         })?;
@@ -90,7 +101,7 @@ impl Clustering {
         width: usize,
         empty: T,
         monitor: &Monitor,
-        keep: impl Fn(&[f64], &mut [T]) + Sync,
+        keep: impl Fn(&[(u32, f64)], &mut [T]) + Sync,
     ) -> Result<Vec<T>> {
         self.hierarchy.build(monitor)?;
         let (space, exit_radius) = (self.hierarchy.graph.space()?, self.exit_radius());
@@ -103,18 +114,28 @@ impl Clustering {
             )?;
             let mut table = vec![empty; rows.len() * width];
             monitor.begin("membership", rows.len())?;
-            table.par_chunks_mut(256 * width.max(1)).zip(rows.par_chunks(256)).try_for_each(
-                |(table, rows)| {
-                    let mut shares = vec![0.0; self.clusters().len()];
-                    for (target, row) in table.chunks_exact_mut(width).zip(rows) {
-                        if let Some((points, id, at)) = *row {
-                            affinities.write(points, id, self.label(at), exit_radius(at), &mut shares);
-                            keep(&shares, target);
-                        }
+            let fill = |(table, rows): (&mut [T], &[Located])| {
+                // Rows of weight 0 have points of their own.
+                let mut located = Vec::from_iter(
+                    table.chunks_exact_mut(width).zip(rows).filter_map(|own| Some((own.0, (*own.1)?))),
+                );
+                located.sort_by_key(|own| std::ptr::from_ref(own.1.0));
+                for alike in located.chunk_by_mut(|a, b| std::ptr::eq(a.1.0, b.1.0)) {
+                    let ids = Vec::from_iter(alike.iter().map(|own| own.1.1));
+                    let near = affinities.near(alike[0].1.0, &ids, &monitor.quiet())?;
+                    for ((target, (points, id, at)), near) in alike.iter_mut().zip(near) {
+                        keep(
+                            &affinities.shares(points, *id, self.label(*at), exit_radius(*at), &near),
+                            target,
+                        );
                     }
-                    monitor.advance(rows.len())
-                },
-            )?;
+                }
+                monitor.advance(rows.len())
+            };
+            table
+                .par_chunks_mut(ROWS_PER_TASK * width.max(1))
+                .zip(rows.par_chunks(ROWS_PER_TASK))
+                .try_for_each(fill)?;
             Ok(table)
         })
     }

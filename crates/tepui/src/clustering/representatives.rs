@@ -2,12 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::partition::Partition;
-use crate::data::{Metric, Points};
-use crate::error::refuse;
-use crate::graph::Space;
+use super::nesting::count_of;
+use super::partition::{Cluster, Partition};
+use crate::data::{Data, Metric, PairedRows, Points, Vectors};
+use crate::error::{refuse, require};
+use crate::graph::{DensityGraph, Space};
 use crate::hierarchy::CondensedTree;
-use crate::parallel::spread;
+use crate::parallel::{spread, tabulate};
 use crate::{Monitor, Result};
 
 /// Up to this many items a medoid is exact. Beyond it, the time would be quadratic.
@@ -55,7 +56,7 @@ pub(crate) fn centroids(
         for &item in items {
             let mut add = |(column, value): (usize, f64)| mean[column] += value * weight(item) / total;
             match &*space.points {
-                Points::Vectors(vectors) => {
+                Points::Vectors(vectors) | Points::Paired(PairedRows { rows: vectors, .. }) => {
                     vectors.read_row(item as usize, &mut row);
                     row.iter().copied().enumerate().for_each(add);
                 }
@@ -70,12 +71,45 @@ pub(crate) fn centroids(
                 Points::Matrix(_) | Points::Graph(_) => {}
             }
         }
+        if let Points::Vectors(Vectors { whitening: Some(whitening), .. }) = &*space.points {
+            whitening.undo(&mut mean);
+        }
         match (space.metric, &mean[..]) {
             (Metric::Haversine, &[x, y, z]) => vec![libm::atan2(z, libm::hypot(x, y)), libm::atan2(y, x)],
             _ => mean,
         }
     };
     Ok(members(partition, |_| true).par_iter().flat_map_iter(centroid).collect())
+}
+
+impl DensityGraph {
+    /// Each item's distance from the weighted mean of the items that share its label; infinite for the label -1. Labels
+    /// count up from 0.
+    pub fn distances_to_centroids(&self, labels: &[i32], weights: &[f64]) -> Result<Vec<f64>> {
+        let (space, n_items) = (self.space()?, self.n_items());
+        let count = count_of(labels);
+        let fits = labels.len() == n_items && weights.len() == n_items && count <= self.n_rows();
+        require!(
+            fits,
+            "labels",
+            "must count up from 0, with a label and a weight for each of {n_items} items"
+        );
+        if matches!(*space.points, Points::Bits(_)) || space.metric == Metric::Jaccard {
+            refuse!("a mean of sets is no set, so it has no {} distance", space.metric.name());
+        }
+        let partition = Partition { labels: labels.to_vec(), clusters: vec![Cluster::default(); count] };
+        let means = centroids(&partition, space, |item| weights[item as usize].max(f64::MIN_POSITIVE))?;
+        if means.is_empty() {
+            return Ok(vec![f64::INFINITY; n_items]);
+        }
+        let means = Data::dense(&means[..], space.n_columns)?;
+        let (points, usable) = space.read(&means)?;
+        let distances = tabulate(n_items, |item| match usable.get(labels[item] as usize) {
+            Some(true) => space.scale.expand(points.between(labels[item] as u32, &space.points, item as u32)),
+            _ => f64::INFINITY,
+        });
+        points.check().map(|()| distances)
+    }
 }
 
 /// The item of each cluster with the least weighted sum of distances to the others. In a large cluster

@@ -70,6 +70,11 @@ impl Hierarchy {
 
     fn selected(&self, selection: &Selection, known: &Known, monitor: &Monitor) -> Result<Clustering> {
         if let Some(smoothed) = &self.smoothed {
+            require!(
+                selection.epsilon_max.is_none(),
+                "cluster_selection_epsilon_max",
+                "does not go with smoothing"
+            );
             return self.topics(smoothed, selection, known, monitor);
         }
         let (partition, score) = self.build(monitor)?.partition(selection, known, monitor)?;
@@ -106,7 +111,8 @@ impl Hierarchy {
         known: &Known,
         monitor: &Monitor,
     ) -> Result<(Partition, Option<f64>)> {
-        if !known.is_empty() || (self.automatic.is_none() && selection.n_clusters.is_none()) {
+        let wants_nodes = self.automatic.is_none() || selection.epsilon_max.is_some();
+        if !known.is_empty() || (wants_nodes && selection.n_clusters.is_none()) {
             return self.select_nodes(selection, known, monitor);
         }
         let wanted = selection.wanted(self.automatic.unwrap_or(self.min_cluster_size));
@@ -156,11 +162,42 @@ impl Hierarchy {
         Ok((partition, (!known.is_empty()).then(|| scores.total(tree, &selected))))
     }
 
+    /// The `epsilon` with which this selection gives `count` clusters, or the fewest above that. It is 0 if the selection
+    /// has no more than `count` without one.
+    pub fn epsilon_for(&self, count: usize, selection: &Selection, monitor: &Monitor) -> Result<f64> {
+        require!(count >= 1, "n_clusters", "must be at least 1, got 0");
+        let tree = self.build(monitor)?.condensed();
+        let mut births = Vec::from_iter(tree.nodes[..tree.root()].iter().map(|node| node.birth));
+        births.sort_unstable_by(f64::total_cmp);
+        births.dedup();
+        let above_all = births.last().map(|highest| 2.0 * highest);
+        let between = births.windows(2).map(|pair| pair[0].midpoint(pair[1])).chain(above_all);
+        let candidates = Vec::from_iter([0.0].into_iter().chain(between.filter(|own| own.is_finite())));
+        let count_at = |&epsilon: &f64| {
+            let selection = Selection { epsilon, n_clusters: None, ..*selection };
+            select(tree, &Scores::zero(tree), &selection, monitor).map_or(0, |nodes| nodes.len())
+        };
+        let enough = &candidates[..candidates.partition_point(|own| count_at(own) >= count).max(1)];
+        let fewest = count_at(&enough[enough.len() - 1]);
+        Ok(enough[enough.partition_point(|own| count_at(own) > fewest)])
+    }
+
     /// The clusters at one radius (DBSCAN*), leaving those below `min_cluster_size` as noise.
     pub fn cut(&self, eps: f64, assign_noise: bool, monitor: &Monitor) -> Result<Clustering> {
+        self.cut_keeping(eps, self.min_cluster_size, assign_noise, monitor)
+    }
+
+    /// The same with another least size, which may be 1.
+    pub fn cut_keeping(
+        &self,
+        eps: f64,
+        min_size: usize,
+        assign_noise: bool,
+        monitor: &Monitor,
+    ) -> Result<Clustering> {
         require!(eps >= 0.0, "eps", "must be at least 0, got {eps}");
-        let partition =
-            Partition::cut(self.build_tree(monitor)?, self.graph.masses(), eps, self.min_cluster_size);
+        require!(min_size >= 1, "min_cluster_size", "must be at least 1, got 0");
+        let partition = Partition::cut(self.build_tree(monitor)?, self.graph.masses(), eps, min_size);
         Clustering::new(self, partition, assign_noise, &Default::default(), monitor)
     }
 }

@@ -31,10 +31,24 @@ pub fn dbcv(data: &Data, clusters: &Labels, metric: Metric, monitor: &Monitor) -
     require!(
         metric != Metric::Precomputed,
         "metric",
-        "cannot be precomputed for DBCV, which needs a dimension"
+        "cannot be precomputed for DBCV unless the rows' dimension is given"
     );
+    dbcv_in(data.n_columns(), data, clusters, metric, monitor)
+}
+
+/// The same where the rows lie in a space of this dimension, which precomputed distances do not show.
+pub fn dbcv_in(
+    dimension: usize,
+    data: &Data,
+    clusters: &Labels,
+    metric: Metric,
+    monitor: &Monitor,
+) -> Result<Dbcv> {
+    require!(dimension >= 1, "dimension", "must be at least 1, got 0");
     reserve_fit(data, metric, LISTED)?;
-    let (space, rows) = Space::new(data, metric, LISTED, EngineChoice::Auto, monitor)?;
+    let (mut space, rows) = Space::new(data, metric, LISTED, EngineChoice::Auto, monitor)?;
+    // It is the power in the all-points core distance, and no new rows will be read.
+    space.n_columns = dimension;
     let counts = rows.class_counts(clusters)?;
     if counts.classes.len() < 2 {
         refuse!("DBCV needs at least two clusters, got {}", counts.classes.len());

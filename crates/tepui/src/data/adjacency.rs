@@ -89,7 +89,7 @@ fn collect<I: Iterator<Item = (u32, f64)>>(
             }
         }
     });
-    SparseRows { offsets, columns, values, norm: Norm::Sum }
+    SparseRows { offsets, columns, values, ..SparseRows::empty(Norm::Sum) }
 }
 
 /// Whether no entry is repeated and, in a square graph, each has its mirror. The second compares 64-bit

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Metric, NARROW};
+use super::{Half, Measure, Metric, NARROW};
 use crate::Result;
 use crate::error::{refuse, require};
 
@@ -18,6 +18,10 @@ pub enum Values<'a> {
     F64(&'a [f64]),
     /// Bytes, as fingerprints and images come.
     U8(&'a [u8]),
+    /// Signed bytes, as quantised embeddings come.
+    I8(&'a [i8]),
+    /// Half precision.
+    F16(&'a [Half]),
 }
 
 /// Runs the same code on the slice inside any kind of [`Values`].
@@ -27,6 +31,8 @@ macro_rules! with_values {
             $crate::data::Values::F32($slice) => $body,
             $crate::data::Values::F64($slice) => $body,
             $crate::data::Values::U8($slice) => $body,
+            $crate::data::Values::I8($slice) => $body,
+            $crate::data::Values::F16($slice) => $body,
         }
     };
 }
@@ -37,24 +43,10 @@ pub(crate) trait Real: Copy + Send + Sync {
     fn wide(self) -> f64;
 }
 
-impl Real for f32 {
+impl<T: Copy + Send + Sync + Into<f64>> Real for T {
     #[inline(always)]
     fn wide(self) -> f64 {
-        f64::from(self)
-    }
-}
-
-impl Real for u8 {
-    #[inline(always)]
-    fn wide(self) -> f64 {
-        f64::from(self)
-    }
-}
-
-impl Real for f64 {
-    #[inline(always)]
-    fn wide(self) -> f64 {
-        self
+        self.into()
     }
 }
 
@@ -65,29 +57,23 @@ impl Values<'_> {
         with_values!(self, values => values.len())
     }
 
+    /// One value, widened exactly.
     #[inline]
-    pub(crate) fn at(self, index: usize) -> f64 {
+    pub fn at(self, index: usize) -> f64 {
         with_values!(self, values => values[index].wide())
     }
 }
 
-impl<'a> From<&'a [f32]> for Values<'a> {
-    fn from(values: &'a [f32]) -> Self {
-        Self::F32(values)
-    }
+macro_rules! values_from {
+    ($($type:ty => $variant:ident),+) => {$(
+        impl<'a> From<&'a [$type]> for Values<'a> {
+            fn from(values: &'a [$type]) -> Self {
+                Self::$variant(values)
+            }
+        }
+    )+};
 }
-
-impl<'a> From<&'a [f64]> for Values<'a> {
-    fn from(values: &'a [f64]) -> Self {
-        Self::F64(values)
-    }
-}
-
-impl<'a> From<&'a [u8]> for Values<'a> {
-    fn from(values: &'a [u8]) -> Self {
-        Self::U8(values)
-    }
-}
+values_from!(f32 => F32, f64 => F64, u8 => U8, i8 => I8, Half => F16);
 
 /// An owner of numbers that a fitted graph can keep alive, so that a distance matrix is never copied.
 pub trait SharedValues: Send + Sync + std::fmt::Debug {
@@ -146,6 +132,7 @@ pub struct Data<'a> {
     pub(crate) weights: Option<&'a [f64]>,
     pub(crate) novelty: Option<&'a [f64]>,
     pub(crate) max_novelty: Option<f64>,
+    pub(super) measure: Option<&'a Measure>,
     n_rows: usize,
     n_columns: usize,
 }
@@ -167,8 +154,11 @@ impl<'a> Data<'a> {
     pub(crate) fn copy_bytes(&self, metric: Metric) -> f64 {
         let per_value = match (metric, self.stored()) {
             (Metric::Precomputed, _) if matches!(self.layout, Layout::Shared(_)) => 0.0,
-            (Metric::Hamming | Metric::Jaccard, _) => 0.25,
+            (Metric::Hamming | Metric::Jaccard, _) if self.is_dense() => 0.25,
             _ if self.n_columns() <= NARROW => 20.0,
+            _ if metric.is_paired() || metric.is_whitened() => 17.0,
+            (Metric::Euclidean | Metric::Cosine, Values::U8(_) | Values::I8(_)) if self.is_dense() => 2.0,
+            (Metric::Euclidean | Metric::Cosine, Values::F16(_)) if self.is_dense() => 3.0,
             (_, Values::F32(_)) => 5.0,
             (_, _) => 9.0,
         };
@@ -205,7 +195,7 @@ impl<'a> Data<'a> {
         if n_rows > MAX_ROWS {
             refuse!("the data has {n_rows} rows, and the limit is {MAX_ROWS}");
         }
-        Ok(Self { layout, weights: None, novelty: None, max_novelty: None, n_rows, n_columns })
+        Ok(Self { layout, weights: None, novelty: None, max_novelty: None, measure: None, n_rows, n_columns })
     }
 
     /// Gives each row a weight. An integer weight equals repeating the row; a row of weight 0 takes no
@@ -222,6 +212,25 @@ impl<'a> Data<'a> {
         }
         self.weights = Some(weights);
         Ok(self)
+    }
+
+    /// Gives the rows' metric its covariance or its function. New rows need none, since a fit keeps it.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use tepui::data::Measure;
+    /// use tepui::{Data, Guidance, Hdbscan, Metric, Monitor};
+    ///
+    /// let on_clock = |a: &[f64], b: &[f64]| Ok(12.0 - ((a[0] - b[0]).abs() - 12.0).abs());
+    /// let measure = Measure::Function(Arc::new(on_clock));
+    /// let hours = Data::dense(&[23.0, 0.0, 1.0, 11.0, 12.0, 13.0][..], 1)?.measured_by(&measure);
+    /// let hdbscan = Hdbscan { min_cluster_size: 3.into(), metric: Metric::Function, ..Hdbscan::default() };
+    /// let labels = hdbscan.fit(&hours, Guidance::default(), &Monitor::default())?.labels();
+    /// assert!(labels[0] == labels[2] && labels[0] != labels[3]);
+    /// # Ok::<(), tepui::Error>(())
+    /// ```
+    pub fn measured_by(self, measure: &'a Measure) -> Self {
+        Self { measure: Some(measure), ..self }
     }
 
     /// As new rows, gives no cluster or class to those whose [novelty](crate::graph::UNUSUAL) is above `most`, in place

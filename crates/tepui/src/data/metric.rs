@@ -32,11 +32,22 @@ pub enum Metric {
     Hamming,
     /// One minus the share of non-zero columns that two rows have in common; also called Tanimoto.
     Jaccard,
+    /// The Euclidean distance once each column is divided by its standard deviation: that of the fitted rows, unless
+    /// they come [with variances](super::Measure).
+    StandardEuclidean,
+    /// The Euclidean distance once the covariance is taken out: that of the fitted rows, unless they come with one.
+    Mahalanobis,
+    /// The sum over the columns of `|x - y| / (|x| + |y|)`.
+    Canberra,
+    /// The sum of `|x - y|` over the sum of `|x| + |y|`.
+    BrayCurtis,
+    /// A function that [comes with the rows](super::Data::measured_by). Every pair is asked, and no model can be saved.
+    Function,
     /// The data holds distances: a square matrix, or a sparse graph whose absent edges are infinite.
     Precomputed,
 }
 
-const NAMES: [(&str, Metric); 15] = [
+const NAMES: [(&str, Metric); 20] = [
     ("euclidean", Metric::Euclidean),
     ("manhattan", Metric::Manhattan),
     ("chebyshev", Metric::Chebyshev),
@@ -47,6 +58,11 @@ const NAMES: [(&str, Metric); 15] = [
     ("spacetime", Metric::SpaceTime),
     ("hamming", Metric::Hamming),
     ("jaccard", Metric::Jaccard),
+    ("seuclidean", Metric::StandardEuclidean),
+    ("mahalanobis", Metric::Mahalanobis),
+    ("canberra", Metric::Canberra),
+    ("braycurtis", Metric::BrayCurtis),
+    ("function", Metric::Function),
     ("precomputed", Metric::Precomputed),
     ("tanimoto", Metric::Jaccard),
     ("l2", Metric::Euclidean),
@@ -86,6 +102,11 @@ impl Metric {
             Self::SpaceTime => "spacetime",
             Self::Hamming => "hamming",
             Self::Jaccard => "jaccard",
+            Self::StandardEuclidean => "seuclidean",
+            Self::Mahalanobis => "mahalanobis",
+            Self::Canberra => "canberra",
+            Self::BrayCurtis => "braycurtis",
+            Self::Function => "function",
             Self::Precomputed => "precomputed",
         }
     }
@@ -100,7 +121,22 @@ impl Metric {
             | Self::Cosine
             | Self::Correlation => true,
             Self::Haversine | Self::SpaceTime | Self::Hamming | Self::Jaccard | Self::Precomputed => false,
+            Self::StandardEuclidean
+            | Self::Mahalanobis
+            | Self::Canberra
+            | Self::BrayCurtis
+            | Self::Function => false,
         }
+    }
+
+    /// Whether it is the Euclidean distance after a linear map that the fit finds.
+    pub(crate) fn is_whitened(self) -> bool {
+        matches!(self, Self::StandardEuclidean | Self::Mahalanobis)
+    }
+
+    /// Whether it has no bound by which pairs could be passed over.
+    pub(crate) fn is_paired(self) -> bool {
+        matches!(self, Self::Canberra | Self::BrayCurtis | Self::Function)
     }
 
     /// Refuses a bad power, and gives the powers 1, 2 and infinity their own metrics.
@@ -127,18 +163,22 @@ impl Parameters for Metric {
     fn read(&mut self, _: &'static str, params: &Params) -> Result<()> {
         let Some(given) = params.0.get("metric") else { return Ok(()) };
         let Value::Text(name) = given else {
-            let expected =
-                "a name (for a function of your own, pass its distances with metric=\"precomputed\")";
-            return Err(Error::Parameter {
-                name: "metric",
-                problem: format!("must be {expected}, got {given}"),
-            });
+            return Err(Error::Parameter { name: "metric", problem: format!("must be a name, got {given}") });
         };
         let power = match params.0.get("metric_params") {
             None | Some(Value::None) => None,
             Some(Value::Map(own)) if own.iter().all(|(name, _)| name == "p") => own.get("p")?,
+            // A covariance reaches the fit with the rows, as their `Measure`.
+            Some(Value::Map(own))
+                if Self::named(name, None)?.is_whitened()
+                    && own.iter().all(|(name, _)| name == "V" || name == "VI") =>
+            {
+                None
+            }
             Some(given) => {
-                let problem = format!("must be None or a dict with only the key \"p\", got {given}");
+                let problem = format!(
+                    "must be None, or a dict of \"p\" for minkowski, \"V\" for seuclidean, or \"V\" or \"VI\" for mahalanobis, got {given}"
+                );
                 return Err(Error::Parameter { name: "metric_params", problem });
             }
         };

@@ -31,8 +31,11 @@ impl Norm {
             Metric::Hamming => Self::Mismatches,
             Metric::SpaceTime => Self::Cylinder,
             Metric::Euclidean | Metric::Cosine | Metric::Correlation | Metric::Haversine => Self::Squares,
+            Metric::StandardEuclidean | Metric::Mahalanobis => Self::Squares,
+            // Sparse sets count their differing members.
+            Metric::Jaccard => Self::Sum,
             // These are never read as vectors, so their norm is not used.
-            Metric::Jaccard | Metric::Precomputed => Self::Squares,
+            Metric::Canberra | Metric::BrayCurtis | Metric::Function | Metric::Precomputed => Self::Squares,
         }
     }
 

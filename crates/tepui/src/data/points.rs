@@ -1,6 +1,7 @@
 //! Rows of any kind behind one distance.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -12,20 +13,25 @@ use super::input::{Data, Layout, Real, with_values};
 use super::matrix::Matrix;
 use super::metric::{Metric, Scale};
 use super::norm::Norm;
-use super::sparse::SparseRows;
+use super::paired::PairedRows;
+use super::sparse::{SparseForm, SparseRows};
 use super::vectors::{NARROW, Storage, Vectors};
+use super::whitening::Whitening;
 use crate::error::refuse;
 use crate::parallel::{RUN, gather};
 use crate::{Result, memory};
 
 /// Squares of magnitudes outside this range would leave the range of f64.
 const MAGNITUDES: std::ops::RangeInclusive<f64> = 1e-120..=1e120;
+/// Sparse rows of up to so many columns are quicker to compare as bits, which suits all usual fingerprints.
+const MOST_BITS: usize = 8192;
 
 #[derive(Debug, Clone)]
 pub(crate) enum Points<'a> {
     Vectors(Vectors<'a>),
     Bits(Bits),
     Sparse(SparseRows),
+    Paired(PairedRows),
     Matrix(Matrix),
     Graph(Adjacency),
 }
@@ -54,6 +60,23 @@ impl<'a> Points<'a> {
             );
         }
         let features = data.features()?;
+        if metric.is_paired() {
+            let fitted = if let Some(Points::Paired(fitted)) = fitted { Some(fitted) } else { None };
+            let paired = PairedRows::read(features, metric, fitted)?;
+            let usable = paired.rows.usable();
+            return Ok((Self::Paired(paired), usable));
+        }
+        if metric.is_whitened() {
+            memory::reserve(8.0 * n_rows as f64 * data.n_columns() as f64, "use fewer columns")?;
+            let whitening = match fitted {
+                Some(Points::Vectors(Vectors { whitening: Some(whitening), .. })) => whitening.clone(),
+                _ => Arc::new(Whitening::of(features, metric)?),
+            };
+            let vectors = Vectors::whitened(features, whitening);
+            norm_for(&Data::dense(vectors.values(), vectors.dim)?, metric, fitted)?;
+            let usable = vectors.usable();
+            return Ok((Self::Vectors(vectors), usable));
+        }
         if uses_bits(data, metric, fitted)? {
             memory::reserve(n_rows as f64 * data.n_columns() as f64 / 4.0, "use fewer columns")?;
             let (bits, usable) = Bits::read(features, metric == Metric::Jaccard);
@@ -74,7 +97,7 @@ impl<'a> Points<'a> {
                 "correlation needs dense rows, since centring fills in every zero; use cosine for sparse ones"
             );
         }
-        let (rows, usable) = SparseRows::read(features, norm, metric == Metric::Cosine);
+        let (rows, usable) = SparseRows::read(features, norm, SparseForm::of(metric));
         Ok((Self::Sparse(rows), usable))
     }
 
@@ -102,13 +125,33 @@ impl<'a> Points<'a> {
             (Metric::Cosine | Metric::Correlation, _) => Scale::Cosine,
             (Metric::Haversine, _) => Scale::Angle,
             (Metric::Hamming, _) => Scale::Linear(n_columns as f64),
-            (Metric::Euclidean | Metric::SpaceTime, _) => Scale::Squared,
+            (Metric::Euclidean | Metric::SpaceTime | Metric::StandardEuclidean | Metric::Mahalanobis, _) => {
+                Scale::Squared
+            }
+            (Metric::Canberra | Metric::BrayCurtis | Metric::Function, _) => Scale::Linear(1.0),
             (Metric::Minkowski(_), Some(Norm::Powers { p, unit })) => Scale::Power { p, unit },
             (Metric::Minkowski(_), _) => unreachable!("Minkowski's rows are read with its norm"),
             (Metric::Manhattan | Metric::Chebyshev | Metric::Jaccard | Metric::Precomputed, _) => {
                 Scale::Linear(1.0)
             }
         }
+    }
+
+    /// The largest reduced distance, if many pairs may tie at it: it is that of any two rows that share no column.
+    pub fn ceiling(&self) -> Option<f64> {
+        match self {
+            Self::Bits(Bits { relative: true, .. })
+            | Self::Sparse(SparseRows { form: SparseForm::Sets, .. }) => Some(1.0),
+            Self::Sparse(SparseRows { form: SparseForm::Unit, values, .. }) => {
+                values.iter().all(|&value| value >= 0.0).then_some(2.0)
+            }
+            _ => None,
+        }
+    }
+
+    /// Fails if a caller's function has failed on a distance from these points.
+    pub fn check(&self) -> Result<()> {
+        if let Self::Paired(paired) = self { paired.check() } else { Ok(()) }
     }
 
     pub fn norm(&self) -> Option<Norm> {
@@ -135,6 +178,7 @@ impl<'a> Points<'a> {
             Self::Vectors(vectors) => vectors.len(),
             Self::Bits(bits) => bits.len(),
             Self::Sparse(rows) => rows.len(),
+            Self::Paired(paired) => paired.rows.len(),
             Self::Matrix(Matrix { rows, .. }) | Self::Graph(Adjacency { rows, .. }) => rows.len(),
         }
     }
@@ -153,6 +197,7 @@ impl<'a> Points<'a> {
             Self::Vectors(vectors) => vectors.hash(row),
             Self::Bits(bits) => bits.row(row).iter().fold(0, |hash, &word| mix(hash, word)),
             Self::Sparse(rows) => rows.hash(row),
+            Self::Paired(paired) => paired.rows.hash(row),
             Self::Matrix(_) | Self::Graph(_) => return row as u32,
         };
         (hash >> 32) as u32
@@ -163,6 +208,7 @@ impl<'a> Points<'a> {
             Self::Vectors(vectors) => vectors.compare(a, b),
             Self::Bits(bits) => bits.row(a).cmp(bits.row(b)),
             Self::Sparse(rows) => rows.compare(a, b),
+            Self::Paired(paired) => paired.rows.compare(a, b),
             Self::Matrix(_) | Self::Graph(_) => a.cmp(&b),
         }
     }
@@ -172,6 +218,7 @@ impl<'a> Points<'a> {
             Self::Vectors(vectors) => Points::Vectors(vectors.select(rows)),
             Self::Bits(bits) => Points::Bits(bits.select(rows)),
             Self::Sparse(sparse) => Points::Sparse(sparse.select(rows)),
+            Self::Paired(paired) => Points::Paired(paired.select(rows)),
             Self::Matrix(matrix) => Points::Matrix(matrix.select(rows)),
             Self::Graph(graph) => Points::Graph(graph.select(rows)),
         }
@@ -210,6 +257,7 @@ impl<'a> Points<'a> {
             (Self::Vectors(left), Points::Vectors(right), _) => left.between(a, right, b),
             (Self::Bits(left), Points::Bits(right), _) => left.between(a, right, b),
             (Self::Sparse(left), Points::Sparse(right), _) => left.between(a, right, b),
+            (Self::Paired(left), Points::Paired(right), _) => left.between(a, right, b),
             (Self::Matrix(matrix), _, Some(columns)) => matrix.to_column(a, columns[b]),
             (Self::Graph(graph), _, Some(columns)) => graph.to_column(a, columns[b]),
             _ => unreachable!("new rows are read in the form of the fitted ones"),
@@ -231,6 +279,11 @@ pub(crate) fn witness(data: &Data, metric: Metric) -> f64 {
         | Metric::Haversine
         | Metric::Hamming
         | Metric::Jaccard
+        | Metric::StandardEuclidean
+        | Metric::Mahalanobis
+        | Metric::Canberra
+        | Metric::BrayCurtis
+        | Metric::Function
         | Metric::Precomputed => 0.0,
     }
 }
@@ -251,21 +304,24 @@ fn largest_magnitude(data: &Data) -> f64 {
 }
 
 fn uses_bits(data: &Data, metric: Metric, fitted: Option<&Points>) -> Result<bool> {
-    if metric != Metric::Hamming {
-        return Ok(metric == Metric::Jaccard);
+    if !matches!(metric, Metric::Hamming | Metric::Jaccard) {
+        return Ok(false);
     }
-    let binary = is_binary(data);
+    let binary = metric == Metric::Jaccard || is_binary(data);
     match fitted {
         Some(Points::Bits(_)) if !binary => {
             refuse!("the fitted rows hold only 0 and 1, but the new rows do not")
         }
         Some(fitted) => Ok(matches!(fitted, Points::Bits(_))),
-        None => Ok(binary),
+        None => Ok(binary && (data.is_dense() || data.n_columns() <= MOST_BITS)),
     }
 }
 
 fn norm_for(data: &Data, metric: Metric, fitted: Option<&Points>) -> Result<Norm> {
-    if matches!(metric, Metric::Cosine | Metric::Correlation | Metric::Haversine | Metric::Hamming) {
+    if matches!(
+        metric,
+        Metric::Cosine | Metric::Correlation | Metric::Haversine | Metric::Hamming | Metric::Jaccard
+    ) {
         return Ok(Norm::of(metric, 1.0));
     }
     let largest = largest_magnitude(data);
@@ -286,6 +342,5 @@ fn norm_for(data: &Data, metric: Metric, fitted: Option<&Points>) -> Result<Norm
 
 /// Euclidean vectors as they are, with no check and no scaling.
 pub(crate) fn plain_points(values: Vec<f64>, dim: usize) -> Points<'static> {
-    let storage = Storage::F64(values.into());
-    Points::Vectors(Vectors { storage, dim, norm: Norm::Squares, factors: Vec::new(), table: Vec::new() })
+    Points::Vectors(Vectors::new(Storage::F64(values.into()), dim, Norm::Squares))
 }

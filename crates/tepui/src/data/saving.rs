@@ -8,9 +8,11 @@ use super::input::{Data, SharedValues, Values};
 use super::matrix::Matrix;
 use super::metric::{Metric, Scale};
 use super::norm::Norm;
+use super::paired::PairedRows;
 use super::points::Points;
-use super::sparse::SparseRows;
+use super::sparse::{SparseForm, SparseRows};
 use super::vectors::{NARROW, Storage, Vectors};
+use super::whitening::Whitening;
 use crate::Result;
 use crate::record::{Record, damaged};
 
@@ -19,7 +21,7 @@ pub(crate) fn save_points<'a>(record: &mut Record<'a>, prefix: &str, points: &'a
     let put_values = |record: &mut Record<'a>, values: Values<'a>| match values {
         Values::F32(values) => record.put(&name("values32"), values),
         Values::F64(values) => record.put(&name("values"), values),
-        Values::U8(values) => record.put_all(&name("values32"), values.iter().map(|&value| f32::from(value))),
+        compact => record.put_all(&name("values32"), (0..compact.len()).map(|at| compact.at(at) as f32)),
     };
     let put_sparse = |record: &mut Record<'a>, rows: &'a SparseRows| {
         record.put_sizes(&name("offsets"), rows.offsets.iter().copied());
@@ -30,7 +32,12 @@ pub(crate) fn save_points<'a>(record: &mut Record<'a>, prefix: &str, points: &'a
         Points::Vectors(vectors) => {
             put_values(record, vectors.values());
             record.put(&name("factors"), &vectors.factors);
+            if let Some(whitening) = &vectors.whitening {
+                record.put(&name("whitening.diagonal"), &whitening.diagonal);
+                record.put(&name("whitening.lower"), &whitening.lower);
+            }
         }
+        Points::Paired(paired) => put_values(record, paired.rows.values()),
         Points::Bits(bits) => record.put(&name("bits"), &bits.words),
         Points::Sparse(rows) => put_sparse(record, rows),
         Points::Graph(graph) => put_sparse(record, &graph.edges),
@@ -74,6 +81,7 @@ pub(crate) fn load_points(
             offsets,
             columns,
             norm,
+            form: SparseForm::of(metric),
         })
     };
     let points = if metric == Metric::Precomputed {
@@ -102,8 +110,12 @@ pub(crate) fn load_points(
         }
         Points::Bits(Bits { words, width, relative: metric == Metric::Jaccard })
     } else if metric == Metric::Jaccard {
-        return Err(damaged(&name("bits")));
-    } else if record.has(&name("offsets")) {
+        Points::Sparse(sparse(record, &|&value| value == 1.0)?)
+    } else if metric.is_paired() {
+        let distance = PairedRows::built_in(metric).ok_or_else(|| damaged("metric"))?;
+        let values = record.take_each(&name("values"), cells(len, n_columns)?, |x: &f64| x.is_finite())?;
+        Points::Paired(PairedRows::new(values, n_columns, distance))
+    } else if record.has(&name("offsets")) && !metric.is_whitened() {
         Points::Sparse(sparse(record, &moderate)?)
     } else {
         let dim = if metric == Metric::Haversine { 3 } else { n_columns };
@@ -116,7 +128,14 @@ pub(crate) fn load_points(
         let scaled = of_rows && dim > NARROW && matches!(metric, Metric::Cosine | Metric::Correlation);
         let factors =
             record.take_each(&name("factors"), if scaled { len } else { 0 }, |x: &f64| x.is_finite())?;
-        Points::Vectors(Vectors { storage, dim, norm, factors, table: Vec::new() })
+        let mut vectors = Vectors { factors, ..Vectors::new(storage, dim, norm) };
+        if metric.is_whitened() {
+            let below = if metric == Metric::Mahalanobis { cells(dim, dim - 1)? / 2 } else { 0 };
+            let diagonal = record.take_each(&name("whitening.diagonal"), dim, |x: &f64| x.is_normal())?;
+            let lower = record.take_each(&name("whitening.lower"), below, |x: &f64| x.is_finite())?;
+            vectors.whitening = Some(Arc::new(Whitening { diagonal, lower }));
+        }
+        Points::Vectors(vectors)
     };
     let same_form =
         items.is_none_or(|items| std::mem::discriminant(items) == std::mem::discriminant(&points));

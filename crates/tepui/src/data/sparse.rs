@@ -5,8 +5,29 @@ use std::cmp::Ordering;
 use super::collapse::mix;
 use super::features::Features;
 use super::input::Layout;
+use super::metric::Metric;
 use super::norm::Norm;
 use super::vectors::normalise;
+
+/// What the values of sparse rows are.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum SparseForm {
+    Plain,
+    /// Each row has length 1.
+    Unit,
+    /// Each value is 1, and the distance is Jaccard's.
+    Sets,
+}
+
+impl SparseForm {
+    pub(super) fn of(metric: Metric) -> Self {
+        match metric {
+            Metric::Cosine => Self::Unit,
+            Metric::Jaccard => Self::Sets,
+            _ => Self::Plain,
+        }
+    }
+}
 
 /// Rows of (column, value) entries. Distances between them need ascending columns.
 #[derive(Debug, Clone)]
@@ -15,11 +36,12 @@ pub(crate) struct SparseRows {
     pub columns: Vec<u32>,
     pub values: Vec<f64>,
     pub norm: Norm,
+    pub form: SparseForm,
 }
 
 impl SparseRows {
     pub(super) fn empty(norm: Norm) -> Self {
-        Self { offsets: vec![0], columns: Vec::new(), values: Vec::new(), norm }
+        Self { offsets: vec![0], columns: Vec::new(), values: Vec::new(), norm, form: SparseForm::Plain }
     }
 
     pub(super) fn push(&mut self, entries: impl Iterator<Item = (u32, f64)>) {
@@ -30,9 +52,9 @@ impl SparseRows {
         self.offsets.push(self.columns.len());
     }
 
-    /// Drops stored zeros, and scales to unit length if asked. Also tells which rows can be used.
-    pub(super) fn read(data: Features, norm: Norm, unit: bool) -> (Self, Vec<bool>) {
-        let mut rows = Self::empty(norm);
+    /// Drops stored zeros, and brings the values into their form. Also tells which rows can be used.
+    pub(super) fn read(data: Features, norm: Norm, form: SparseForm) -> (Self, Vec<bool>) {
+        let (mut rows, unit) = (Self { form, ..Self::empty(norm) }, form == SparseForm::Unit);
         let stored = |entry: &(u32, f64)| entry.1 != 0.0;
         let read_row = |row| {
             if let Layout::Sparse(sparse) = data.layout {
@@ -45,7 +67,11 @@ impl SparseRows {
             if unit {
                 normalise(values);
             }
-            values.iter().all(|value| value.is_finite()) && !(unit && values.is_empty())
+            let is_usable = values.iter().all(|value| value.is_finite()) && !(unit && values.is_empty());
+            if form == SparseForm::Sets {
+                values.fill(1.0);
+            }
+            is_usable
         };
         let usable = (0..data.n_rows()).map(read_row).collect();
         (rows, usable)
@@ -77,12 +103,30 @@ impl SparseRows {
     }
 
     pub fn select(&self, rows: &[u32]) -> Self {
-        let mut selected = Self::empty(self.norm);
+        let mut selected = Self { form: self.form, ..Self::empty(self.norm) };
         rows.iter().for_each(|&row| selected.push(self.row(row as usize)));
         selected
     }
 
     pub fn between(&self, a: usize, other: &Self, b: usize) -> f64 {
+        let total = self.norm_of_difference(a, other, b);
+        match self.form {
+            // Rounding must not part the pairs that share no column, which are often most pairs.
+            SparseForm::Unit if (total - 2.0).abs() < 1e-13 => 2.0,
+            SparseForm::Plain | SparseForm::Unit => total,
+            SparseForm::Sets => {
+                Self::jaccard(total, (self.slices(a).0.len() + other.slices(b).0.len()) as f64)
+            }
+        }
+    }
+
+    /// The distance between sets that have `total` members between them, of which `differing` are in only one.
+    #[inline(always)]
+    pub fn jaccard(differing: f64, total: f64) -> f64 {
+        differing / differing.midpoint(total).max(1.0)
+    }
+
+    fn norm_of_difference(&self, a: usize, other: &Self, b: usize) -> f64 {
         let (mut left, mut right) = (self.row(a).peekable(), other.row(b).peekable());
         let mut total = 0.0;
         loop {

@@ -1,17 +1,21 @@
 //! Dense rows and their canonical distance.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::f64::consts::{FRAC_PI_2, TAU};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::collapse::mix;
 use super::distance::{PARTS, narrow_distance, wide_distance};
 use super::features::Features;
+use super::half::Half;
 use super::input::{Layout, Real, Values, with_values};
 use super::metric::Metric;
 use super::norm::Norm;
+use super::whitening::Whitening;
 use crate::Result;
 use crate::error::refuse;
 use crate::parallel::{RUN, gather, tabulate};
@@ -26,6 +30,9 @@ const TABULATED: usize = 200;
 pub(crate) enum Storage<'a> {
     F32(Cow<'a, [f32]>),
     F64(Cow<'a, [f64]>),
+    F16(Cow<'a, [Half]>),
+    I8(Cow<'a, [i8]>),
+    U8(Cow<'a, [u8]>),
 }
 
 #[derive(Debug, Clone)]
@@ -37,9 +44,35 @@ pub(crate) struct Vectors<'a> {
     pub factors: Vec<f64>,
     /// All distances between the rows, if [`tabulate`](Self::tabulate) found them few enough. Empty otherwise.
     pub table: Vec<f64>,
+    /// The map that the rows have passed, and that new ones must.
+    pub whitening: Option<Arc<Whitening>>,
 }
 
 impl<'a> Vectors<'a> {
+    pub fn new(storage: Storage<'a>, dim: usize, norm: Norm) -> Self {
+        Self { storage, dim, norm, factors: Vec::new(), table: Vec::new(), whitening: None }
+    }
+
+    pub fn whitened(data: Features, whitening: Arc<Whitening>) -> Self {
+        let values = fill_rows(data.n_rows(), data.n_columns(), |row, target| {
+            data.read_row(row, target);
+            whitening.apply(target);
+        });
+        let plain = Self::new(Storage::F64(values.into()), data.n_columns(), Norm::Squares);
+        Self { whitening: Some(whitening), ..plain }
+    }
+
+    /// The same rows in f32, if they are stored in less.
+    pub fn widened(self) -> Self {
+        let Some(values) = self.compact() else { return self };
+        let widened = tabulate(values.len(), |at| values.at(at) as f32);
+        Self { storage: Storage::F32(widened.into()), ..self }
+    }
+
+    fn compact(&self) -> Option<Values<'_>> {
+        Some(self.values()).filter(|values| !matches!(values, Values::F32(_) | Values::F64(_)))
+    }
+
     /// Borrows the rows where they can be used as they are. A row without a direction becomes NaN.
     pub fn read(data: Features<'a>, metric: Metric, norm: Norm) -> Result<Self> {
         let dim = data.n_columns();
@@ -51,9 +84,9 @@ impl<'a> Vectors<'a> {
         let storage = match data.0.stored() {
             Values::F64(values) if !rewrite && (dim > NARROW || !directions) => Storage::F64(values.into()),
             Values::F32(values) if !rewrite && dim > NARROW => Storage::F32(values.into()),
-            Values::U8(values) if !rewrite && dim > NARROW => {
-                Storage::F32(tabulate(values.len(), |at| values[at].into()).into())
-            }
+            Values::F16(values) if !rewrite && dim > NARROW => Storage::F16(values.into()),
+            Values::I8(values) if !rewrite && dim > NARROW => Storage::I8(values.into()),
+            Values::U8(values) if !rewrite && dim > NARROW => Storage::U8(values.into()),
             _ => Storage::F64(Cow::Owned(fill_rows(data.n_rows(), dim, |row, target| {
                 data.read_row(row, target);
                 if metric == Metric::Correlation {
@@ -64,7 +97,7 @@ impl<'a> Vectors<'a> {
                 }
             }))),
         };
-        let mut vectors = Self { storage, dim, norm, factors: Vec::new(), table: Vec::new() };
+        let mut vectors = Self::new(storage, dim, norm);
         if directions && dim > NARROW {
             let factor = |row| with_values!(vectors.raw(row), row => vectorized!(_ => unit_factor(row)));
             vectors.factors = (0..data.n_rows()).into_par_iter().with_min_len(64).map(factor).collect();
@@ -98,19 +131,16 @@ impl<'a> Vectors<'a> {
             let [(up, out), (sin, cos)] = place(row).map(libm::sincos);
             target.copy_from_slice(&[out * cos, out * sin, up]);
         });
-        Ok(Self {
-            storage: Storage::F64(values.into()),
-            dim: 3,
-            norm: Norm::Squares,
-            factors: Vec::new(),
-            table: Vec::new(),
-        })
+        Ok(Self::new(Storage::F64(values.into()), 3, Norm::Squares))
     }
 
     pub fn values(&self) -> Values<'_> {
         match &self.storage {
             Storage::F32(values) => Values::F32(values),
             Storage::F64(values) => Values::F64(values),
+            Storage::F16(values) => Values::F16(values),
+            Storage::I8(values) => Values::I8(values),
+            Storage::U8(values) => Values::U8(values),
         }
     }
 
@@ -221,9 +251,12 @@ impl<'a> Vectors<'a> {
         let storage = match &self.storage {
             Storage::F32(values) => Storage::F32(gather(values, self.dim, rows).into()),
             Storage::F64(values) => Storage::F64(gather(values, self.dim, rows).into()),
+            Storage::F16(values) => Storage::F16(gather(values, self.dim, rows).into()),
+            Storage::I8(values) => Storage::I8(gather(values, self.dim, rows).into()),
+            Storage::U8(values) => Storage::U8(gather(values, self.dim, rows).into()),
         };
         let factors = if self.factors.is_empty() { Vec::new() } else { gather(&self.factors, 1, rows) };
-        Vectors { storage, dim: self.dim, norm: self.norm, factors, table: Vec::new() }
+        Vectors { factors, whitening: self.whitening.clone(), ..Vectors::new(storage, self.dim, self.norm) }
     }
 
     /// The canonical reduced distance from row `a` to row `b` of `other`.
@@ -257,19 +290,43 @@ impl<'a> Vectors<'a> {
         if !self.table.is_empty() && std::ptr::addr_eq(self, other) {
             return self.table[a.max(b) * self.len() + a.min(b)];
         }
-        let (left, right) = ((self.raw(a), self.factor(a)), (other.raw(b), other.factor(b)));
+        self.between_rows((self.raw(a), self.factor(a)), (other.raw(b), other.factor(b)))
+    }
+
+    /// Each row comes with its factor.
+    fn between_rows(&self, left: (Values, f64), right: (Values, f64)) -> f64 {
+        thread_local!(static WIDENED: RefCell<[Vec<f32>; 2]> = RefCell::default());
         // Distances are symmetric bit for bit, so a mixed pair needs only one order.
         match (left.0, right.0) {
             (Values::F32(x), Values::F32(y)) => wide_distance(self.norm, (x, left.1), (y, right.1)),
             (Values::F64(x), Values::F64(y)) => wide_distance(self.norm, (x, left.1), (y, right.1)),
             (Values::F32(x), Values::F64(y)) => wide_distance(self.norm, (x, left.1), (y, right.1)),
             (Values::F64(x), Values::F32(y)) => wide_distance(self.norm, (y, right.1), (x, left.1)),
-            _ => unreachable!("vectors are stored as floats"),
+            // Widening is exact, and spares each compact type a kernel of its own.
+            _ => WIDENED.with_borrow_mut(|[x, y]| {
+                self.between_rows((as_floats(left.0, x), left.1), (as_floats(right.0, y), right.1))
+            }),
         }
     }
 }
 
-fn fill_rows(n_rows: usize, dim: usize, fill: impl Fn(usize, &mut [f64]) + Sync) -> Vec<f64> {
+/// The row itself, or else its values in f32, written to `scratch`.
+fn as_floats<'a>(row: Values<'a>, scratch: &'a mut Vec<f32>) -> Values<'a> {
+    #[inline(always)]
+    fn widen<T: Copy + Into<f32>>(values: &[T], target: &mut [f32]) {
+        target.iter_mut().zip(values).for_each(|(to, &from)| *to = from.into());
+    }
+    scratch.resize(row.len(), 0.0);
+    match row {
+        Values::F32(_) | Values::F64(_) => return row,
+        Values::F16(values) => vectorized!(_ => widen(values, scratch)),
+        Values::I8(values) => vectorized!(_ => widen(values, scratch)),
+        Values::U8(values) => vectorized!(_ => widen(values, scratch)),
+    }
+    Values::F32(scratch)
+}
+
+pub(super) fn fill_rows(n_rows: usize, dim: usize, fill: impl Fn(usize, &mut [f64]) + Sync) -> Vec<f64> {
     let mut values = vec![0.0; n_rows * dim];
     let rows = values.par_chunks_mut(dim).with_min_len(RUN.div_ceil(dim));
     rows.enumerate().for_each(|(row, target)| fill(row, target));

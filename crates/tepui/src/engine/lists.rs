@@ -7,7 +7,7 @@ use super::kd::MAX_LIST;
 use super::search::Queries;
 use super::space::Space;
 use super::tiles;
-use super::tiles::fill_lists;
+use super::tiles::{DirectSieve, fill_lists};
 use crate::data::{NONE, Points};
 use crate::parallel::tabulate;
 use crate::{Monitor, Result};
@@ -106,7 +106,11 @@ impl Space {
                 };
                 items.par_chunks_mut(width).with_min_len(256).enumerate().for_each_init(Vec::new, fill);
             }
-            (Engine::Tiles(sieve), None) => fill_lists(self, &**sieve, &mut items, monitor)?,
+            (Engine::Tiles(sieve), None) => {
+                // The lower item wins a tie, so a list that runs out of nearer items is filled from the first few.
+                let untied = DirectSieve::without_ties(&self.points, width as u32);
+                fill_lists(self, untied.as_ref().map_or(&**sieve, |own| own), &mut items, monitor)?
+            }
             _ => {
                 let batch = (ENTRIES_AT_ONCE / width).max(tiles::BLOCK);
                 for (index, lists) in items.chunks_mut(batch * width).enumerate() {
@@ -120,6 +124,7 @@ impl Space {
                 }
             }
         }
+        self.points.check()?;
         Ok(NeighbourLists::new(width, items, &self.points))
     }
 }

@@ -104,7 +104,44 @@ impl<F: Fn(u32) -> bool> Collector for Closest<F> {
     }
 }
 
+/// Folds the items within a radius into a value.
+struct Within<'a, T, F> {
+    item: u32,
+    limit: f64,
+    value: T,
+    add: &'a F,
+}
+
+impl<T, F: Fn(&mut T, u32, u32)> Collector for Within<'_, T, F> {
+    fn limit(&self) -> f64 {
+        self.limit
+    }
+
+    #[inline]
+    fn offer(&mut self, other: u32, _: f64) {
+        (self.add)(&mut self.value, self.item, other);
+    }
+}
+
 impl Space {
+    /// A value for each of `items`, which starts as the default. `add(value, item, other)` is called for each other item
+    /// within `radius(item)`, in no particular order. No list of the pairs is made.
+    ///
+    /// # Panics
+    ///
+    /// If an item is not below [`len`](Self::len).
+    pub fn fold_within<T: Default + Send>(
+        &self,
+        items: &[u32],
+        radius: impl Fn(u32) -> f64 + Sync,
+        add: impl Fn(&mut T, u32, u32) + Sync,
+        monitor: &Monitor,
+    ) -> Result<Vec<T>> {
+        let start =
+            |item| Within { item, limit: self.scale.cover(radius(item)), value: T::default(), add: &add };
+        self.search(Queries::Items, items, monitor, start, |_, within| within.value)
+    }
+
     /// For each query, the nearest item that `accepts(query, item)`, as (reduced distance, item); `NONE` if
     /// none is at a finite distance.
     pub(crate) fn closest(
@@ -199,6 +236,7 @@ impl Space {
             Ok(homes.iter().map(|home| home.1).zip(batch.finish(&finish)).collect::<Vec<_>>())
         };
         let batches: Vec<_> = homes.par_chunks(batch).with_max_len(16).map(answer).collect::<Result<_>>()?;
+        queries.points(&self.points).check()?;
         let mut answers: Vec<_> = batches.into_iter().flatten().collect();
         answers.par_sort_unstable_by_key(|answer| answer.0);
         Ok(answers.into_iter().map(|answer| answer.1).collect())
@@ -237,11 +275,12 @@ impl Space {
                 Ok(())
             }
             (Engine::Kd(tree), _) => tree.scan(&self.points, points, ids, homes, limits, monitor, offer),
-            (Engine::Tiles(sieve), Points::Vectors(_) | Points::Bits(_) | Points::Sparse(_)) => {
-                tiles::scan(&**sieve, self.len(), queries, ids, limits, monitor, &mut |query, hit| {
-                    offer(query, hit.row, points.between(ids[query], &self.points, hit.row))
-                })
-            }
+            (
+                Engine::Tiles(sieve),
+                Points::Vectors(_) | Points::Bits(_) | Points::Sparse(_) | Points::Paired(_),
+            ) => tiles::scan(&**sieve, self.len(), queries, ids, limits, monitor, &mut |query, hit| {
+                offer(query, hit.row, points.between(ids[query], &self.points, hit.row))
+            }),
             // Given distances are cheaper to read than to filter.
             _ => ids.iter().enumerate().try_for_each(|(query, &id)| {
                 for item in 0..self.len() as u32 {

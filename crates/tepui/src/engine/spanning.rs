@@ -6,7 +6,7 @@ use super::kd::{boruvka, pieces_within};
 use super::lists::NeighbourLists;
 use super::space::Space;
 use super::stored::{bridge_pieces, given_crossings};
-use super::tiles::second_pass;
+use super::tiles::{DirectSieve, second_pass};
 use crate::{Monitor, Result};
 
 impl Space {
@@ -27,7 +27,12 @@ impl Space {
             }
             Engine::Tiles(sieve) => {
                 let forest = basins.listed_forest(self, lists, cores, monitor)?;
-                second_pass(self, &**sieve, lists, cores, forest, monitor)
+                // An edge of the largest distance has a detour through the first item that comes before it.
+                let has_detours = self.stretch.is_none() && Some(cores[0]) <= self.points.ceiling();
+                let untied = DirectSieve::without_ties(&self.points, 0).filter(|_| has_detours);
+                let sieve = untied.as_ref().map_or(&**sieve, |own| own);
+                let tree = second_pass(self, sieve, lists, cores, forest, monitor)?;
+                self.points.check().map(|()| tree)
             }
             Engine::Graph(_) | Engine::Table => {
                 let candidates = given_crossings(self, &basins.basin_of, cores);

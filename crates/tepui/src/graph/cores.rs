@@ -58,8 +58,11 @@ impl Space {
             }
         });
         let short = indices_where(self.len(), |item| cores[item].is_nan());
-        let found =
-            self.searched_cores(Queries::Items, &short, (4 * lists.width, min_samples), &|_, _| (), monitor)?;
+        // So many items of the mean mass make up `min_samples`, and a search for fewer would only be repeated.
+        let expected = |total: f64| (1.1 * min_samples as f64 * self.len() as f64 / total) as usize;
+        let width =
+            if short.is_empty() { 0 } else { expected(self.masses.iter().sum()).max(2 * lists.width) };
+        let found = self.searched_cores(Queries::Items, &short, (width, min_samples), &|_, _| (), monitor)?;
         short.iter().zip(found).for_each(|(&item, (core, ()))| cores[item as usize] = core);
         let whole_masses = unit_masses || self.masses.iter().all(|&mass| mass >= 1.0);
         Ok((cores, short.is_empty().then_some(if whole_masses { min_samples - 1 } else { lists.width })))

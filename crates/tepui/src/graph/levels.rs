@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::cores::CoreDistances;
 use super::density_graph::{Cache, DensityGraph};
 use super::footprint::{LOWERING_BYTES, RESULT_BYTES, TREE_BYTES};
 use super::params::CoreDistance;
 use super::tree::SpanningTree;
+use super::{Edge, sort};
 use crate::engine::{NeighbourLists, Queries, Space};
 use crate::parallel::lock;
 use crate::{Monitor, Result, memory};
@@ -55,6 +57,22 @@ impl DensityGraph {
         kept.sort_by_key(|level| level.min_samples);
         lock(&self.0.cache).kept = kept;
         Ok(())
+    }
+
+    /// The tree in which distances are divided by `alpha`. Its edges are those for core distances `alpha` times as long.
+    pub(crate) fn robust_tree(
+        &self,
+        cores: &CoreDistances,
+        alpha: f64,
+        monitor: &Monitor,
+    ) -> Result<SpanningTree> {
+        let scaled = |reduced: f64, factor: f64| cores.scale.reduce(cores.scale.expand(reduced) * factor);
+        let longer = cores.reduced.iter().map(|&core| scaled(core, alpha)).collect();
+        let shorter =
+            |edge: &Edge| Edge::new(edge.a, edge.b, scaled(edge.distance, 1.0 / alpha), &cores.reduced);
+        let mut edges = Vec::from_iter(self.source().tree(self, longer, monitor)?.edges.iter().map(shorter));
+        sort(&mut edges);
+        Ok(SpanningTree { edges, cores: cores.reduced.clone(), scale: cores.scale })
     }
 
     pub(crate) fn level(&self, min_samples: usize, monitor: &Monitor) -> Result<Level> {

@@ -27,6 +27,8 @@ pub struct Hierarchy {
     pub(crate) automatic: Option<usize>,
     /// Whether piles get core distances of their own. Otherwise each ends where it is left alone.
     pub(crate) has_pile_cores: bool,
+    /// Clusters of less persistence are left out of the condensed tree.
+    pub(crate) persistence: f64,
     /// Where each row of weight 0 joins the tree.
     pub(crate) guests: Arc<[Placement]>,
     /// Their core distances, to which they add no mass of their own.
@@ -67,6 +69,7 @@ impl Hierarchy {
             graph: graph.clone(),
             automatic: None,
             has_pile_cores,
+            persistence: 0.0,
             unguided: Arc::default(),
             cores,
             tree,
@@ -128,6 +131,29 @@ impl Hierarchy {
         Ok(Self { min_cluster_size, condensed, automatic: None, unguided, ..self.clone() })
     }
 
+    /// The hierarchy without the clusters whose highest density is less than `least` above that of their birth, where
+    /// density is one over the radius. It shares the spanning tree.
+    pub fn with_persistence(&self, least: f64) -> Result<Self> {
+        check_persistence(least)?;
+        if least == self.persistence {
+            return Ok(self.clone());
+        }
+        Ok(Self { persistence: least, condensed: Arc::default(), unguided: Arc::default(), ..self.clone() })
+    }
+
+    /// The hierarchy of robust single linkage (Chaudhuri and Dasgupta 2010), in which distances between rows are divided
+    /// by `alpha` and core distances are not. New rows join it as they would without.
+    pub fn with_alpha(&self, alpha: f64, monitor: &Monitor) -> Result<Self> {
+        check_alpha(alpha)?;
+        if alpha == 1.0 {
+            return Ok(self.clone());
+        }
+        self.graph.reserve_per_row(2.0 * TREE_BYTES)?;
+        let tree = Arc::new(self.graph.robust_tree(&self.cores, alpha, monitor)?);
+        let (condensed, unguided) = Default::default();
+        Ok(Self { tree: Arc::new(tree.into()), condensed, unguided, ..self.clone() })
+    }
+
     /// The graph that this came from.
     pub fn graph(&self) -> &DensityGraph {
         &self.graph
@@ -185,11 +211,10 @@ impl Hierarchy {
         on_first_use(&self.condensed, || {
             let piled =
                 self.has_pile_cores.then(|| with_pile_cores(self.tree(), &self.graph, self.min_samples()));
-            CondensedTree::new(
-                piled.flatten().as_ref().unwrap_or(self.tree()),
-                self.graph.masses(),
-                self.min_cluster_size,
-            )
+            let (piled, masses) = (piled.flatten(), self.graph.masses());
+            let tree =
+                CondensedTree::new(piled.as_ref().unwrap_or(self.tree()), masses, self.min_cluster_size);
+            if self.persistence > 0.0 { tree.simplified(self.persistence, masses) } else { tree }
         })
     }
 
@@ -307,6 +332,16 @@ impl DensityGraph {
         self.reserve_per_row(TREE_BYTES)?;
         Hierarchy::new(self, &self.level(min_samples, monitor)?, min_cluster_size, monitor)
     }
+}
+
+pub(crate) fn check_alpha(alpha: f64) -> Result<()> {
+    require!((1e-6..=1e6).contains(&alpha), "alpha", "must be from 1e-6 to 1e6, got {alpha}");
+    Ok(())
+}
+
+pub(crate) fn check_persistence(least: f64) -> Result<()> {
+    require!(least >= 0.0, "cluster_selection_persistence", "must be at least 0, got {least}");
+    Ok(())
 }
 
 pub(crate) fn check_cluster_size(size: usize) -> Result<()> {

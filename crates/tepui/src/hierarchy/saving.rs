@@ -17,6 +17,9 @@ impl Hierarchy {
         if let Some(least_mass) = self.automatic {
             record.put_sizes("automatic", [least_mass]);
         }
+        if self.persistence > 0.0 {
+            record.put_all("persistence", [self.persistence]);
+        }
         if self.has_pile_cores {
             record.put_text("piles", "cores");
         }
@@ -41,6 +44,9 @@ impl Hierarchy {
             record.has("automatic").then(|| record.take_size("automatic", 0)).transpose()?;
         // The nodes that an older file names are those of a tree without pile cores.
         hierarchy.has_pile_cores &= record.has("piles");
+        if record.has("persistence") {
+            hierarchy.persistence = record.take_each("persistence", 1, |least: &f64| *least > 0.0)?[0];
+        }
         hierarchy.smoothed = Smoothed::load(record, graph.n_items())?;
         Ok(hierarchy)
     }

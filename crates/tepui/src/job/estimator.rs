@@ -121,7 +121,14 @@ impl Estimator {
 /// The parameters with each distance that has a unit in radians.
 fn without_units(params: &Params) -> Result<Params> {
     let mut plain = params.clone();
-    for name in ["eps", "cluster_selection_epsilon", "cutoff", "min_delta"] {
+    for name in [
+        "eps",
+        "max_eps",
+        "cluster_selection_epsilon",
+        "cluster_selection_epsilon_max",
+        "cutoff",
+        "min_delta",
+    ] {
         let Some(Value::Text(text)) = params.0.get(name) else { continue };
         let Some((count, unit)) = Unit::split(text) else { continue };
         let metric: Metric = params.read()?;

@@ -3,6 +3,7 @@
 //! Methods are built on the stages, from [`graph`](crate::graph) to [`clustering`](crate::clustering), and no stage knows of them.
 
 pub mod blocks;
+pub mod branches;
 pub mod bubbles;
 pub mod classify;
 pub mod dbscan;

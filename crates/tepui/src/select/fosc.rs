@@ -113,8 +113,14 @@ pub fn select(
 fn optimise(tree: &CondensedTree, scores: &Scores, selection: &Selection) -> (Vec<bool>, Worth) {
     let mut best: Vec<Worth> = (0..tree.nodes.len()).map(|node| scores.of_shedding(node)).collect();
     let mut keep = vec![false; tree.nodes.len()];
+    // The root has no birth, so it counts as born where its last row joins it.
+    let widest =
+        || tree.exits.iter().fold(tree.nodes[tree.root()].death, |widest, exit| exit.radius.max(widest));
     for (index, node) in tree.nodes.iter().enumerate() {
-        let allowed = (index < tree.root() || selection.allow_single_cluster) && selection.allows(node.mass);
+        let birth = || if index < tree.root() { node.birth } else { widest() };
+        let allowed = (index < tree.root() || selection.allow_single_cluster)
+            && selection.allows(node.mass)
+            && selection.epsilon_max.is_none_or(|most| birth() <= most);
         let own = scores.of_keeping(tree, index);
         keep[index] = allowed && (node.is_leaf || !best[index].beats(own));
         let chosen = if keep[index] { own } else { best[index] };

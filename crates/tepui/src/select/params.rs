@@ -40,6 +40,8 @@ pub struct Selection {
     pub method: SelectionMethod,
     /// Clusters that split below this distance stay whole.
     pub epsilon: f64,
+    /// Excess of mass passes over clusters that are born above this distance.
+    pub epsilon_max: Option<f64>,
     /// Clusters with more rows than this are passed over.
     pub max_cluster_size: Option<usize>,
     /// Whether the root may be the only cluster. Rows far out in its tail are still noise.
@@ -58,6 +60,7 @@ pub struct Selection {
 parameters!(Selection {
     method as "cluster_selection_method",
     epsilon as "cluster_selection_epsilon",
+    epsilon_max as "cluster_selection_epsilon_max",
     max_cluster_size,
     allow_single_cluster,
     n_clusters,
@@ -80,6 +83,15 @@ impl Selection {
     pub(crate) fn check(&self) -> Result<()> {
         let Self { epsilon, stability_weight: weight, .. } = *self;
         require!(epsilon >= 0.0, "cluster_selection_epsilon", "must be at least 0, got {epsilon}");
+        if let Some(most) = self.epsilon_max {
+            let name = "cluster_selection_epsilon_max";
+            require!(
+                most >= epsilon,
+                name,
+                "must be at least cluster_selection_epsilon, which is {epsilon}, got {most}"
+            );
+            require!(self.n_clusters.is_none(), name, "cannot be combined with n_clusters");
+        }
         require!((0.0..=1.0).contains(&weight), "stability_weight", "must be from 0 to 1, got {weight}");
         require!(self.max_cluster_size != Some(0), "max_cluster_size", "must be at least 1, got 0");
         require!(self.n_clusters != Some(0), "n_clusters", "must be at least 1, got 0");

@@ -30,7 +30,9 @@ pub fn distance(metric: Metric, a: &[f64], b: &[f64]) -> f64 {
         }
         Metric::Hamming => gaps().filter(|&gap| gap > 0.0).count() as f64 / a.len() as f64,
         Metric::Jaccard => gaps().sum::<f64>() / pairs().filter(|(x, y)| *x + *y > 0.0).count() as f64,
-        Metric::Precomputed => unreachable!(),
+        other => {
+            unreachable!("{other:?} is given, or is compared with SciPy in the tests of the Python package")
+        }
     }
 }
 

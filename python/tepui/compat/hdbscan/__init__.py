@@ -5,7 +5,8 @@ Write ``from tepui.compat import hdbscan``, or call `install` for code that impo
 
 import sys
 
-from . import hdbscan_, plots, prediction, validity
+from . import branches, flat, hdbscan_, plots, prediction, robust_single_linkage_, validity
+from .branches import BranchDetector, approximate_predict_branch, detect_branches_in_clusters
 from .hdbscan_ import HDBSCAN, hdbscan
 from .prediction import (
     all_points_membership_vectors,
@@ -13,16 +14,22 @@ from .prediction import (
     approximate_predict_scores,
     membership_vector,
 )
+from .robust_single_linkage_ import RobustSingleLinkage, robust_single_linkage
 from .validity import validity_index
 
 __all__ = [
     "HDBSCAN",
+    "BranchDetector",
+    "RobustSingleLinkage",
     "all_points_membership_vectors",
     "approximate_predict",
+    "approximate_predict_branch",
     "approximate_predict_scores",
+    "detect_branches_in_clusters",
     "hdbscan",
     "install",
     "membership_vector",
+    "robust_single_linkage",
     "validity_index",
 ]
 
@@ -33,5 +40,5 @@ def install() -> None:
     Call it before importing a library that looks for ``hdbscan``, such as BERTopic.
     """
     sys.modules["hdbscan"] = sys.modules[__name__]
-    for module in (hdbscan_, plots, prediction, validity):
+    for module in (branches, flat, hdbscan_, plots, prediction, robust_single_linkage_, validity):
         sys.modules[module.__name__.removeprefix("tepui.compat.")] = module

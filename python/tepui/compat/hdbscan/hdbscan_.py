@@ -8,18 +8,10 @@ from numpy.typing import ArrayLike
 
 from ..._clusterer import Clusterer
 from ..._estimator import fitted
-from ..._types import Codes, Floats, LabelsLike, MatrixLike, Smooth
+from ..._metric import measured
+from ..._types import Codes, Floats, LabelsLike, MatrixLike, Metric, Selection, Smooth
 from .plots import CondensedTree, MinimumSpanningTree, SingleLinkageTree
 from .validity import relative_validity
-
-#: Parameters that would change the result, with the one value of each that is supported.
-_FIXED = {
-    "alpha": 1.0,
-    "cluster_selection_persistence": 0.0,
-    "cluster_selection_epsilon_max": float("inf"),
-    "match_reference_implementation": False,
-    "branch_detection_data": False,
-}
 
 
 class HDBSCAN(Clusterer):
@@ -27,7 +19,8 @@ class HDBSCAN(Clusterer):
 
     Here ``min_samples`` does not count the row itself. The tree is always exact, and prediction needs no
     preparation, so ``algorithm``, ``leaf_size``, ``memory``, ``approx_min_span_tree``, ``gen_min_span_tree``
-    and ``prediction_data`` have no effect. ``core_dist_n_jobs`` is the number of threads for the whole fit.
+    and the two kinds of ``_data`` have no effect. ``core_dist_n_jobs`` is the number of threads for the whole
+    fit. ``V``, ``VI`` and any ``metric_params`` go to the metric.
     ``smooth``, ``layers_`` and ``predict_layers`` are those of `tepui.HDBSCAN`.
     """
 
@@ -40,7 +33,7 @@ class HDBSCAN(Clusterer):
         cluster_selection_epsilon: float = 0.0,
         cluster_selection_persistence: float = 0.0,
         max_cluster_size: int = 0,
-        metric: str = "euclidean",
+        metric: Metric = "euclidean",
         alpha: float = 1.0,
         p: float | None = None,
         algorithm: str = "best",
@@ -57,6 +50,9 @@ class HDBSCAN(Clusterer):
         cluster_selection_epsilon_max: float = float("inf"),
         *,
         smooth: Smooth = False,
+        V: ArrayLike | None = None,
+        VI: ArrayLike | None = None,
+        metric_params: dict[str, Any] | None = None,
     ) -> None:
         self.min_cluster_size = min_cluster_size
         self.min_samples = min_samples
@@ -79,6 +75,9 @@ class HDBSCAN(Clusterer):
         self.match_reference_implementation = match_reference_implementation
         self.cluster_selection_epsilon_max = cluster_selection_epsilon_max
         self.smooth = smooth
+        self.V = V
+        self.VI = VI
+        self.metric_params = metric_params
 
     @property
     def n_jobs(self) -> int:  # type: ignore[override]
@@ -87,9 +86,8 @@ class HDBSCAN(Clusterer):
 
     def fit(self, X: MatrixLike, y: LabelsLike = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows. The arguments are those of `tepui.HDBSCAN.fit`."""
-        for name, supported in _FIXED.items():
-            if getattr(self, name) != supported:
-                raise ValueError(f"{name} must be {supported} in tepui, got {getattr(self, name)!r}")
+        if self.match_reference_implementation:
+            raise ValueError("match_reference_implementation must be False in tepui")
         self._rows_ = self._fit(X, sample_weight, "HDBSCAN")
         return self
 
@@ -101,19 +99,31 @@ class HDBSCAN(Clusterer):
             "min_samples": min(others + 1, n_rows)
             if isinstance(others, int | np.integer) and others > 0
             else others,
-            "max_cluster_size": self.max_cluster_size or None,
-            "metric": self.metric,
-            "metric_params": {"p": self.p}
-            if str(self.metric).lower() == "minkowski" and self.p is not None
-            else None,
-            "cluster_selection_epsilon": self.cluster_selection_epsilon,
-            "cluster_selection_method": self.cluster_selection_method,
-            "allow_single_cluster": self.allow_single_cluster,
+            "alpha": self.alpha,
+            "cluster_selection_persistence": self.cluster_selection_persistence,
             "smooth": self.smooth,
+            **self._metric(),
+            **self._selection(),
+        }
+
+    def _metric(self) -> dict[str, Any]:
+        has_power = str(self.metric).lower() in ("minkowski", "p")
+        own = {"p": self.p if has_power else None, "V": self.V, "VI": self.VI}
+        given = {name: value for name, value in own.items() if value is not None} | (self.metric_params or {})
+        return {"metric": self.metric, "metric_params": given or None}
+
+    def _selection(self) -> Selection:
+        most = self.cluster_selection_epsilon_max
+        return {
+            "cluster_selection_method": self.cluster_selection_method,
+            "cluster_selection_epsilon": self.cluster_selection_epsilon,
+            "cluster_selection_epsilon_max": None if most == np.inf else most,
+            "max_cluster_size": self.max_cluster_size or None,
+            "allow_single_cluster": self.allow_single_cluster,
         }
 
     def _saved_as(self) -> tuple[str, dict[str, Any]]:
-        return "HDBSCAN", self._params(self.hierarchy_.min_samples)
+        return "HDBSCAN", measured(self._params(self.hierarchy_.min_samples))[0]
 
     @fitted
     def condensed_tree_(self) -> CondensedTree:
@@ -139,8 +149,7 @@ class HDBSCAN(Clusterer):
         """
         if self.hierarchy_.smoothed:
             return np.bincount(self.labels_ + 1, self.probabilities_)[1:] / np.bincount(self.labels_ + 1)[1:]
-        highest: float = self.hierarchy_.condensed_tree["lambda_val"].max()
-        return self._fitted.stabilities / (self._fitted.sizes * highest)
+        return self.condensed_tree_._persistences()
 
     @fitted
     def exemplars_(self) -> list[MatrixLike]:
@@ -159,6 +168,23 @@ class HDBSCAN(Clusterer):
 
     def generate_prediction_data(self) -> None:
         """Do nothing, since prediction needs no preparation."""
+
+    @fitted
+    def branch_detection_data_(self) -> SimpleNamespace:
+        """The ``core_distances`` and ``neighbors`` of the complete rows, which ``finite_index`` lists."""
+        hierarchy = self.hierarchy_
+        rows, count = np.flatnonzero(~np.isnan(hierarchy.core_distances)), max(hierarchy.min_samples - 1, 1)
+        neighbors = hierarchy._core.graph.kneighbors(hierarchy._context.runner, {"n_neighbors": count})[1]
+        all_finite = len(rows) == len(self.labels_)
+        return SimpleNamespace(
+            all_finite=all_finite,
+            finite_index=None if all_finite else rows,
+            core_distances=hierarchy.core_distances[rows],
+            neighbors=np.searchsorted(rows, neighbors[rows]),
+        )
+
+    def generate_branch_detection_data(self) -> None:
+        """Do nothing, since branch detection needs no preparation."""
 
     def dbscan_clustering(self, cut_distance: float, min_cluster_size: int = 5) -> Codes:
         """Return the labels of DBSCAN* at one radius."""
@@ -193,5 +219,5 @@ def hdbscan(
     """
     model = HDBSCAN(min_cluster_size, min_samples, **{"metric": "minkowski", **params}).fit(X)
     tree = model.hierarchy_
-    trees = tree.condensed_tree, tree.linkage, tree.spanning_tree
+    trees = model.condensed_tree_.to_numpy(), tree.linkage, tree.spanning_tree
     return model.labels_, model.probabilities_, model.cluster_persistence_, *trees

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ... import _native
 from ..._clustering import Clustering
 from ..._hierarchy import Hierarchy
 from ..._types import Codes, Floats, Indices, MatrixLike
@@ -16,11 +17,46 @@ class CondensedTree:
 
     def __init__(self, clustering: Clustering) -> None:
         self._clustering = clustering
-        self._raw_tree = clustering.hierarchy.condensed_tree
+        tree, self._root = clustering.hierarchy.condensed_tree.copy(), len(clustering.labels)
+        self._numbers = _numbers_by_label(tree, self._root, clustering.nodes)
+        tree["parent"], tree["child"] = self._numbers[tree["parent"]], self._numbers[tree["child"]]
+        self._raw_tree = tree[np.lexsort((tree["child"], tree["lambda_val"], tree["parent"]))]
 
     def _select_clusters(self) -> Indices:
-        """Return the node of each label. Private in ``hdbscan`` too, but widely used."""
-        return self._clustering.nodes
+        """Return the node of each label, which ascend. Private in ``hdbscan`` too, but widely used."""
+        return np.where(self._clustering.nodes < 0, -1, self._numbers[self._clustering.nodes])
+
+    def _persistences(self) -> Floats:
+        highest: float = self._raw_tree["lambda_val"].max()
+        return self._clustering.stabilities / (self._clustering.sizes * highest)
+
+    def get_plot_data(
+        self, leaf_separation: float = 1, log_size: bool = False, max_rectangle_per_icicle: int = 20
+    ) -> dict[str, Any]:
+        """Return the bars and lines of `plot`, and the left, right, bottom and top of each cluster.
+
+        As in ``hdbscan``, a bar's top is its height, and its width is its number of rows or their logarithm.
+        """
+        shape = {"gap": leaf_separation, "log_size": log_size, "steps": max_rectangle_per_icicle}
+        runner, core = self._clustering._context.runner, self._clustering._core
+        icicles = _native.icicles(runner, {"max_leaves": self._root, **shape}, core)
+        _, mass, width = icicles[0][3][0]
+        unit = (np.log1p(mass) if log_size else mass) / width
+        data: dict[str, Any] = {f"bar_{part}": [] for part in ("centers", "tops", "bottoms", "widths")}
+        data |= {"line_xs": [], "line_ys": [], "cluster_bounds": {}}
+        for parent, _, centre, steps, node in icicles:
+            lambdas, widths, x = steps[:, 0], unit * steps[:-1, 2], unit * centre
+            data["bar_centers"] += [x] * len(widths)
+            data["bar_tops"] += np.diff(lambdas).tolist()
+            data["bar_bottoms"] += lambdas[:-1].tolist()
+            data["bar_widths"] += widths.tolist()
+            half = unit * steps[0, 2] / 2
+            bounds = [x - half, x + half, lambdas[0], lambdas[-1]]
+            data["cluster_bounds"][int(self._numbers[self._root + node])] = bounds
+            if parent >= 0:
+                data["line_xs"].append([unit * icicles[parent][2], x])
+                data["line_ys"].append([lambdas[0]] * 2)
+        return data
 
     def to_numpy(self) -> NDArray[np.void]:
         """Return the records of ``parent``, ``child``, ``lambda_val`` and ``child_size``."""
@@ -153,6 +189,23 @@ class MinimumSpanningTree:
         )
         axis.scatter(*places.T, c=node_color, alpha=node_alpha, s=node_size)
         return axis
+
+
+def _numbers_by_label(tree: NDArray[np.void], root: int, selected: Indices) -> Indices:
+    """Return new numbers for rows and nodes, by which selected nodes ascend with their labels.
+
+    Their ancestors come before them and all other nodes after, so each parent is still below its children.
+    """
+    clusters, selected = tree[tree["child"] > root], selected[selected >= 0]
+    parent_of = dict(zip(clusters["child"].tolist(), clusters["parent"].tolist(), strict=True))
+    ancestors: set[int] = set()
+    for node in selected.tolist():
+        while (node := parent_of.get(node, -1)) >= 0 and node not in ancestors:
+            ancestors.add(node)
+    ordered = [
+        *dict.fromkeys([*sorted(ancestors), *selected.tolist(), *range(root, root + len(clusters) + 1)])
+    ]
+    return np.concatenate([np.arange(root), root + np.argsort(ordered)])
 
 
 def _network(starts: NDArray[Any], ends: NDArray[Any], weights: NDArray[Any], directed: bool) -> Any:

@@ -6,9 +6,18 @@ from ..._clusterer import Clusterer
 from ..._types import Codes, Floats, MatrixLike
 
 
-def approximate_predict(clusterer: Clusterer, points_to_predict: MatrixLike) -> tuple[Codes, Floats]:
-    """Return the labels and strengths of new rows."""
-    return clusterer.place(points_to_predict)[:2]
+def approximate_predict(
+    clusterer: Clusterer, points_to_predict: MatrixLike, return_connecting_points: bool = False
+) -> tuple[Codes, Floats] | tuple[Codes, Floats, Codes]:
+    """Return the labels and strengths of new rows, and if asked their `connecting_rows`."""
+    new = clusterer.place(points_to_predict)[:2]
+    return (*new, connecting_rows(clusterer, points_to_predict)) if return_connecting_points else new
+
+
+def connecting_rows(clusterer: Clusterer, points_to_predict: MatrixLike) -> Codes:
+    """Return the fitted row through which each new one joins the tree, or -1."""
+    clustering, matrix = clusterer._ask(points_to_predict)
+    return clustering._core.connecting_rows(clustering._context.runner, clustering._context.read(matrix))
 
 
 def approximate_predict_scores(clusterer: Clusterer, points_to_predict: MatrixLike) -> Floats:

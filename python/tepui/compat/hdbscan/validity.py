@@ -1,21 +1,30 @@
 """The ``hdbscan`` package's scores for a clustering."""
 
+from typing import Any
+
 import numpy as np
 
-from ..._types import Codes, Floats, LabelsLike, MatrixLike
+from ..._types import Codes, Floats, LabelsLike, MatrixLike, Metric
 from ...metrics import _validate
 
 
 def validity_index(
     X: MatrixLike,
     labels: LabelsLike,
-    metric: str = "euclidean",
-    *,
+    metric: Metric = "euclidean",
+    d: int | None = None,
     per_cluster_scores: bool = False,
-    p: float | None = None,
+    **metric_params: Any,
 ) -> float | tuple[float, Floats]:
-    """Return `tepui.metrics.dbcv`, and with ``per_cluster_scores`` each cluster's validity too."""
-    score, by_cluster = _validate(X, labels, None, metric, None if p is None else {"p": p}, None)
+    """Return `tepui.metrics.dbcv`, and with ``per_cluster_scores`` each cluster's validity too.
+
+    ``d`` is the dimension of the rows, which precomputed distances need. Labels of only noise score 0.
+    """
+    given = {name: value for name, value in metric_params.items() if value is not None} or None
+    is_all_noise = np.all(np.asarray(labels) == -1)
+    score, by_cluster = (
+        (0.0, np.zeros(0)) if is_all_noise else _validate(X, labels, None, metric, given, None, d)
+    )
     return (score, by_cluster) if per_cluster_scores else score
 
 

@@ -1,8 +1,10 @@
 //! The core's estimator for each `--method`.
 
 use tepui::job::Estimator;
+use tepui::methods::optics::ClusterMethod;
 use tepui::{
-    BubbleHdbscan, Clustering, Dbscan, DensityPeaks, Hdbscan, Hissclu, Metric, Optics, Size, Ssdbscan, Ssdpc,
+    BubbleHdbscan, Clustering, Dbscan, DensityPeaks, Hdbscan, Hissclu, Metric, Optics, Selection, Size,
+    Ssdbscan, Ssdpc,
 };
 
 use super::{Method, Options};
@@ -26,7 +28,15 @@ impl Options {
                     min_samples: Some(self.min_samples.unwrap_or(Size::Auto)),
                     metric,
                     core_distance: self.selecting.core_distance,
-                    selection: self.selecting.selection(metric)?,
+                    alpha: self.alpha,
+                    persistence: self.cluster_selection_persistence,
+                    selection: Selection {
+                        epsilon_max: self
+                            .cluster_selection_epsilon_max
+                            .map(|own| own.under(metric))
+                            .transpose()?,
+                        ..self.selecting.selection(metric)?
+                    },
                     neighbors,
                     ..Hdbscan::default()
                 };
@@ -56,14 +66,19 @@ impl Options {
             Method::Optics => {
                 let min_samples = samples_or(Optics::default().min_samples)?;
                 let min_cluster_size = fixed(self.min_cluster_size, "--min-cluster-size")?;
-                let neighbors = neighbors.unwrap_or(Optics::default().neighbors);
+                let default = Optics::default();
+                let implied = if xi.is_some() { ClusterMethod::Xi } else { ClusterMethod::Mutual };
                 Estimator::Optics(Optics {
                     min_samples,
+                    cluster_method: self.cluster_method.or(Some(implied)),
                     eps,
+                    max_eps: self.max_eps.map_or(Ok(default.max_eps), |own| own.under(metric))?,
+                    xi: xi.unwrap_or(default.xi),
                     min_cluster_size,
                     assign_noise,
                     metric,
-                    neighbors,
+                    neighbors: neighbors.unwrap_or(default.neighbors),
+                    ..default
                 })
             }
             Method::Peaks | Method::Ssdpc => {
@@ -83,6 +98,7 @@ impl Options {
             }
             Method::Hissclu => {
                 let min_samples = samples_or(Hissclu::default().min_samples)?;
+                let xi = xi.unwrap_or(Hissclu::default().xi);
                 Estimator::Hissclu(Hissclu { min_samples, rho, xi, cut, assign_noise, metric })
             }
         })

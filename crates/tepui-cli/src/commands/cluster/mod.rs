@@ -12,7 +12,8 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use tepui::graph::CoreDistance;
 use tepui::job::Estimator;
-use tepui::{Clustering, Dbscan, Hissclu, Model, Neighbors, Optics, Size, Ssdpc};
+use tepui::methods::optics::ClusterMethod;
+use tepui::{Clustering, Dbscan, Hdbscan, Hissclu, Model, Neighbors, Optics, Size, Ssdpc};
 use tepui_explore::{Outcome, Start};
 use tepui_io::results::{Added, cluster_class_column, fitted, layer_columns};
 use tepui_io::{ModelFile, NewColumn};
@@ -26,7 +27,7 @@ use crate::describing::Describing;
 use crate::destination::Destination;
 use crate::grouped::Splitting;
 use crate::input::Input;
-use crate::options::{Common, Geometry, Given};
+use crate::options::{Common, Geometry, Given, choice};
 use crate::report::Reporting;
 use crate::selection::Selecting;
 use crate::summary::Summary;
@@ -60,19 +61,39 @@ pub struct Options {
     #[command(flatten)]
     bubbling: Bubbling,
 
+    /// Divide the distances between rows, but not the core distances, by this
+    #[arg(long, help_heading = "Choosing clusters", default_value_t = Hdbscan::default().alpha)]
+    alpha: f64,
+    /// Drop clusters whose peak density is less than this above that of their birth
+    #[arg(long, value_name = "DENSITY", help_heading = "Choosing clusters",
+          default_value_t = Hdbscan::default().persistence)]
+    cluster_selection_persistence: f64,
+    /// Pass over clusters that are born above this distance
+    #[arg(long, value_name = "DISTANCE", help_heading = "Choosing clusters")]
+    cluster_selection_epsilon_max: Option<Distance>,
+
     #[arg(long, value_name = "DISTANCE", help_heading = "Other methods", help = format!(
         "dbscan: the radius of a neighbourhood [default: {}]. optics: the height to cut at. \
          Under haversine: degrees, or as in 5km", Dbscan::default().eps))]
     eps: Option<Distance>,
+    /// optics: xi and dbscan are scikit-learn's, and depend on the order of the rows [default: mutual, or xi with --xi]
+    #[arg(long, value_name = "NAME", help_heading = "Other methods",
+          value_parser = choice::<ClusterMethod>(ClusterMethod::NAMES))]
+    cluster_method: Option<ClusterMethod>,
+    /// optics: rows are not reached from further than this
+    #[arg(long, value_name = "DISTANCE", help_heading = "Other methods")]
+    max_eps: Option<Distance>,
     /// dbscan: leave border rows as noise (DBSCAN*)
     #[arg(long, help_heading = "Other methods")]
     no_border: bool,
     /// hissclu: the largest stretch of a distance between classes
     #[arg(long, help_heading = "Other methods", default_value_t = Hissclu::default().rho)]
     rho: f64,
-    /// hissclu: how sharply the stretch peaks at a border
-    #[arg(long, help_heading = "Other methods", default_value_t = Hissclu::default().xi)]
-    xi: f64,
+    #[arg(long, help_heading = "Other methods", help = format!(
+        "hissclu: how sharply the stretch peaks at a border [default: {}]. \
+         optics: the least share by which a steep step changes the plot [default: {}]",
+        Hissclu::default().xi, Optics::default().xi))]
+    xi: Option<f64>,
     /// hissclu: the share of the largest reachability to cut at
     #[arg(long, value_name = "SHARE", help_heading = "Other methods", default_value_t = Hissclu::default().cut)]
     cut: f64,
@@ -107,6 +128,9 @@ const RULES: &[(&[&str], &[&str])] = &[
         &[
             "cluster_selection_method",
             "cluster_selection_epsilon",
+            "cluster_selection_epsilon_max",
+            "cluster_selection_persistence",
+            "alpha",
             "max_cluster_size",
             "allow_single_cluster",
             "core_distance",
@@ -123,7 +147,9 @@ const RULES: &[(&[&str], &[&str])] = &[
     (&["min_cluster_size"], &["hdbscan", "optics"]),
     (&["eps"], &["dbscan", "optics"]),
     (&["no_border"], &["dbscan"]),
-    (&["rho", "xi", "cut"], &["hissclu"]),
+    (&["cluster_method", "max_eps"], &["optics"]),
+    (&["xi"], &["hissclu", "optics"]),
+    (&["rho", "cut"], &["hissclu"]),
 ];
 
 /// The methods that take labels and pairs, where no projection or automatic cutoff does.
@@ -258,7 +284,9 @@ impl Options {
         match (estimator, &file.model) {
             // The page's own views would number the clusters by size.
             _ if file.info.numbering.is_some() => self.reporting.write_columns(input, columns, summary),
-            (Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own), Model::Clustering(clustering)) => {
+            (Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own), Model::Clustering(clustering))
+                if (own.alpha, own.persistence) == (1.0, 0.0) =>
+            {
                 let hierarchy = clustering.hierarchy();
                 let [min_samples, min_cluster_size] = own.sizes_giving(hierarchy);
                 let start = Start { min_samples, min_cluster_size, ..Start::of(own) };

@@ -53,11 +53,11 @@ fn moments(rows: &Vectors, items: &[u32]) -> (Vec<f64>, f64) {
 }
 
 /// What merging two groups, each a mean and a size, adds to the scatter (Ward 1963).
-pub(super) fn ward_cost(a: (&[f64], f64), b: (&[f64], f64)) -> f64 {
+fn ward_cost(a: (&[f64], f64), b: (&[f64], f64)) -> f64 {
     squared_distance(a.0, b.0) * (a.1 * b.1 / (a.1 + b.1))
 }
 
-pub(super) fn move_towards(mean: &mut [f64], other: &[f64], share: f64) {
+fn move_towards(mean: &mut [f64], other: &[f64], share: f64) {
     mean.iter_mut().zip(other).for_each(|(own, other)| *own += share * (other - *own));
 }
 

@@ -3,7 +3,7 @@
 use super::merging::{Dendrogram, Node};
 
 /// The resolution of the modularity (Reichardt and Bornholdt 2006). At the usual 1, large topics are split.
-const RESOLUTION: f64 = 0.2;
+const RESOLUTION: f64 = 0.35;
 /// What it is worth to explain all of the variance, next to 1 for keeping every arc. Modularity is nearly flat over
 /// a wide range of counts; this tells many tight topics from a few diffuse ones.
 const TIGHTNESS: f64 = 0.2;

@@ -8,10 +8,11 @@ use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
 
-use super::centres::{Centres, move_towards, ward_cost};
+use super::centres::Centres;
 use super::{arcs, members};
 use crate::data::NONE;
 use crate::graph::{DensityGraph, NeighbourLists};
+use crate::simd::vectorized;
 use crate::{Monitor, Result};
 
 /// The neighbours that count as close. Farther ones leave a small topic however clear it is.
@@ -106,9 +107,9 @@ struct Merger {
     families: Vec<i32>,
     /// The arcs to other nodes, which may have been merged since.
     links: Vec<Vec<(usize, Weight)>>,
-    /// Empty if the rows have no means.
-    means: Vec<Vec<f64>>,
-    total_scatter: f64,
+    /// Empty if the rows have no means. Reading them is most of the work, so they are in f32, around one of them and in
+    /// units of the root of the total scatter.
+    means: Vec<Vec<f32>>,
     /// Each node's affinity to the earlier ones that it is linked to. These are positive, and so order as their bits do.
     offers: Vec<Vec<(u64, usize)>>,
     /// The best offer of each node. All of them would be too many to queue, since most go stale.
@@ -149,7 +150,13 @@ impl Merger {
         }
         let links: Vec<_> = links.into_par_iter().map(summed).collect();
         let (means, within, total_scatter) = match centres {
-            Some(Centres { means, within, between, .. }) => (means, within, within + between),
+            Some(Centres { means, within, between, .. }) => {
+                let unit = (within + between).sqrt();
+                let narrowed = |mean: &Vec<f64>| {
+                    mean.iter().zip(&means[0]).map(|(x, y)| ((x - y) / unit) as f32).collect()
+                };
+                (means.par_iter().map(narrowed).collect(), within, within + between)
+            }
             None => (Vec::new(), 1.0, 1.0),
         };
         let leaf = |group: usize| {
@@ -166,7 +173,7 @@ impl Merger {
         let nodes = (0..groups.len()).map(leaf).collect();
         let (merged_into, (families, queue)) = ((0..groups.len()).collect(), Default::default());
         let offers = vec![Vec::new(); 2 * groups.len()];
-        Self { nodes, merged_into, families, links, means, total_scatter, offers, queue }
+        Self { nodes, merged_into, families, links, means, offers, queue }
     }
 
     /// Merges until each family is one node.
@@ -251,8 +258,8 @@ impl Merger {
 
     /// Ward's cost, as a share of the variance.
     fn variance_lost(&self, a: usize, b: usize) -> Option<f64> {
-        let group = |node: usize| Some((&self.means.get(node)?[..], self.nodes[node].n_items));
-        Some(ward_cost(group(a)?, group(b)?) / self.total_scatter)
+        let [m, n] = [a, b].map(|node| self.nodes[node].n_items);
+        Some(f64::from(squared_distance(self.means.get(a)?, &self.means[b])) * (m * n / (m + n)))
     }
 
     fn merge(&mut self, a: usize, b: usize, affinity: f64) {
@@ -270,7 +277,8 @@ impl Merger {
         };
         if !self.means.is_empty() {
             let [mut mean, other] = [a, b].map(|node| std::mem::take(&mut self.means[node]));
-            move_towards(&mut mean, &other, second.n_items / node.n_items);
+            let share = (second.n_items / node.n_items) as f32;
+            mean.iter_mut().zip(other).for_each(|(own, other)| *own += share * (other - *own));
             self.means.push(mean);
         }
         self.nodes.push(node);
@@ -283,6 +291,20 @@ impl Merger {
         self.update_links(merged);
         self.offer_links(merged);
     }
+}
+
+/// Summed in lanes, which is one fixed order and also what vectors do.
+fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
+    const LANES: usize = 32;
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut lanes = [0.0; LANES];
+    vectorized!(_ => for (a, b) in a.iter().zip(b) {
+        for lane in 0..LANES {
+            lanes[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
+        }
+    });
+    lanes.iter_mut().zip(a_rest.iter().zip(b_rest)).for_each(|(lane, (a, b))| *lane += (a - b) * (a - b));
+    lanes.as_chunks::<8>().0.iter().map(|eight| eight.iter().sum::<f32>()).sum()
 }
 
 /// One link for each node, in order.

@@ -129,24 +129,31 @@ impl Hierarchy {
         }
         let tree = Dendrogram::new(&self.graph, lists, &leaves.labels, None, monitor)?;
         let chooses = selection.n_clusters.is_none() && selection.method == SelectionMethod::Eom;
-        let valleys =
-            chooses.then(|| self.graph.groups(Wanted::default(), None, monitor)).transpose()?.flatten();
-        let is_one_group = valleys.as_ref().is_some_and(|groups| !groups.are_several());
-        let is_whole = without_valleys(&tree, &leaves, valleys.as_deref());
+        // Most embeddings never need these, and the graph keeps them once they are found.
+        let valleys = || self.graph.groups(Wanted::default(), None, monitor);
         let count = match selection.n_clusters {
             Some(count) => count,
             None if !chooses => tree.n_leaves,
             // A layout makes clumps of anything, so the rows as given say whether there are groups at all.
-            None if self.is_automatic() && is_one_group && !self.graph.has_communities(monitor)? => 1,
+            None if self.is_automatic()
+                && !self.graph.has_communities(monitor)?
+                && valleys()?.is_some_and(|groups| !groups.are_several()) =>
+            {
+                1
+            }
             None => tree.best_count(if selection.allow_single_cluster { 1 } else { 2 }),
         };
+        let may_stay_whole =
+            chooses && (tree.nodes_at(count)..tree.nodes.len()).any(|node| tree.is_isolated(node));
+        let is_whole =
+            if may_stay_whole { without_valleys(&tree, &leaves, valleys()?.as_deref()) } else { Vec::new() };
         let mut masses = vec![0.0; tree.nodes.len()];
         leaves.labels.iter().zip(self.graph.masses()).for_each(|(&leaf, mass)| masses[leaf as usize] += mass);
         for (index, node) in tree.nodes.iter().enumerate() {
             masses[index] += node.children.into_iter().flatten().map(|child| masses[child]).sum::<f64>();
         }
         let cover = tree.cover(|node| {
-            (node < tree.nodes_at(count) || chooses && is_whole[node] && tree.is_isolated(node))
+            (node < tree.nodes_at(count) || may_stay_whole && is_whole[node] && tree.is_isolated(node))
                 && selection.max_cluster_size.is_none_or(|size| masses[node] <= size as f64)
         });
         let mut kept = Vec::from_iter(cover.iter().copied().filter(|&node| node != NONE));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use fearless_simd::{f64x8, prelude::*, u64x8};
 
-use super::sparse::{MergedColumns, SparseColumns};
+use super::sparse::SparseColumns;
 use super::{BLOCK, Hit, Panel, Sieve};
 use crate::data::{Bits, Matrix, Norm, Points, Vectors};
 use crate::engine::search::Queries;
@@ -24,11 +24,31 @@ pub(crate) type Estimates = [[f64; BLOCK]; GROUP];
 #[derive(Debug)]
 pub(crate) struct DirectSieve {
     points: Arc<Points<'static>>,
+    ties: Option<Ties>,
+}
+
+/// The pairs at the largest distance that are passed over: those whose items both come after `last_kept`.
+#[derive(Debug, Clone, Copy)]
+struct Ties {
+    ceiling: f64,
+    last_kept: u32,
 }
 
 impl DirectSieve {
     pub fn new(points: Arc<Points<'static>>) -> Self {
-        Self { points }
+        Self { points, ties: None }
+    }
+
+    /// A sieve for the items' own pairs that passes over most of those that share no column, if there can be many. They
+    /// all tie, so no limit could rule them out.
+    pub fn without_ties(points: &Arc<Points<'static>>, last_kept: u32) -> Option<Self> {
+        Some(Self { points: points.clone(), ties: Some(Ties { ceiling: points.ceiling()?, last_kept }) })
+    }
+
+    fn boxed<'a>(&self, columns: impl Columns + 'a, ids: &[u32]) -> Box<dyn Panel + 'a> {
+        let Some(Ties { ceiling, last_kept }) = self.ties else { return Box::new(columns) };
+        let tied = |column: usize| if ids.get(column) > Some(&last_kept) { ceiling } else { f64::NAN };
+        Box::new(Untied { columns, last_kept, tied: std::array::from_fn(tied) })
     }
 }
 
@@ -38,6 +58,7 @@ impl Sieve for DirectSieve {
             Points::Bits(_) => "popcount tiles",
             Points::Sparse(_) => "inverted-index tiles",
             Points::Vectors(_) => "f64 tiles",
+            Points::Paired(_) => "pair by pair",
             Points::Matrix(_) | Points::Graph(_) => "given distances",
         }
     }
@@ -47,12 +68,15 @@ impl Sieve for DirectSieve {
             (Points::Vectors(items), Points::Vectors(source)) => {
                 Box::new(VectorColumns::new(items, source, ids))
             }
-            (Points::Bits(items), Points::Bits(source)) => Box::new(BitColumns::new(items, source, ids)),
-            (Points::Sparse(items), Points::Sparse(source)) if items.norm == Norm::Largest => {
-                Box::new(MergedColumns { items, source, ids })
+            (Points::Bits(items), Points::Bits(source)) => {
+                self.boxed(BitColumns::new(items, source, ids), ids)
             }
-            (Points::Sparse(items), Points::Sparse(source)) => {
-                Box::new(SparseColumns::new(items, source, ids))
+            // A largest difference cannot be corrected feature by feature.
+            (Points::Sparse(items), Points::Sparse(source)) if items.norm != Norm::Largest => {
+                self.boxed(SparseColumns::new(items, source, ids), ids)
+            }
+            (items @ (Points::Sparse(_) | Points::Paired(_)), source) => {
+                Box::new(PairedColumns { items, source, ids })
             }
             (Points::Matrix(matrix), _) => Box::new(MatrixColumns::new(matrix, ids)),
             _ => unreachable!("new rows are read in the form of the fitted ones"),
@@ -93,6 +117,46 @@ impl<C: Columns> Panel for C {
                     }
                 }
             })
+        }
+    }
+}
+
+struct Untied<C> {
+    columns: C,
+    last_kept: u32,
+    /// For each column, the estimate that is passed over.
+    tied: [f64; BLOCK],
+}
+
+impl<C: Columns> Columns for Untied<C> {
+    fn estimate(&self, rows: &[u32], estimates: &mut Estimates) {
+        self.columns.estimate(rows, estimates);
+        vectorized!(_ => for (_, estimates) in rows.iter().zip(estimates).filter(|row| *row.0 > self.last_kept) {
+            for (estimate, &tied) in estimates.iter_mut().zip(&self.tied) {
+                // NaN is within no limit.
+                *estimate = if *estimate == tied { f64::NAN } else { *estimate };
+            }
+        });
+    }
+
+    fn slack(&self, row: u32) -> f64 {
+        self.columns.slack(row)
+    }
+}
+
+/// Columns for which nothing is cheaper than the canonical distance.
+struct PairedColumns<'a> {
+    items: &'a Points<'a>,
+    source: &'a Points<'a>,
+    ids: &'a [u32],
+}
+
+impl Columns for PairedColumns<'_> {
+    fn estimate(&self, rows: &[u32], estimates: &mut Estimates) {
+        for (&row, estimates) in rows.iter().zip(estimates) {
+            for (estimate, &column) in estimates.iter_mut().zip(self.ids) {
+                *estimate = self.source.between(column, self.items, row);
+            }
         }
     }
 }

@@ -159,7 +159,10 @@ impl DotPanel {
                         for part in 0..COLUMNS / 16 {
                             let residual = sixteen(simd, &strip.residuals.0, part) + own.residual;
                             let radius = (sixteen(simd, &column_radius.0, part).max(own_radius) - residual).max(0.0);
-                            certain |= sixteen(simd, &estimates, part).simd_lt(radius * radius).to_bitmask() << (16 * part);
+                            // A distance below the codes' own error is not known, even where it is within the limit.
+                            let estimate = sixteen(simd, &estimates, part);
+                            let is_known = estimate.simd_gt(residual * residual).to_bitmask();
+                            certain |= (estimate.simd_lt(radius * radius).to_bitmask() & is_known) << (16 * part);
                         }
                         deferred[row] |= 8 * certain.count_ones() < passed.count_ones();
                     }

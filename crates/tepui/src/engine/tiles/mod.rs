@@ -4,6 +4,7 @@
 //! cannot prove to be beyond a limit. Only those get a canonical distance. The first pass, in `nearest`, finds the
 //! neighbour lists; the second, in `second_pass`, completes the tree.
 
+mod axis;
 mod blocks;
 mod codes;
 mod direct;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::BLOCK;
 use super::direct::{Columns, Estimates, REORDERING};
-use crate::data::{Norm, SparseRows};
+use crate::data::{Norm, SparseForm, SparseRows};
 
 /// An inverted index of the columns. A distance starts from what it would be if the two rows shared no
 /// feature, and is corrected for each one that they do share.
@@ -19,6 +19,9 @@ pub(crate) struct SparseColumns<'a> {
 }
 
 fn size_of_row(rows: &SparseRows, id: u32) -> f64 {
+    if rows.form == SparseForm::Unit {
+        return 1.0;
+    }
     rows.row(id as usize).fold(0.0, |total, (_, value)| rows.norm.add(total, value))
 }
 
@@ -53,27 +56,15 @@ impl Columns for SparseColumns<'_> {
                     };
                 }
             }
+            if self.items.form == SparseForm::Sets {
+                for (estimate, column_size) in estimates.iter_mut().zip(&self.sizes) {
+                    *estimate = SparseRows::jaccard(*estimate, size + column_size);
+                }
+            }
         }
     }
 
     fn slack(&self, row: u32) -> f64 {
         REORDERING * (size_of_row(self.items, row) + self.largest)
-    }
-}
-
-/// A largest difference cannot be corrected feature by feature, so these sparse rows are merged pair by pair.
-pub(crate) struct MergedColumns<'a> {
-    pub items: &'a SparseRows,
-    pub source: &'a SparseRows,
-    pub ids: &'a [u32],
-}
-
-impl Columns for MergedColumns<'_> {
-    fn estimate(&self, rows: &[u32], estimates: &mut Estimates) {
-        for (&row, estimates) in rows.iter().zip(estimates) {
-            for (estimate, &column) in estimates.iter_mut().zip(self.ids) {
-                *estimate = self.items.between(row as usize, self.source, column as usize);
-            }
-        }
     }
 }

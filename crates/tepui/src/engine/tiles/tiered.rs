@@ -7,6 +7,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use super::axis::NearCopies;
 use super::codes::{Frame, Precision};
 use super::dot::{DotPanel, DotSieve, vectors};
 use super::separation::Separation;
@@ -38,7 +39,14 @@ impl Sieve for Tiered {
             Queries::Items => DotPanel::new(&self.first.frame, &self.first.codes, ids),
             Queries::New(_) => DotPanel::coding(&self.first.frame, columns, ids, self.first.codes.precision),
         };
-        Box::new(TieredPanel { sieve: self, columns, ids, first, closer: Default::default() })
+        Box::new(TieredPanel {
+            sieve: self,
+            columns,
+            ids,
+            first,
+            copies: OnceCell::new(),
+            closer: Default::default(),
+        })
     }
 
     fn separation(&self, blocks: &[&[u32]], monitor: &Monitor) -> Result<Separation> {
@@ -55,6 +63,7 @@ struct TieredPanel<'a> {
     columns: &'a Vectors<'a>,
     ids: &'a [u32],
     first: DotPanel,
+    copies: OnceCell<Option<NearCopies>>,
     /// The columns around their own centre, in each precision.
     closer: [OnceCell<(Frame, DotPanel)>; 2],
 }
@@ -64,6 +73,12 @@ impl Panel for TieredPanel<'_> {
         hits.clear();
         let first = &self.sieve.first.codes;
         let mut waiting = self.first.sift(first, rows, (row_limits, column_limits), true, hits);
+        let spread = (self.columns.dim as f64).sqrt() / self.sieve.first.frame.unit;
+        if !waiting.is_empty()
+            && let Some(copies) = self.copies.get_or_init(|| NearCopies::of(self.columns, self.ids, spread))
+        {
+            copies.sift(vectors(&self.sieve.points), rows, &mut waiting, (row_limits, column_limits), hits);
+        }
         for precision in [Precision::Int8, Precision::F32].into_iter().skip(first.precision as usize) {
             if waiting.is_empty() {
                 break;

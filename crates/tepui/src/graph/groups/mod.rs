@@ -24,7 +24,7 @@ use terrain::{Terrain, neighbour_count};
 use super::footprint::GROUPS_BYTES;
 use super::{DensityGraph, GraphParams, SpanningTree};
 use crate::data::{Data, Scale};
-use crate::parallel::lock;
+use crate::parallel::{gather, lock, spread};
 use crate::{Monitor, Result};
 
 /// The fewest rows that can stand apart, which is both of HDBSCAN's usual sizes.
@@ -38,9 +38,22 @@ impl DensityGraph {
     pub fn has_groups(&self, monitor: &Monitor) -> Result<bool> {
         let min_samples = self.params().max_min_samples.min(FEWEST_ROWS);
         Ok(self.has_communities(monitor)?
+            || self.has_groups_in_sample(monitor)?
             || self
                 .groups(Wanted::default(), Some(min_samples), monitor)?
                 .is_none_or(|groups| groups.are_several()))
+    }
+
+    /// Groups that a sample shows are there in all the rows, which are then spared the search for them.
+    fn has_groups_in_sample(&self, monitor: &Monitor) -> Result<bool> {
+        const SAMPLED: usize = 20_000;
+        let Some(items) = self.source().coordinates(self).filter(|_| self.n_items() > 4 * SAMPLED) else {
+            return Ok(false);
+        };
+        let sample = Vec::from_iter(spread(self.n_items(), SAMPLED).map(|item| item as u32));
+        let (values, masses) = (gather(items.values, items.dim, &sample), gather(self.masses(), 1, &sample));
+        let (data, quiet) = (Data::dense(&values[..], items.dim)?.weighted(&masses)?, &monitor.quiet());
+        Self::prepare(&data, &GraphParams::new(self.metric(), 1), GROUP_NEIGHBOURS, quiet)?.has_groups(quiet)
     }
 
     /// Whether the neighbour graph has more structure than one smooth density gives, even if it has no valley.

@@ -21,7 +21,7 @@ impl<'a> Packed<'a> {
             Points::Vectors(vectors) => match (vectors.values(), &vectors.factors[..]) {
                 (Values::F32(singles), factors) => Self { singles, factors, ..Self::default() },
                 (Values::F64(doubles), factors) => Self { doubles, factors, ..Self::default() },
-                (Values::U8(_), _) => unreachable!("vectors are stored as floats"),
+                _ => unreachable!("partitions are widened to floats"),
             },
             Points::Bits(bits) => Self { bits: &bits.words, ..Self::default() },
             _ => unreachable!("rows are read in the plan's form, which is dense"),

@@ -61,6 +61,14 @@ impl Plan {
             "metric",
             "cannot be precomputed in a fit by blocks"
         );
+        require!(
+            !metric.is_paired() && !metric.is_whitened(),
+            "metric",
+            "cannot be {} in a fit by blocks",
+            metric.name()
+        );
+        let shaping = hdbscan.shaping_parameter();
+        require!(shaping.is_none(), shaping.unwrap_or_default(), "must keep its default in a fit by blocks");
         require!(core_distance == CoreDistance::Knn, "core_distance", "must be knn in a fit by blocks");
         selection.check().map(|()| samples)
     }

@@ -47,6 +47,9 @@ impl Plan {
             refuse!("the partition from row {first_row} on changed its shape when it was computed again");
         }
         let (points, usable) = Points::read(data, self.metric, Some(&self.form()?))?;
+        // Packets hold floats, so that partitions of different types can be joined.
+        let points =
+            if let Points::Vectors(rows) = points { Points::Vectors(rows.widened()) } else { points };
         let (representatives, item_of_row) =
             collapse(&points, &indices_where(usable.len(), |row| usable[row]));
         let block_of = |row: u32| (u64::from(points.hash(row as usize)) * self.n_blocks as u64) >> 32;

@@ -48,6 +48,8 @@ impl BubbleHdbscan {
             "smooth",
             "needs the rows themselves, and so no bubbles"
         );
+        let shaping = self.hdbscan.shaping_parameter();
+        require!(shaping.is_none(), shaping.unwrap_or_default(), "must keep its default with bubbles");
         self.hdbscan.check()?;
         BubbleParams { n_bubbles: self.n_bubbles, bubble_distance: self.bubble_distance }
             .check(&self.hdbscan.graph_params())

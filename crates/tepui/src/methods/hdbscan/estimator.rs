@@ -5,10 +5,12 @@ use super::size::Size;
 use super::smoothed::Smooth;
 use crate::clustering::{Clustering, assigning};
 use crate::data::{Data, Guidance, Metric};
+use crate::error::require;
 use crate::graph::{
     CoreDistance, DensityGraph, FEWEST_ROWS, GROUP_NEIGHBOURS, GraphParams, Neighbors, PLAIN_NEIGHBOURS,
+    typical,
 };
-use crate::hierarchy::{Hierarchy, check_cluster_size};
+use crate::hierarchy::{Hierarchy, check_alpha, check_cluster_size, check_persistence};
 use crate::methods::smoothing::{GraphSmoothing, check_components};
 use crate::params::parameters;
 use crate::select::Selection;
@@ -25,6 +27,10 @@ pub struct Hdbscan {
     pub metric: Metric,
     /// The k-nearest distance by default.
     pub core_distance: CoreDistance,
+    /// Distances between rows are divided by this, and core distances are not; 1 by default.
+    pub alpha: f64,
+    /// Clusters of less [persistence](Hierarchy::with_persistence) are left out of the hierarchy; 0 by default.
+    pub persistence: f64,
     /// How flat clusters are taken from the hierarchy.
     pub selection: Selection,
     /// Off by default. [`metric`](Self::metric) describes the rows as given either way.
@@ -40,6 +46,8 @@ parameters!(Hdbscan {
     min_samples,
     metric,
     core_distance,
+    alpha,
+    persistence as "cluster_selection_persistence",
     selection,
     smooth,
     n_components,
@@ -55,6 +63,8 @@ impl Default for Hdbscan {
             min_samples,
             metric,
             core_distance,
+            alpha: 1.0,
+            persistence: 0.0,
             selection,
             smooth,
             n_components,
@@ -76,7 +86,27 @@ impl Hdbscan {
         }
         self.selection.check()?;
         check_components(self.n_components)?;
+        check_alpha(self.alpha)?;
+        check_persistence(self.persistence)?;
+        if let Some(name) = self.shaping_parameter() {
+            let has_sizes = self.min_cluster_size != Size::Auto && self.min_samples != Some(Size::Auto);
+            require!(
+                has_sizes && self.selection.n_clusters.is_none() && self.smooth != Smooth::Always,
+                name,
+                "needs numbers for min_cluster_size and min_samples, and neither n_clusters nor smoothing"
+            );
+        }
         self.graph_params().check()
+    }
+
+    /// The name of a given parameter that acts on the tree of exact HDBSCAN* alone.
+    pub(crate) fn shaping_parameter(&self) -> Option<&'static str> {
+        let given = [
+            ("alpha", self.alpha != 1.0),
+            ("cluster_selection_persistence", self.persistence != 0.0),
+            ("cluster_selection_epsilon_max", self.selection.epsilon_max.is_some()),
+        ];
+        given.into_iter().find(|own| own.1).map(|own| own.0)
     }
 
     pub(crate) fn graph_params(&self) -> GraphParams {
@@ -124,12 +154,15 @@ impl Hdbscan {
         let is_guided = guidance.labels.is_some() || guidance.constraints.is_some();
         let guides_afterwards = is_guided && self.selection.guides_afterwards();
         if min_samples == Size::Auto && (guides_afterwards || !is_guided) {
-            params.max_min_samples = FEWEST_ROWS;
+            // The automatic size counts rows of a typical weight, and a larger one would take in many more.
+            let row_mass = data.weights.map_or(1.0, |weights| typical(weights).min(1.0));
+            params.max_min_samples = (FEWEST_ROWS as f64 * row_mass).ceil() as usize;
         }
         let neighbours = self.neighbours().max(if guides_afterwards { PLAIN_NEIGHBOURS } else { 0 });
         let graph = DensityGraph::search(data, &params, neighbours, monitor)?;
         let hierarchy =
             graph.best_hierarchy(min_samples, self.min_cluster_size, &self.selection, guidance, monitor)?;
+        let hierarchy = hierarchy.with_alpha(self.alpha, monitor)?.with_persistence(self.persistence)?;
         hierarchy.clusters(&self.selection, guidance, monitor)
     }
 }

@@ -16,6 +16,8 @@ use crate::{Monitor, Result};
 /// The automatic sizes in the layout. They only shape the leaves, which are then merged, so small ones suit all data.
 const MIN_SAMPLES: usize = 4;
 const MIN_CLUSTER_SIZE: usize = 8;
+/// The leaves have formed by then. From 35 to 100 rounds score alike.
+const ROUNDS: usize = 50;
 /// With fewer rows, each one's neighbours are a good part of all, and the layout has little to go by.
 const ENOUGH_ROWS: usize = 200;
 
@@ -66,6 +68,7 @@ impl Hdbscan {
                     && data.n_rows() >= ENOUGH_ROWS
                     && matches!(self.metric, Metric::Euclidean | Metric::Cosine | Metric::Correlation)
                     && self.selection.epsilon == 0.0
+                    && self.shaping_parameter().is_none()
                     && self.core_distance == CoreDistance::Knn
             }
         }
@@ -109,7 +112,7 @@ impl SmoothedGraph {
     ) -> Result<Self> {
         check_components(n_components)?;
         graph.lists(TOPIC_NEIGHBOURS, monitor)?;
-        let positions = graph.smooth(n_components, monitor)?.positions;
+        let positions = graph.smooth(n_components, ROUNDS, monitor)?.positions;
         let most = graph.params().max_min_samples.min(graph.n_items());
         let params = GraphParams { core_distance, ..GraphParams::new(Metric::Euclidean, most) };
         let layout = DensityGraph::fit(&Data::dense(&positions[..], n_components)?, &params, monitor)?;

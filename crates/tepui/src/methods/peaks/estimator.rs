@@ -17,6 +17,8 @@ use crate::params::{choices, parameters};
 use crate::{Monitor, Result};
 
 pub(crate) const USUAL_FRACTION: f64 = 0.02;
+/// So many rows within the cutoff give a density to within 5%, and more would only cost time.
+const MOST_NEAR: f64 = 400.0;
 /// The shares of all pairs that an automatic cutoff is chosen from. The earlier wins a tie.
 const FRACTIONS: [f64; 5] = [USUAL_FRACTION, 0.01, 0.04, 0.005, 0.08];
 
@@ -34,8 +36,12 @@ choices! {
 }
 
 /// The radius of the Gaussian and cutoff kernels.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub enum Cutoff {
+    /// The distance that 2% of all pairs of rows are within. Beyond 20,000 distinct rows the share falls, so that a row
+    /// keeps about 400 others within it, and the time in few dimensions stays linear.
+    #[default]
+    Usual,
     /// The distance that this share of all pairs of rows are within.
     Fraction(f64),
     /// This distance.
@@ -51,7 +57,7 @@ pub struct DensityPeaks {
     pub centres: Centres,
     /// Gaussian by default.
     pub kernel: DensityKernel,
-    /// 2% of all pairs by default.
+    /// [`Cutoff::Usual`] by default.
     pub cutoff: Cutoff,
     /// For the k-nearest kernel, counting the row itself; 10 by default.
     pub min_samples: usize,
@@ -66,7 +72,7 @@ parameters!(DensityPeaks { centres, kernel, cutoff, min_samples, halo, metric })
 impl Default for DensityPeaks {
     fn default() -> Self {
         let (centres, kernel, halo, metric) = Default::default();
-        Self { centres, kernel, cutoff: Cutoff::Fraction(USUAL_FRACTION), min_samples: 10, halo, metric }
+        Self { centres, kernel, cutoff: Cutoff::Usual, min_samples: 10, halo, metric }
     }
 }
 
@@ -109,6 +115,9 @@ impl DensityPeaks {
         match self.cutoff {
             _ if self.kernel == DensityKernel::Knn => peaks(Density::Nearest(self.min_samples)),
             Cutoff::Distance(cutoff) => within(cutoff),
+            Cutoff::Usual => {
+                within(cutoff_at(space, USUAL_FRACTION.min(MOST_NEAR / space.len() as f64), monitor)?)
+            }
             Cutoff::Fraction(fraction) => within(cutoff_at(space, fraction, monitor)?),
             Cutoff::Auto => {
                 let (known, lists) = (
@@ -146,9 +155,10 @@ impl DensityPeaks {
                 "cutoff",
                 "must be from 1e-150 to 1e150, got {cutoff}"
             ),
-            Cutoff::Auto => {}
+            Cutoff::Usual | Cutoff::Auto => {}
         }
-        let has_cutoff = self.kernel != DensityKernel::Knn || matches!(self.cutoff, Cutoff::Fraction(_));
+        let has_cutoff =
+            self.kernel != DensityKernel::Knn || matches!(self.cutoff, Cutoff::Usual | Cutoff::Fraction(_));
         require!(has_cutoff, "cutoff", "does not apply to kernel=\"knn\", which takes min_samples");
         require!(self.min_samples >= 2, "min_samples", "must be at least 2, got {}", self.min_samples);
         self.centres.check()

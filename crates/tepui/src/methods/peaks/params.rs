@@ -1,7 +1,7 @@
 //! The centres and the cutoff of density peaks, each of which is spelled as several parameters.
 
 use super::centres::Centres;
-use super::estimator::{Cutoff, USUAL_FRACTION};
+use super::estimator::Cutoff;
 use crate::Result;
 use crate::error::require;
 use crate::params::{Parameters, Params, Scalar, Value};
@@ -39,7 +39,9 @@ impl Parameters for Centres {
 /// `cutoff` is a distance or `auto`. Where it is `None`, `neighbor_fraction` applies.
 impl Parameters for Cutoff {
     fn read(&mut self, _: &'static str, params: &Params) -> Result<()> {
-        let fraction = params.get("neighbor_fraction")?.map(Self::Fraction);
+        let fraction = params
+            .get::<Option<f64>>("neighbor_fraction")?
+            .map(|own| own.map_or(Self::Usual, Self::Fraction));
         let given = params.get::<Option<GivenCutoff>>("cutoff")?.flatten().map(|given| given.0);
         *self = given.or(fraction).unwrap_or(*self);
         Ok(())
@@ -47,10 +49,7 @@ impl Parameters for Cutoff {
 
     fn write(&self, _: &'static str, params: &mut Params) {
         params.set("cutoff", &GivenCutoff(*self));
-        params.set(
-            "neighbor_fraction",
-            &if let Self::Fraction(share) = *self { share } else { USUAL_FRACTION },
-        );
+        params.set("neighbor_fraction", &if let Self::Fraction(share) = *self { Some(share) } else { None });
     }
 }
 
@@ -71,7 +70,7 @@ impl Scalar for GivenCutoff {
         match self.0 {
             Cutoff::Auto => Value::of_choice("auto"),
             Cutoff::Distance(distance) => Value::Number(distance),
-            Cutoff::Fraction(_) => Value::None,
+            Cutoff::Usual | Cutoff::Fraction(_) => Value::None,
         }
     }
 }

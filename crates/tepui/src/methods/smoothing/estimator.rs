@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::layout::{COMPARED, MAX_COMPONENTS, lay_out, place_among};
+use super::layout::{COMPARED, MAX_COMPONENTS, ROUNDS, lay_out, place_among};
 use super::spreading::spread_out;
 use crate::data::{Data, Metric, NONE, Points, Transformed, check_transform, normalise};
 use crate::error::require;
@@ -53,7 +53,7 @@ impl GraphSmoothing {
         self.check()?;
         let Self { n_components, metric, neighbors } = *self;
         DensityGraph::search(data, &GraphParams::new(metric, 2).searching(neighbors), COMPARED, monitor)?
-            .smooth(n_components, monitor)
+            .smooth(n_components, ROUNDS, monitor)
     }
 }
 
@@ -71,15 +71,15 @@ impl DensityGraph {
     /// Two coordinates for each row that keep clusters apart, under any metric: [`GraphSmoothing`] with two
     /// components from the neighbours that the graph already has, spread out so that area follows size.
     pub fn picture(&self, monitor: &Monitor) -> Result<Transformed> {
-        let mut layout = self.smooth(2, monitor)?;
+        let mut layout = self.smooth(2, ROUNDS, monitor)?;
         spread_out(&mut layout.positions, monitor)?;
         layout.fitted_within(1.0, monitor)
     }
 
-    pub(crate) fn smooth(&self, n_components: usize, monitor: &Monitor) -> Result<Smoothing> {
+    pub(crate) fn smooth(&self, n_components: usize, rounds: usize, monitor: &Monitor) -> Result<Smoothing> {
         let lists = self.lists(COMPARED, monitor)?;
         self.reserve_per_row(SPREADING_BYTES)?;
-        let positions = lay_out(&lists, self.n_items(), n_components, monitor)?;
+        let positions = lay_out(&lists, self.n_items(), n_components, rounds, monitor)?;
         Ok(Smoothing { graph: self.clone(), positions })
     }
 }

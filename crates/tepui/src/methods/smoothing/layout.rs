@@ -16,7 +16,8 @@ use crate::{Monitor, Result};
 pub(crate) const COMPARED: usize = 30;
 const ATTRACTING: usize = 20;
 pub(crate) const MAX_COMPONENTS: usize = 32;
-const ROUNDS: usize = 100;
+/// The rounds after which the communities have also moved apart.
+pub(crate) const ROUNDS: usize = 100;
 const REPELLING: usize = 4;
 /// The strength that repulsion grows to. Starting from none lets communities gather first.
 const REPULSION: f32 = 5.0;
@@ -48,21 +49,27 @@ pub(crate) fn lay_out(
     lists: &NeighbourLists,
     n_items: usize,
     dim: usize,
+    rounds: usize,
     monitor: &Monitor,
 ) -> Result<Vec<f32>> {
-    monitor.begin("smoothing", ROUNDS)?;
+    monitor.begin("smoothing", rounds)?;
     let graph = Affinity::new(lists, n_items, (attracting(n_items), 1.0), |item, weights| {
         weigh(lists.of(item), lists, weights)
     });
     match dim {
-        ..=2 => settle::<2>(&graph, dim, monitor),
-        3..=8 => settle::<8>(&graph, dim, monitor),
-        _ => settle::<MAX_COMPONENTS>(&graph, dim, monitor),
+        ..=2 => settle::<2>(&graph, dim, rounds, monitor),
+        3..=8 => settle::<8>(&graph, dim, rounds, monitor),
+        _ => settle::<MAX_COMPONENTS>(&graph, dim, rounds, monitor),
     }
 }
 
 /// The coordinates from `dim` to `N` start at 0, and no force moves them.
-fn settle<const N: usize>(graph: &Affinity, dim: usize, monitor: &Monitor) -> Result<Vec<f32>> {
+fn settle<const N: usize>(
+    graph: &Affinity,
+    dim: usize,
+    rounds: usize,
+    monitor: &Monitor,
+) -> Result<Vec<f32>> {
     const TASK: usize = 256;
     /// The items that repel lie anywhere in memory, so they are asked for this many draws early.
     const DRAWS_AHEAD: usize = 4 * REPELLING;
@@ -80,8 +87,8 @@ fn settle<const N: usize>(graph: &Affinity, dim: usize, monitor: &Monitor) -> Re
     let unset = positions.par_iter_mut().with_min_len(RUN).enumerate();
     unset.for_each(|(item, position)| *position = std::array::from_fn(|axis| start(item, axis)));
     let mut velocities = vec![[0.0; N]; n];
-    for round in 0..ROUNDS {
-        let progress = (round as f32 + 0.5) / ROUNDS as f32;
+    for round in 0..rounds {
+        let progress = (round as f32 + 0.5) / rounds as f32;
         let (push, step) = (REPULSION * progress / REPELLING as f32, STEP * (1.0 - progress));
         velocities.par_chunks_mut(TASK).zip(next.par_chunks_mut(TASK)).enumerate().for_each(|(task, (velocities, next))| {
             let mut drawn = [0; TASK * REPELLING + DRAWS_AHEAD];

@@ -1,0 +1,102 @@
+//! Bounds on the distances from far rows to columns that are all near-copies of one another.
+//!
+//! Such distances differ only in their seventh digit or later, so no code tells them apart. But they are almost
+//! exactly the distances along one axis, from the columns towards the rows, and those take one subtraction each.
+
+use super::Hit;
+use crate::data::Vectors;
+
+/// A row is far from so many times the columns' radius on, and lies on an axis if it is as many times nearer to it.
+const FAR: f64 = 1e4;
+/// An axis costs as much as one row's canonical distances, so scattered rows must not each get their own.
+const MOST_AXES: usize = 4;
+
+/// The columns of a panel, as offsets from the first of them.
+pub(super) struct NearCopies {
+    origin: Vec<f64>,
+    offsets: Vec<f64>,
+    radius: f64,
+}
+
+struct Axis {
+    direction: Vec<f64>,
+    /// Where each column lies on it.
+    places: Vec<f64>,
+}
+
+impl NearCopies {
+    /// `None` unless the columns lie close together, next to `spread`, the usual distance of a row from the centre.
+    pub fn of(columns: &Vectors, ids: &[u32], spread: f64) -> Option<Self> {
+        let mut copies = Self { origin: vec![0.0; columns.dim], offsets: Vec::new(), radius: 0.0 };
+        columns.read_row(ids[0] as usize, &mut copies.origin);
+        let mut offset = vec![0.0; columns.dim];
+        for &id in ids {
+            copies.radius = copies.radius.max(copies.offset_of(columns, id, &mut offset));
+            if copies.radius * FAR > spread {
+                return None;
+            }
+            copies.offsets.extend(&offset);
+        }
+        Some(copies)
+    }
+
+    /// Writes a row's offset from the origin, and returns its length.
+    fn offset_of(&self, vectors: &Vectors, id: u32, offset: &mut [f64]) -> f64 {
+        vectors.read_row(id as usize, offset);
+        offset.iter_mut().zip(&self.origin).for_each(|(value, origin)| *value -= origin);
+        dot(offset, offset).sqrt()
+    }
+
+    /// Adds the hits of those `waiting` places of `rows` that it can decide, and leaves the others waiting.
+    pub fn sift(
+        &self,
+        items: &Vectors,
+        rows: &[u32],
+        waiting: &mut Vec<usize>,
+        (row_limits, column_limits): (&[f64], &[f64]),
+        hits: &mut Vec<Hit>,
+    ) {
+        // This covers the rounding of the sums here, and of the canonical distance.
+        let rounding = 8.0 * (items.dim + 16) as f64 * f64::EPSILON;
+        let (mut axes, mut offset) = (Vec::<Axis>::new(), vec![0.0; items.dim]);
+        waiting.retain(|&row| {
+            let length = self.offset_of(items, rows[row], &mut offset);
+            if length <= FAR * self.radius || !(length * length).is_normal() {
+                return true;
+            }
+            let position = |axis: &Axis| {
+                let along = dot(&offset, &axis.direction);
+                let across = (length * length * (1.0 + rounding) - along * along).max(0.0).sqrt();
+                (across * FAR <= length).then_some((along, across))
+            };
+            if axes.len() < MOST_AXES && !axes.iter().any(|axis| position(axis).is_some()) {
+                let direction = Vec::from_iter(offset.iter().map(|value| value / length));
+                let places = self.offsets.chunks_exact(items.dim).map(|own| dot(own, &direction)).collect();
+                axes.push(Axis { direction, places });
+            }
+            let Some((axis, (along, across))) = axes.iter().find_map(|axis| Some((axis, position(axis)?)))
+            else {
+                return true;
+            };
+            for ((column, place), limit) in (0..).zip(&axis.places).zip(column_limits) {
+                let squared = (along - place) * (along - place);
+                let lower = squared * (1.0 - rounding);
+                if lower <= limit.max(row_limits[row]) {
+                    let upper = (squared + (across + self.radius).powi(2)) * (1.0 + rounding);
+                    hits.push(Hit { row: row as u32, column, lower, upper });
+                }
+            }
+            false
+        });
+    }
+}
+
+/// Summed in eight lanes, so that it is vectorised. Only bounds follow from it, so the order changes no result.
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+    }
+    lanes.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
