@@ -29,6 +29,8 @@ def refresh(results: Path) -> None:
                 plot.growth(table, ROOT / "docs/growth.svg")
             if table.name == "guidance" and table.figures:
                 plot.guidance(table, ROOT / "docs/guidance.svg")
+            if table.name == "million-graph" and table.figures:
+                plot.recall(table, ROOT / "docs/recall.svg")
             if table.name in PICTURES and table.figures:
                 plot.save(PICTURES[table.name](table.figures), ROOT / f"docs/papers/{table.name}.svg")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 _PACKAGES = (
     "tepui quitefastmst hdbscan-rs fast-plscan hdbscan scikit-learn faiss-cpu dbscan graphlearning pydpc "
-    "umap-learn evoc lumbermark genieclust cuhc torch"
+    "umap-learn evoc pynndescent deglib lumbermark genieclust cuhc torch"
 )
 
 

@@ -12,6 +12,7 @@ SUITES = (
     "other",
     "grid",
     "inputs",
+    "awkward",
     "topics",
     "bubbles",
     "dask",
@@ -28,8 +29,8 @@ SUITES = (
     "outliers-time",
     "new-rows",
 )
-#: Suites for a machine with a GPU or with many cores, which run only when named.
-LARGE = ("gpu", "scaling")
+#: Suites for a machine with a GPU, many cores or 20 GB of memory, which run only when named.
+LARGE = ("gpu", "scaling", "million")
 #: The papers' experiments, which run only when named.
 PAPERS = ("unified-classes", "unified-clusters", "unified-time", "ssdpc", "core-ssg", "core-ssg-time")
 

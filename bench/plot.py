@@ -1,4 +1,4 @@
-"""The pictures of time against the number of rows, and of quality against the amount of guidance."""
+"""The pictures of time against rows and against recall, and of quality against the amount of guidance."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -22,6 +22,20 @@ def growth(table: Table, path: Path) -> None:
         axes.loglog(*zip(*points, strict=True), marker="o", label=name, lw=2.5 if name == "tepui" else 1)
     axes.set(xlabel="Rows (blobs, 2 columns)", ylabel="Seconds")
     axes.grid(alpha=0.3)
+    axes.legend()
+    save(figure, path)
+
+
+def recall(table: Table, path: Path) -> None:
+    """Draw a line for each search, through its settings."""
+    figure = Figure(figsize=(6, 3.8), layout="constrained")
+    axes = figure.subplots()
+    for name in dict.fromkeys(point["name"] for point in table.figures):
+        points = [(point["recall"], point["seconds"]) for point in table.figures if point["name"] == name]
+        axes.semilogy(*zip(*points, strict=True), marker="o", ms=10 if name == "tepui" else 5, label=name)
+    axes.set(xlabel="Recall of the 15 nearest", ylabel="Seconds for the graph of 200,000 rows")
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.grid(alpha=0.3, which="both")
     axes.legend()
     save(figure, path)
 

@@ -147,7 +147,9 @@ FEATURES = [
     ),
     _whole(
         "OPTICS",
-        lambda given: _clusters(tepui.OPTICS(min_samples=MIN_SAMPLES).fit(given.X), "ordering_"),
+        lambda given: _clusters(
+            tepui.OPTICS(min_samples=MIN_SAMPLES, cluster_method="mutual").fit(given.X), "ordering_"
+        ),
         f"cluster {_PLAIN} --method optics --min-samples {MIN_SAMPLES}",
     ),
     *(_classify(name, name.lower()) for name in ("auto", "diffusion", "expansion")),

@@ -1,4 +1,4 @@
-"""DBSCAN, compared by its core rows and their partition, and OPTICS, by its core distances."""
+"""DBSCAN, compared by its core rows and their partition, and OPTICS, by its reachability plot."""
 
 # mypy: disable-error-code="import-not-found, import-untyped"
 
@@ -43,7 +43,7 @@ def _optics(name: str, estimator: Any) -> Contender:
         model = labelled(estimator(min_samples=MIN_SAMPLES), X)
         return model.core_distances_, model.ordering_, model.reachability_
 
-    return Contender(name, lambda data: lambda: run(data.X), lambda arrays: arrays[0])
+    return Contender(name, lambda data: lambda: run(data.X), lambda arrays: arrays[2][arrays[1]][1:])
 
 
 DBSCAN = _dbscan("tepui", tepui.DBSCAN)

@@ -95,7 +95,7 @@ def _plain_groups(n: int) -> Scores:
     return {
         "Plain": score(X),
         "Weights 1 to 20": score(X, rng.integers(1, 21, n)),
-        "Weights 0.01": score(X, np.full(n, 0.01)) if n <= 30_000 else float("nan"),
+        "Weights 0.01": score(X, np.full(n, 0.01)),
         "Each row 10 times": score(np.repeat(X[:distinct], 10, axis=0), y=np.repeat(y[:distinct], 10)),
         "One column": score(line),
         "Rounded": score(X.round()),

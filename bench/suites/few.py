@@ -24,7 +24,7 @@ def tables(options: Options) -> Iterator[Table]:
         "blobs, 50k x 16": lambda: blobs(50_000, 16),
     }
     peers = [quitefastmst(), quitefastmst(algorithm="single_kd_tree")]
-    large = [Row(name, data, fit(), peers, 1.5) for name, data in sets.items()]
+    large = [Row(name, data, fit(), peers, 2.5) for name, data in sets.items()]
     small = Row("blobs, 1,000 x 2", lambda: blobs(1000, 2), fit(), [hdbscan_rs()], 1, [quitefastmst()])
     table, results = race("few", [*large, small], options)
     raced = [results[name] for name in sets if name in results]
@@ -32,7 +32,7 @@ def tables(options: Options) -> Iterator[Table]:
         mean = geometric_mean(ratios)
         leaner = sum((r.ours.megabytes or 0) < (r.rival.megabytes or 0) for r in raced if r.rival and r.ratio)
         table.notes += [
-            f"Geometric mean of {len(ratios)} large rows: {mean:.2f}x. {verdict('Target 2x', mean >= 2)}.",
+            f"Geometric mean of {len(ratios)} large rows: {mean:.2f}x. {verdict('Target 4x', mean >= 4)}.",
             f"Less memory on {leaner} of them. {verdict('Target all', leaner == len(raced))}.",
         ]
     yield table

@@ -17,6 +17,6 @@ def tables(options: Options) -> Iterator[Table]:
         "MNIST, 10k x 784": lambda: stored(options.data, "mnist_test10k"),
         "generated embeddings, 50k x 384": lambda: embeddings(50_000, 384),
     }
-    rows = [Row(name, data, FIT_BY_CORES, [FAISS], 3) for name, data in sets.items()]
+    rows = [Row(name, data, FIT_BY_CORES, [FAISS], 8) for name, data in sets.items()]
     yield race("many", rows, options)[0]
     yield phases("many-phases", rows, options)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from ..contenders import classifiers, command, peaks, radius, reuse
+from ..contenders import branches, classifiers, command, peaks, radius, reuse
 from ..contenders.trees import fit
 from ..data import Data, blobs, stored
 from ..options import Options
@@ -21,7 +21,7 @@ def _work(options: Options) -> list[Row]:
     auto = replace(fit(min_samples="auto", min_cluster_size="auto"), evidence=None)
     classify = (classifiers.OURS, classifiers.PEERS, 3)
     return [
-        Row("sweep of min_samples 2 to 50, blobs 200k x 5", five, reuse.SWEEP, [reuse.RERUNS], 20),
+        Row("sweep of min_samples 2 to 50, blobs 200k x 5", five, reuse.SWEEP, [reuse.RERUNS], 30),
         Row("new labels, blobs 200k x 5", _labelled_blobs, reuse.NEW_LABELS, [reuse.GUIDED_REFIT], 10),
         Row("new min_cluster_size, blobs 200k x 5", five, reuse.NEW_SIZE, [reuse.FIT_LABELS], 10),
         Row("auto sizes, blobs 200k x 5", five, auto, [fit("plain fit")], 1 / 5),
@@ -40,6 +40,15 @@ def _work(options: Options) -> list[Row]:
         Row("classify, blobs 200k x 5", _labelled_blobs, *classify),
         Row("DBSCAN, blobs 1M x 2", lambda: blobs(1_000_000, 2), radius.DBSCAN, radius.DBSCAN_PEERS, 2),
         Row("OPTICS, blobs 10k x 2", lambda: blobs(10_000, 2), radius.OPTICS, radius.OPTICS_PEERS, 200),
+        Row(
+            "branches, full, stars 20k x 2", lambda: branches.stars(20_000), *branches.contenders("full"), 10
+        ),
+        Row(
+            "branches, core, stars 100k x 2",
+            lambda: branches.stars(100_000),
+            *branches.contenders("core"),
+            10,
+        ),
         Row("predict 10k rows from blobs 20k x 5", held_out, *reuse.PREDICT, 10),
         Row("memberships, blobs 20k x 5", held_out, *reuse.MEMBERSHIPS, 10),
         Row("DBCV, blobs 20k x 5", held_out, *reuse.DBCV, 10),

@@ -42,7 +42,7 @@ def _domains(folder: Path) -> Data:
     return replace(embedded(folder, "clinc150", CACHE), y=np.unique(domains, return_inverse=True)[1])
 
 
-def _sources(folder: Path) -> dict[str, Callable[[], Data]]:
+def sources(folder: Path) -> dict[str, Callable[[], Data]]:
     return {
         "banking77": partial(stored, folder, "banking77_minilm"),
         "search_snippets": partial(embedded, folder, "search_snippets", CACHE),
@@ -149,7 +149,7 @@ def tables(options: Options) -> Iterator[Table]:
     """Yield the scores with no options, with noise assigned and left, then with the count, and the times."""
     assigned, left, told, skipped = {}, {}, {}, Table("topics-skipped")
     timed: dict[str, Data] = {}
-    for name, source in _sources(options.data).items():
+    for name, source in sources(options.data).items():
         if (rows := load(name, source, skipped, options)) is None:
             continue
         data = rows.cast("float32")

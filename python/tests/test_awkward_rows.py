@@ -35,9 +35,10 @@ def test_rows_that_mostly_share_nothing_get_the_exact_tree(metric, n_columns):
     assert (model.predict(X[:50]) == model.labels_[:50]).all()
 
 
-def test_near_copies_of_a_few_rows_get_the_exact_tree():
+@pytest.mark.parametrize("count", [2, 3])
+def test_near_copies_of_a_few_rows_get_the_exact_tree(count):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(3, 64))[rng.integers(3, size=1500)] + rng.normal(0, 1e-6, (1500, 64))
+    X = rng.normal(size=(count, 64))[rng.integers(count, size=1500)] + rng.normal(0, 1e-6, (1500, 64))
     X = X.astype(np.float32)
     weights = tepui.HDBSCAN().fit(X).hierarchy_.spanning_tree[:, 2]
     assert weights == pytest.approx(tree_weights(distance.cdist(X, X), 5), rel=1e-13, abs=0)

@@ -19,7 +19,10 @@ PYTHON_ONLY = {
 #: The core's parameters that could have no effect on an estimator.
 NO_EFFECT = {
     "HDBSCAN": {"criterion", "stability_weight"},
-    "BubbleHDBSCAN": {*("criterion", "stability_weight", "smooth", "n_components", "neighbors"), *("cluster_selection_persistence", "cluster_selection_epsilon_max")},
+    "BubbleHDBSCAN": {
+        *("criterion", "stability_weight", "smooth", "n_components", "neighbors"),
+        *("cluster_selection_persistence", "cluster_selection_epsilon_max"),
+    },
     "SSDPC": {"metric_params"},
     "ConstraintProjection": {"metric_params"},
     "GraphSmoothing": {"metric_params"},

@@ -47,7 +47,9 @@ class RobustSingleLinkage(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: MatrixLike, y: LabelsLike = None) -> Self:
         """Set ``labels_``, and the dendrogram ``cluster_hierarchy_``."""
-        shared = {name: getattr(self, name) for name in ("alpha", "metric", "metric_params", "core_dist_n_jobs")}
+        shared = {
+            name: getattr(self, name) for name in ("alpha", "metric", "metric_params", "core_dist_n_jobs")
+        }
         model = HDBSCAN(min_samples=self.k, **shared).fit(X)
         self.cluster_hierarchy_ = model.single_linkage_tree_
         self.labels_ = self.cluster_hierarchy_.get_clusters(self.cut, self.gamma)

@@ -25,19 +25,15 @@ struct Axis {
 }
 
 impl NearCopies {
-    /// `None` unless the columns lie close together, next to `spread`, the usual distance of a row from the centre.
-    pub fn of(columns: &Vectors, ids: &[u32], spread: f64) -> Option<Self> {
+    pub fn new(columns: &Vectors, ids: &[u32]) -> Self {
         let mut copies = Self { origin: vec![0.0; columns.dim], offsets: Vec::new(), radius: 0.0 };
         columns.read_row(ids[0] as usize, &mut copies.origin);
         let mut offset = vec![0.0; columns.dim];
         for &id in ids {
             copies.radius = copies.radius.max(copies.offset_of(columns, id, &mut offset));
-            if copies.radius * FAR > spread {
-                return None;
-            }
             copies.offsets.extend(&offset);
         }
-        Some(copies)
+        copies
     }
 
     /// Writes a row's offset from the origin, and returns its length.
@@ -59,6 +55,11 @@ impl NearCopies {
         // This covers the rounding of the sums here, and of the canonical distance.
         let rounding = 8.0 * (items.dim + 16) as f64 * f64::EPSILON;
         let (mut axes, mut offset) = (Vec::<Axis>::new(), vec![0.0; items.dim]);
+        // Most panels are no near-copies, and two rows are enough to show that.
+        let is_far = |&row: &usize| self.offset_of(items, rows[row], &mut offset) > FAR * self.radius;
+        if !waiting.first().into_iter().chain(waiting.last()).any(is_far) {
+            return;
+        }
         waiting.retain(|&row| {
             let length = self.offset_of(items, rows[row], &mut offset);
             if length <= FAR * self.radius || !(length * length).is_normal() {

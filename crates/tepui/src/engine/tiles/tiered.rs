@@ -63,7 +63,7 @@ struct TieredPanel<'a> {
     columns: &'a Vectors<'a>,
     ids: &'a [u32],
     first: DotPanel,
-    copies: OnceCell<Option<NearCopies>>,
+    copies: OnceCell<NearCopies>,
     /// The columns around their own centre, in each precision.
     closer: [OnceCell<(Frame, DotPanel)>; 2],
 }
@@ -73,10 +73,8 @@ impl Panel for TieredPanel<'_> {
         hits.clear();
         let first = &self.sieve.first.codes;
         let mut waiting = self.first.sift(first, rows, (row_limits, column_limits), true, hits);
-        let spread = (self.columns.dim as f64).sqrt() / self.sieve.first.frame.unit;
-        if !waiting.is_empty()
-            && let Some(copies) = self.copies.get_or_init(|| NearCopies::of(self.columns, self.ids, spread))
-        {
+        if !waiting.is_empty() {
+            let copies = self.copies.get_or_init(|| NearCopies::new(self.columns, self.ids));
             copies.sift(vectors(&self.sieve.points), rows, &mut waiting, (row_limits, column_limits), hits);
         }
         for precision in [Precision::Int8, Precision::F32].into_iter().skip(first.precision as usize) {
