@@ -1,4 +1,4 @@
-"""The approximate search on up to four million embeddings of real text: topics, the graph alone, and growth."""
+"""The approximate search on up to four million embeddings: topics, the graph alone, and growth."""
 
 # mypy: disable-error-code="import-not-found, import-untyped"
 
@@ -26,7 +26,7 @@ _MILLION, _GRAPH_ROWS = 1_000_000, 200_000
 
 
 def _passages(folder: Path, n: int, dtype: str = "float32") -> Data:
-    """Return n rows of the folder's embed_million.py. Each further million is the first, with its columns rolled."""
+    """Return n rows of embed_million.py. Each further million is the first, with its columns rolled."""
     if not (saved := CACHE / "million.npy").exists():
         CACHE.mkdir(parents=True, exist_ok=True)
         subprocess.run(

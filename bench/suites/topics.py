@@ -43,6 +43,7 @@ def _domains(folder: Path) -> Data:
 
 
 def sources(folder: Path) -> dict[str, Callable[[], Data]]:
+    """Return a loader for each set, by name."""
     return {
         "banking77": partial(stored, folder, "banking77_minilm"),
         "search_snippets": partial(embedded, folder, "search_snippets", CACHE),
