@@ -102,8 +102,11 @@ def _table(name: str, by_set: dict[str, dict[str, tuple[float, float]]], rivals:
     )
     table, tuned = Table(name), [label for label in by_set if label in TUNED]
     held_out = [label for label in by_set if label not in TUNED]
-    lines = {label: [label] for label in tuned} | {"**Mean, tuned on**": tuned}
-    lines |= {label: [label] for label in held_out} | {"**Mean, held out**": held_out, "**Mean**": [*by_set]}
+    lines = {label: [label] for label in tuned} | {"**Mean, first half**": tuned}
+    lines |= {label: [label] for label in held_out} | {
+        "**Mean, second half**": held_out,
+        "**Mean**": [*by_set],
+    }
     for line, labels in filter(lambda line: line[1], lines.items()):
         first, second = (mean(scores[label] for label in labels) for scores in (ari, ami))
         table.rows.append({"Set": line, **{key: f"{first[key]:.3f} / {second[key]:.3f}" for key in first}})

@@ -85,7 +85,7 @@ fn from_rows(feature: &str, inputs: &Inputs, monitor: &Monitor) -> Result<f64> {
         }
         "DBSCAN" => clusters(&Dbscan { eps: 1.0, min_samples, ..Dbscan::default() }.fit(data, monitor)?),
         "OPTICS" => {
-            let cluster_method = Some(tepui::ClusterMethod::Mutual);
+            let cluster_method = Some(tepui::methods::optics::ClusterMethod::Mutual);
             let fitted = Optics { min_samples, cluster_method, ..Optics::default() }.fit(data, monitor)?;
             black_box(fitted.hierarchy().ordering());
             clusters(&fitted)
