@@ -188,8 +188,8 @@ FEATURES = [
     ),
     _whole("projection", lambda given: tepui.ConstraintProjection().fit_transform(given.X, given.y).shape[1]),
     _whole(
-        "smoothing, then HDBSCAN",
-        lambda given: _clusters(_hdbscan().fit(tepui.GraphSmoothing().fit_transform(given.X))),
+        "smoothed HDBSCAN",
+        lambda given: _clusters(_hdbscan().set_params(smooth=True).fit(given.X)),
         f"cluster {_PLAIN} {_SIZES} --smooth",
     ),
     _whole(

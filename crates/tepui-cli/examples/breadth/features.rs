@@ -8,8 +8,8 @@ use tepui::methods::classify::Weighting;
 use tepui::methods::peaks::DensityKernel;
 use tepui::{
     BubbleHdbscan, Classification, Classifier, Clustering, ConstraintProjection, Data, Dbscan, DensityGraph,
-    DensityPeaks, GraphParams, GraphSmoothing, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Optics,
-    OutlierDetector, Peaks, Size, Ssdbscan, Ssdpc, Stream, SweepParams,
+    DensityPeaks, GraphParams, Guidance, Hdbscan, Hissclu, Metric, Model, Monitor, Optics, OutlierDetector,
+    Peaks, Size, Smooth, Ssdbscan, Ssdpc, Stream, SweepParams,
 };
 use tepui_explore::{Explorer, Outcome, Rows, Start};
 use tepui_io::{Classes, Matrix, ModelFile, ModelInfo, ReadOptions, Selection, Table};
@@ -110,9 +110,8 @@ fn from_rows(feature: &str, inputs: &Inputs, monitor: &Monitor) -> Result<f64> {
             let projection = ConstraintProjection::default().fit(data, guided)?;
             black_box(projection.transform(data, monitor)?).n_columns as f64
         }
-        "smoothing, then HDBSCAN" => {
-            let smoothed = GraphSmoothing::default().fit(data, monitor)?.fitted(monitor)?;
-            clusters(&hdbscan().fit(&smoothed.data(data)?, unguided, monitor)?)
+        "smoothed HDBSCAN" => {
+            clusters(&Hdbscan { smooth: Smooth::Always, ..hdbscan() }.fit(data, unguided, monitor)?)
         }
         "outliers" => sum(OutlierDetector::default().fit(data, monitor)?.scores(data, monitor)?),
         "sweep" => {

@@ -54,6 +54,9 @@ impl<'a, S: Simd> Walker<'a, S> {
             Norm::Squares => {
                 with_fixed_dim!(self.dim, D => self.walk_in::<D>(Norm::Squares, queries, ids, visitor))
             }
+            // A constant norm takes the choice among norms out of the innermost loop.
+            Norm::Sum => self.walk_in::<0>(Norm::Sum, queries, ids, visitor),
+            Norm::Largest => self.walk_in::<0>(Norm::Largest, queries, ids, visitor),
             norm => self.walk_in::<0>(norm, queries, ids, visitor),
         }
     }
