@@ -30,7 +30,7 @@ from ..scores import Scores, mean
 CACHE = ROOT / "target/bench/cache"
 OURS, DOMAINS = "tepui", "clinc150 domains"
 PEERS = {"EVoC": evoc, "Leiden": leiden, "UMAP": umap_hdbscan}
-#: The sets that the constants were chosen on. The others were first tried when they were fixed.
+#: The first half, which the constants were first chosen on. Three were later revised on all the sets.
 TUNED = ("banking77", "search_snippets", "mnist", "coil20")
 _LEAD, _LAG, _SPEED = 0.04, 0.05, 3
 _TIMED_ROWS = range(10_000, 20_001)

@@ -21,6 +21,23 @@ pub(crate) fn quantile(values: &mut [f64], share: f64) -> f64 {
     *values.select_nth_unstable_by((share * (values.len() - 1) as f64) as usize, f64::total_cmp).1
 }
 
+/// The dot product over the shorter of two slices, summed in order.
+#[inline]
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// The dot product of equally long slices, summed in eight lanes so that it is vectorised.
+#[inline]
+pub(crate) fn dot_in_lanes(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+    }
+    lanes.iter().sum::<f64>() + dot(a_rest, b_rest)
+}
+
 /// `2^exponent`, to about 1e-15; 0 or infinite near the ends of the range of f64.
 #[inline(always)]
 pub(crate) fn exp2(exponent: f64) -> f64 {

@@ -1,5 +1,7 @@
 //! Soft membership: how near a row is to each cluster.
 
+use std::borrow::Cow;
+
 use super::partition::Cluster;
 use crate::data::Points;
 use crate::graph::{Queries, Space};
@@ -17,6 +19,8 @@ pub(crate) struct Affinities<'a> {
     space: &'a Space,
     clusters: &'a [Cluster],
     landmarks: Vec<Vec<u32>>,
+    /// The number of each cluster, which all rows share where the clusters are few.
+    all: Vec<u32>,
     /// Where the clusters are many: a space of one landmark for each, and the cluster of each of its items.
     middles: Option<(Space, Vec<u32>)>,
 }
@@ -35,13 +39,14 @@ impl<'a> Affinities<'a> {
                 items.iter().map(|&item| middles[middles.partition_point(|own| own.0 < item)].1).collect(),
             )
         });
-        Self { space, clusters, landmarks: exemplars.iter().map(thin).collect(), middles }
+        let all = (0..clusters.len() as u32).collect();
+        Self { space, clusters, landmarks: exemplars.iter().map(thin).collect(), all, middles }
     }
 
     /// For each of the given points, the clusters that it may have a share in.
-    pub fn near(&self, points: &Points, ids: &[u32], monitor: &Monitor) -> Result<Vec<Vec<u32>>> {
+    pub fn near(&self, points: &Points, ids: &[u32], monitor: &Monitor) -> Result<Vec<Cow<'_, [u32]>>> {
         let Some((middles, cluster_of)) = &self.middles else {
-            return Ok(vec![(0..self.clusters.len() as u32).collect(); ids.len()]);
+            return Ok(vec![Cow::Borrowed(&self.all[..]); ids.len()]);
         };
         let found = middles.nearest(Queries::New(points), ids, NEAREST_CLUSTERS, monitor)?;
         Ok(found.iter().map(|near| near.iter().map(|near| cluster_of[near.1 as usize]).collect()).collect())

@@ -64,13 +64,12 @@ impl<'a> Vectors<'a> {
 
     /// The same rows in f32, if they are stored in less.
     pub fn widened(self) -> Self {
-        let Some(values) = self.compact() else { return self };
+        let values = self.values();
+        if matches!(values, Values::F32(_) | Values::F64(_)) {
+            return self;
+        }
         let widened = tabulate(values.len(), |at| values.at(at) as f32);
         Self { storage: Storage::F32(widened.into()), ..self }
-    }
-
-    fn compact(&self) -> Option<Values<'_>> {
-        Some(self.values()).filter(|values| !matches!(values, Values::F32(_) | Values::F64(_)))
     }
 
     /// Borrows the rows where they can be used as they are. A row without a direction becomes NaN.

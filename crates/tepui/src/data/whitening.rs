@@ -6,6 +6,7 @@ use super::collapse::mix;
 use super::features::Features;
 use super::measure::Measure;
 use super::metric::Metric;
+use crate::arithmetic::dot;
 use crate::error::{refuse, require};
 use crate::parallel::RUN;
 use crate::{Result, memory};
@@ -97,10 +98,6 @@ impl Whitening {
             row[axis] = row[axis] * self.diagonal[axis] + dot(self.left_of(axis), row);
         }
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// The sample covariance of the complete rows, as a matrix with only its lower triangle filled, or only its diagonal.

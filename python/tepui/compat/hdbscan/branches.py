@@ -15,7 +15,7 @@ from ..._labels import as_numbers
 from ..._types import Codes, Floats, MatrixLike
 from ._branch_graph import ApproximationGraph
 from .hdbscan_ import HDBSCAN
-from .plots import CondensedTree, SingleLinkageTree
+from .plots import CondensedTree, SingleLinkageTree, _persistences
 from .prediction import connecting_rows
 
 
@@ -90,7 +90,7 @@ class BranchDetector(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     @fitted
     def branch_persistences_(self) -> list[Floats]:
         """For each cluster, its branches' stabilities per row, as shares of its largest eccentricity."""
-        return [CondensedTree(branches)._persistences() for branches in self._branches_]
+        return [_persistences(branches) for branches in self._branches_]
 
     @fitted
     def condensed_trees_(self) -> list[CondensedTree]:

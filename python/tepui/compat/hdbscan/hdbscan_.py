@@ -10,7 +10,7 @@ from ..._clusterer import Clusterer
 from ..._estimator import fitted
 from ..._metric import measured
 from ..._types import Codes, Floats, LabelsLike, MatrixLike, Metric, Selection, Smooth
-from .plots import CondensedTree, MinimumSpanningTree, SingleLinkageTree
+from .plots import CondensedTree, MinimumSpanningTree, SingleLinkageTree, _persistences
 from .validity import relative_validity
 
 
@@ -149,7 +149,7 @@ class HDBSCAN(Clusterer):
         """
         if self.hierarchy_.smoothed:
             return np.bincount(self.labels_ + 1, self.probabilities_)[1:] / np.bincount(self.labels_ + 1)[1:]
-        return self.condensed_tree_._persistences()
+        return _persistences(self._fitted)
 
     @fitted
     def exemplars_(self) -> list[MatrixLike]:

@@ -26,10 +26,6 @@ class CondensedTree:
         """Return the node of each label, which ascend. Private in ``hdbscan`` too, but widely used."""
         return np.where(self._clustering.nodes < 0, -1, self._numbers[self._clustering.nodes])
 
-    def _persistences(self) -> Floats:
-        highest: float = self._raw_tree["lambda_val"].max()
-        return self._clustering.stabilities / (self._clustering.sizes * highest)
-
     def get_plot_data(
         self, leaf_separation: float = 1, log_size: bool = False, max_rectangle_per_icicle: int = 20
     ) -> dict[str, Any]:
@@ -189,6 +185,12 @@ class MinimumSpanningTree:
         )
         axis.scatter(*places.T, c=node_color, alpha=node_alpha, s=node_size)
         return axis
+
+
+def _persistences(clustering: Clustering) -> Floats:
+    """Return each cluster's stability per row, as a share of the highest density in the tree."""
+    highest: float = clustering.hierarchy.condensed_tree["lambda_val"].max()
+    return clustering.stabilities / (clustering.sizes * highest)
 
 
 def _numbers_by_label(tree: NDArray[np.void], root: int, selected: Indices) -> Indices:

@@ -64,9 +64,9 @@ impl Options {
                 Estimator::Dbscan(Dbscan { eps, min_samples, border, assign_noise, metric, neighbors })
             }
             Method::Optics => {
-                let min_samples = samples_or(Optics::default().min_samples)?;
-                let min_cluster_size = fixed(self.min_cluster_size, "--min-cluster-size")?;
                 let default = Optics::default();
+                let min_samples = samples_or(default.min_samples)?;
+                let min_cluster_size = fixed(self.min_cluster_size, "--min-cluster-size")?;
                 let implied = if xi.is_some() { ClusterMethod::Xi } else { ClusterMethod::Mutual };
                 Estimator::Optics(Optics {
                     min_samples,

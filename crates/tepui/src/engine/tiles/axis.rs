@@ -4,6 +4,7 @@
 //! exactly the distances along one axis, from the columns towards the rows, and those take one subtraction each.
 
 use super::Hit;
+use crate::arithmetic::dot_in_lanes;
 use crate::data::Vectors;
 
 /// A row is far from so many times the columns' radius on, and lies on an axis if it is as many times nearer to it.
@@ -40,7 +41,7 @@ impl NearCopies {
     fn offset_of(&self, vectors: &Vectors, id: u32, offset: &mut [f64]) -> f64 {
         vectors.read_row(id as usize, offset);
         offset.iter_mut().zip(&self.origin).for_each(|(value, origin)| *value -= origin);
-        dot(offset, offset).sqrt()
+        dot_in_lanes(offset, offset).sqrt()
     }
 
     /// Adds the hits of those `waiting` places of `rows` that it can decide, and leaves the others waiting.
@@ -66,13 +67,14 @@ impl NearCopies {
                 return true;
             }
             let position = |axis: &Axis| {
-                let along = dot(&offset, &axis.direction);
+                let along = dot_in_lanes(&offset, &axis.direction);
                 let across = (length * length * (1.0 + rounding) - along * along).max(0.0).sqrt();
                 (across * FAR <= length).then_some((along, across))
             };
             if axes.len() < MOST_AXES && !axes.iter().any(|axis| position(axis).is_some()) {
                 let direction = Vec::from_iter(offset.iter().map(|value| value / length));
-                let places = self.offsets.chunks_exact(items.dim).map(|own| dot(own, &direction)).collect();
+                let places =
+                    self.offsets.chunks_exact(items.dim).map(|own| dot_in_lanes(own, &direction)).collect();
                 axes.push(Axis { direction, places });
             }
             let Some((axis, (along, across))) = axes.iter().find_map(|axis| Some((axis, position(axis)?)))
@@ -90,14 +92,4 @@ impl NearCopies {
             false
         });
     }
-}
-
-/// Summed in eight lanes, so that it is vectorised. Only bounds follow from it, so the order changes no result.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut lanes = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
-    }
-    lanes.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }

@@ -6,7 +6,8 @@
 
 use rayon::prelude::*;
 
-use super::vectors::{Cholesky, dot, leading_direction};
+use super::vectors::{Cholesky, leading_direction};
+use crate::arithmetic::dot;
 use crate::{Monitor, Result};
 
 const MOST_CLASSES: usize = 24;

@@ -7,8 +7,9 @@
 
 use super::classes::{self, Class, Rows};
 use super::sample::Sample;
-use super::vectors::{dot, leading_direction};
+use super::vectors::leading_direction;
 use super::{Features, Kind};
+use crate::arithmetic::dot;
 use crate::data::Data;
 use crate::error::refuse;
 use crate::job::ColumnMoments;

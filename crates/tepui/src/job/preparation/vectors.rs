@@ -1,13 +1,10 @@
 //! The little linear algebra that latent classes need. Unlike a library's, its bits are the same on every processor.
 
+use crate::arithmetic::dot;
 use crate::data::mix;
 
 /// Directions of nearly equal variance may stay mixed after these, and then either will do.
 const POWER_ROUNDS: usize = 30;
-
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
 
 /// The first eigenvector and eigenvalue of a scatter matrix, which `times` multiplies by a vector.
 pub(super) fn leading_direction(width: usize, times: impl Fn(&[f64]) -> Vec<f64>) -> (Vec<f64>, f64) {

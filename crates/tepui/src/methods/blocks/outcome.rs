@@ -11,7 +11,7 @@ use crate::clustering::{Clustering, assigning};
 use crate::data::{Data, Guidance, mass_suffices};
 use crate::error::require;
 use crate::graph::{DensityGraph, Edge, GROUP_NEIGHBOURS, Given, GraphParams, Neighbour, SpanningTree};
-use crate::methods::hdbscan::{Hdbscan, Size};
+use crate::methods::hdbscan::Hdbscan;
 use crate::{Monitor, Result};
 
 /// All that a selection needs. Distances are reduced.
@@ -113,8 +113,7 @@ pub fn clusters(tree: &[u64], hdbscan: &Hdbscan, monitor: &Monitor) -> Result<Cl
     require!(hdbscan.metric.checked()? == plan.metric, "metric", "cannot change; {again}");
     let has_lists = |width| plan.neighbours >= width;
     require!(has_lists(assigning(hdbscan.selection.assign_noise)), "assign_noise", "was off; {again}");
-    let is_automatic = hdbscan.min_cluster_size == Size::Auto || hdbscan.min_samples == Some(Size::Auto);
-    require!(has_lists(GROUP_NEIGHBOURS) || !is_automatic, "a size", "was not auto; {again}");
+    require!(has_lists(GROUP_NEIGHBOURS) || !hdbscan.is_automatic(), "a size", "was not auto; {again}");
     let scale = plan.form()?.scale(plan.metric, plan.n_columns);
     let spanning = SpanningTree { edges: tree.edges.to_vec(), cores: Arc::new(tree.cores.to_vec()), scale };
     let (neighbours, distances) = tree.near.iter().map(|near| (near.other, near.distance)).unzip();

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::columns::Columns;
 use super::table::{ClassTable, softmax, top_two};
+use crate::arithmetic::dot_in_lanes;
 use crate::data::ClassCounts;
 use crate::graph::Space;
 use crate::parallel::spread;
@@ -118,7 +119,7 @@ impl Covariance {
             let (done, rest) = lower.split_at_mut(at);
             let (row, diagonal) = rest[0].split_at_mut(at);
             solve_lower(done, row);
-            diagonal[0] = (diagonal[0] + ridge - dot(row, row)).sqrt();
+            diagonal[0] = (diagonal[0] + ridge - dot_in_lanes(row, row)).sqrt();
         }
         Some(Self(lower))
     }
@@ -163,17 +164,8 @@ fn products(values: &[(usize, f64)], coefficients: &[[f64; LANES]]) -> [f64; LAN
 
 fn solve_lower(lower: &[Vec<f64>], values: &mut [f64]) {
     for (at, row) in lower.iter().enumerate() {
-        values[at] = (values[at] - dot(&row[..at], &values[..at])) / row[at];
+        values[at] = (values[at] - dot_in_lanes(&row[..at], &values[..at])) / row[at];
     }
-}
-
-fn dot(left: &[f64], right: &[f64]) -> f64 {
-    let mut sums = [0.0; 8];
-    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
-    for (left, right) in left.iter().zip(right) {
-        (0..8).for_each(|lane| sums[lane] += left[lane] * right[lane]);
-    }
-    sums.iter().sum::<f64>() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 impl Discriminant {
@@ -190,7 +182,7 @@ impl Discriminant {
             if let Some(covariance) = covariance {
                 covariance.solve(&mut direction);
             }
-            let bias = -(dot(&direction, mean) + dot(&direction, origin)) / 2.0;
+            let bias = -(dot_in_lanes(&direction, mean) + dot_in_lanes(&direction, origin)) / 2.0;
             (direction, bias)
         };
         let (directions, biases): (Vec<Vec<f64>>, Vec<f64>) = classes.means.par_iter().map(line).unzip();

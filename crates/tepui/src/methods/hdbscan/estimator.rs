@@ -89,14 +89,18 @@ impl Hdbscan {
         check_alpha(self.alpha)?;
         check_persistence(self.persistence)?;
         if let Some(name) = self.shaping_parameter() {
-            let has_sizes = self.min_cluster_size != Size::Auto && self.min_samples != Some(Size::Auto);
             require!(
-                has_sizes && self.selection.n_clusters.is_none() && self.smooth != Smooth::Always,
+                !self.is_automatic() && self.selection.n_clusters.is_none() && self.smooth != Smooth::Always,
                 name,
                 "needs numbers for min_cluster_size and min_samples, and neither n_clusters nor smoothing"
             );
         }
         self.graph_params().check()
+    }
+
+    /// Whether either size is automatic.
+    pub(crate) fn is_automatic(&self) -> bool {
+        self.min_cluster_size == Size::Auto || self.min_samples == Some(Size::Auto)
     }
 
     /// The name of a given parameter that acts on the tree of exact HDBSCAN* alone.
@@ -137,8 +141,7 @@ impl Hdbscan {
 
     /// The neighbours to list from the start, so that the selection needs no second search.
     pub(crate) fn neighbours(&self) -> usize {
-        let is_automatic = self.min_cluster_size == Size::Auto || self.min_samples == Some(Size::Auto);
-        let needs_groups = is_automatic || self.selection.n_clusters.is_some();
+        let needs_groups = self.is_automatic() || self.selection.n_clusters.is_some();
         assigning(self.selection.assign_noise).max(if needs_groups { GROUP_NEIGHBOURS } else { 0 })
     }
 

@@ -74,8 +74,8 @@ impl Edges {
                 && hierarchy.core_distance(item as u32).is_finite()
                 && list.last().is_some_and(|&last| space.distance(item as u32, last) < core(item as u32))
         };
-        while graph.masses().iter().any(|&mass| mass < 1.0)
-            && (0..space.len()).any(|item| falls_short(item, lists.of(item), lists.width()))
+        let has_light_items = graph.masses().iter().any(|&mass| mass < 1.0);
+        while has_light_items && (0..space.len()).any(|item| falls_short(item, lists.of(item), lists.width()))
         {
             let wider = graph.lists(2 * lists.width(), monitor)?;
             if std::mem::replace(&mut lists, wider).width() == lists.width() {
