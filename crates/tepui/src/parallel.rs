@@ -6,6 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
+use crate::simd::{LOOK_AHEAD, prefetch};
+
 /// Light per-item work is handed out in runs of this length, so small inputs stay on one thread.
 pub(crate) const RUN: usize = 4096;
 
@@ -53,7 +55,8 @@ pub(crate) fn gather<T: bytemuck::Pod + Send + Sync>(values: &[T], width: usize,
     let mut gathered = vec![T::zeroed(); rows.len() * width];
     let run = (4 * RUN / width.max(1)).max(1);
     gathered.par_chunks_mut(run * width.max(1)).zip(rows.par_chunks(run)).for_each(|(target, rows)| {
-        for (target, &row) in target.chunks_exact_mut(width).zip(rows) {
+        for (at, (target, &row)) in target.chunks_exact_mut(width).zip(rows).enumerate() {
+            prefetch(values, rows.get(at + LOOK_AHEAD).map_or(0, |&later| later as usize * width));
             target.iter_mut().zip(&values[row as usize * width..]).for_each(|(to, from)| *to = *from);
         }
     });

@@ -63,9 +63,8 @@ impl<'a> Affinities<'a> {
             if Some(cluster) == own {
                 return (cluster, radius);
             }
-            let landmarks = self.landmarks[cluster as usize].iter();
-            let nearest = landmarks.map(|&item| points.between(id, &self.space.points, item));
-            let distance = self.space.scale.expand(nearest.fold(f64::INFINITY, f64::min));
+            let nearest = points.least_between(id, &self.space.points, &self.landmarks[cluster as usize]);
+            let distance = self.space.scale.expand(nearest);
             (cluster, distance.max(self.clusters[cluster as usize].outer_radius).max(radius * (1.0 + 1e-6)))
         };
         let mut shares =

@@ -114,12 +114,12 @@ impl Clustering {
             )?;
             let mut table = vec![empty; rows.len() * width];
             monitor.begin("membership", rows.len())?;
-            let fill = |(table, rows): (&mut [T], &[Located])| {
-                // Rows of weight 0 have points of their own.
-                let mut located = Vec::from_iter(
-                    table.chunks_exact_mut(width).zip(rows).filter_map(|own| Some((own.0, (*own.1)?))),
-                );
-                located.sort_by_key(|own| std::ptr::from_ref(own.1.0));
+            let targets = table.chunks_exact_mut(width.max(1));
+            let mut located =
+                Vec::from_iter(targets.zip(rows).filter_map(|own| Some((own.0, own.1.as_ref()?))));
+            // Rows that lie together share their search and their landmarks. Those of weight 0 have points of their own.
+            located.par_sort_unstable_by_key(|own| (std::ptr::from_ref(own.1.0).addr(), own.1.2.host));
+            let fill = |located: &mut [(&mut [T], &(&Points, u32, Placement))]| {
                 for alike in located.chunk_by_mut(|a, b| std::ptr::eq(a.1.0, b.1.0)) {
                     let ids = Vec::from_iter(alike.iter().map(|own| own.1.1));
                     let near = affinities.near(alike[0].1.0, &ids, &monitor.quiet())?;
@@ -130,12 +130,9 @@ impl Clustering {
                         );
                     }
                 }
-                monitor.advance(rows.len())
+                monitor.advance(located.len())
             };
-            table
-                .par_chunks_mut(ROWS_PER_TASK * width.max(1))
-                .zip(rows.par_chunks(ROWS_PER_TASK))
-                .try_for_each(fill)?;
+            located.par_chunks_mut(ROWS_PER_TASK).try_for_each(fill)?;
             Ok(table)
         })
     }

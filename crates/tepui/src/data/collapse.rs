@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::NONE;
 use super::points::Points;
-use crate::parallel::{RUN, indices_where, tabulate};
+use crate::parallel::{RUN, gather, indices_where, runs, tabulate};
 
 /// One step of the content hash: the finaliser of SplitMix64.
 #[inline(always)]
@@ -66,13 +66,20 @@ impl Items {
     /// Numbers the groups in the given order, and returns each one's mass and each row's item.
     pub fn number(&self, order: &[u32], n_rows: usize, weights: Option<&[f64]>) -> (Vec<f64>, Vec<u32>) {
         let item_of_row = tabulate(n_rows, |_| AtomicU32::new(NONE));
-        let masses = tabulate(order.len(), |item| {
-            let enrol = |row: usize| {
-                item_of_row[row].store(item as u32, Relaxed);
-                weights.map_or(1.0, |weights| weights[row])
-            };
-            self.rows(order[item] as usize).map(enrol).sum()
+        let item_of_group = tabulate(order.len(), |_| AtomicU32::new(NONE));
+        runs(order.len(), RUN).for_each(|items| {
+            items.for_each(|item| item_of_group[order[item] as usize].store(item as u32, Relaxed));
         });
+        let masses = tabulate(order.len(), |group| {
+            let mut mass = 0.0;
+            for row in self.rows(group) {
+                item_of_row[row].store(item_of_group[group].load(Relaxed), Relaxed);
+                mass += weights.map_or(1.0, |weights| weights[row]);
+            }
+            mass
+        });
+        let are_all_single = weights.is_none() && order.len() == self.keys.len();
+        let masses = if are_all_single { masses } else { gather(&masses, 1, order) };
         (masses, item_of_row.into_iter().map(AtomicU32::into_inner).collect())
     }
 }

@@ -11,8 +11,11 @@ pub(super) const PARTS: usize = 32;
 
 #[inline(always)]
 pub(super) fn narrow_distance(norm: Norm, left: &[f64], right: &[f64]) -> f64 {
-    let axes = left.iter().zip(right).enumerate();
-    axes.fold(0.0, |total, (axis, (x, y))| norm.on_axis(axis, left.len()).add(total, x - y))
+    let mut total = 0.0;
+    for (axis, (x, y)) in left.iter().zip(right).enumerate() {
+        total = norm.on_axis(axis, left.len()).add(total, x - y);
+    }
+    total
 }
 
 /// Each row comes with the factor that scales it.

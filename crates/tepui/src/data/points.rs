@@ -246,10 +246,27 @@ impl<'a> Points<'a> {
         let (a, b) = (a as usize, b as usize);
         match (self.narrow(), fitted.narrow()) {
             (Some((left, dim, Norm::Squares)), Some((right, ..))) => {
-                narrow_distance(Norm::Squares, &left[a * dim..][..dim], &right[b * dim..])
+                let with =
+                    |dim| narrow_distance(Norm::Squares, &left[a * dim..][..dim], &right[b * dim..][..dim]);
+                // The commonest widths are unrolled.
+                match dim {
+                    2 => with(2),
+                    3 => with(3),
+                    dim => with(dim),
+                }
             }
             _ => self.between_any(a, fitted, b),
         }
+    }
+
+    /// The least of those distances to several points of `fitted`.
+    pub fn least_between(&self, a: u32, fitted: &Points, others: &[u32]) -> f64 {
+        let mut least = f64::INFINITY;
+        for &b in others {
+            let distance = self.between(a, fitted, b);
+            least = if distance < least { distance } else { least };
+        }
+        least
     }
 
     fn between_any(&self, a: usize, fitted: &Points, b: usize) -> f64 {

@@ -254,6 +254,26 @@ impl<'a> Vectors<'a> {
             Storage::I8(values) => Storage::I8(gather(values, self.dim, rows).into()),
             Storage::U8(values) => Storage::U8(gather(values, self.dim, rows).into()),
         };
+        self.selection(storage, rows)
+    }
+
+    /// The same as [`select`](Self::select), in f32 if the rows are wide and that changes no value. Pixels and embeddings
+    /// often come in f64, and distances are then bound by the memory that they read.
+    pub fn select_compactly(&self, rows: &[u32]) -> Vectors<'static> {
+        let fit = |values: &[f64]| vectorized!(_ => values.iter().fold(true, |all, &x| all & (f64::from(x as f32) == x)));
+        let Storage::F64(values) = &self.storage else { return self.select(rows) };
+        let row = |&row: &u32| &values[row as usize * self.dim..][..self.dim];
+        if self.dim <= NARROW || !rows.par_iter().with_min_len(64).map(row).all(fit) {
+            return self.select(rows);
+        }
+        let mut narrowed = vec![0.0; rows.len() * self.dim];
+        narrowed.par_chunks_mut(self.dim).zip(rows).with_min_len(64).for_each(|(target, at)| {
+            target.iter_mut().zip(row(at)).for_each(|(to, &from)| *to = from as f32);
+        });
+        self.selection(Storage::F32(narrowed.into()), rows)
+    }
+
+    fn selection(&self, storage: Storage<'static>, rows: &[u32]) -> Vectors<'static> {
         let factors = if self.factors.is_empty() { Vec::new() } else { gather(&self.factors, 1, rows) };
         Vectors { factors, whitening: self.whitening.clone(), ..Vectors::new(storage, self.dim, self.norm) }
     }

@@ -1,5 +1,7 @@
 //! Each item's nearest other items.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::choice::Engine;
@@ -7,9 +9,10 @@ use super::kd::MAX_LIST;
 use super::search::Queries;
 use super::space::Space;
 use super::tiles;
-use super::tiles::{DirectSieve, fill_lists};
+use super::tiles::{DirectSieve, Floors, Neighbour, fill_lists};
 use crate::data::{NONE, Points};
 use crate::parallel::tabulate;
+use crate::simd::prefetch;
 use crate::{Monitor, Result};
 
 /// The general search returns a vector for each query, so it is given this many entries at a time.
@@ -18,22 +21,30 @@ const ENTRIES_AT_ONCE: usize = 1 << 22;
 /// Each item's nearest others, nearest first; the lower item wins a tie.
 ///
 /// Distances are not kept: they are cheap to take again, and would triple the memory.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct NeighbourLists {
     pub(crate) width: usize,
     pub(crate) items: Vec<u32>,
     /// Whether any list is padded with `NONE`. Asking each one would cost a cache miss.
     ragged: bool,
+    /// What the search learnt about the pairs that are not listed. It only affects speed.
+    pub(super) floors: Option<Arc<Floors>>,
+}
+
+impl PartialEq for NeighbourLists {
+    fn eq(&self, other: &Self) -> bool {
+        (self.width, &self.items) == (other.width, &other.items)
+    }
 }
 
 impl NeighbourLists {
     pub(crate) fn new(width: usize, items: Vec<u32>, points: &Points) -> Self {
-        Self { width, items, ragged: matches!(points, Points::Graph(_)) }
+        Self { width, items, ragged: matches!(points, Points::Graph(_)), floors: None }
     }
 
     /// Lists of which none is padded.
     pub(crate) fn full(width: usize, items: Vec<u32>) -> Self {
-        Self { width, items, ragged: false }
+        Self { width, items, ragged: false, floors: None }
     }
 
     /// The length of each list.
@@ -50,6 +61,12 @@ impl NeighbourLists {
         } else {
             list
         }
+    }
+
+    /// Asks for a place in an item's list to be brought into the cache.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, item: usize, place: usize) {
+        prefetch(&self.items, item * self.width + place);
     }
 
     /// For each item, a reduced distance that no item missing from its list is nearer than.
@@ -80,10 +97,20 @@ impl Space {
         }
     }
 
+    /// The first `depth` of each list with their distances, list by list. No list may be padded.
+    pub(crate) fn listed_neighbours(&self, lists: &NeighbourLists, depth: usize) -> Vec<Neighbour> {
+        let depth = depth.min(lists.width);
+        tabulate(self.len() * depth, |at| {
+            let (owner, other) = ((at / depth) as u32, lists.of(at / depth)[at % depth]);
+            Neighbour { distance: self.reduced(owner, other), owner, other }
+        })
+    }
+
     /// Finds each item's `width` nearest others, or all others if there are fewer.
     pub(crate) fn neighbour_lists(&self, width: usize, monitor: &Monitor) -> Result<NeighbourLists> {
         let width = width.min(self.len() - 1);
         let mut items = vec![0; self.len() * width];
+        let mut floors = None;
         monitor.begin("neighbours", self.len())?;
         match (&*self.engine, &self.stretch) {
             _ if width == 0 => {}
@@ -109,7 +136,7 @@ impl Space {
             (Engine::Tiles(sieve), None) => {
                 // The lower item wins a tie, so a list that runs out of nearer items is filled from the first few.
                 let untied = DirectSieve::without_ties(&self.points, width as u32);
-                fill_lists(self, untied.as_ref().map_or(&**sieve, |own| own), &mut items, monitor)?
+                floors = fill_lists(self, untied.as_ref().map_or(&**sieve, |own| own), &mut items, monitor)?;
             }
             _ => {
                 let batch = (ENTRIES_AT_ONCE / width).max(tiles::BLOCK);
@@ -125,6 +152,6 @@ impl Space {
             }
         }
         self.points.check()?;
-        Ok(NeighbourLists::new(width, items, &self.points))
+        Ok(NeighbourLists { floors: floors.map(Arc::new), ..NeighbourLists::new(width, items, &self.points) })
     }
 }

@@ -19,7 +19,7 @@ mod stretch;
 mod sums;
 pub(crate) mod tiles;
 
-pub(crate) use approximate::ApproximateSearch;
+pub(crate) use approximate::{ApproximateSearch, joining_sample};
 pub(crate) use balls::{Ball, NearestItem};
 pub(crate) use choice::Engine;
 pub use choice::EngineChoice;
@@ -31,4 +31,6 @@ pub(crate) use space::{DistinctRows, no_usable_row};
 pub(crate) use stored::bridge_pieces;
 pub(crate) use stretch::Stretch;
 pub(crate) use sums::{Kernel, Summand};
-pub(crate) use tiles::{Neighbour, chain, compact_blocks, dendrogram_order, neighbours_across, shortcuts};
+pub(crate) use tiles::{
+    Floors, Neighbour, chain, compact_blocks, dendrogram_order, neighbours_across, shortcuts,
+};

@@ -13,6 +13,9 @@ use crate::data::{NONE, Points};
 use crate::parallel::{RUN, runs};
 use crate::{Monitor, Result};
 
+/// Up to so many nearest are kept in order, which gives the tightest limit. More are trimmed now and then.
+const KEPT_IN_ORDER: usize = 32;
+
 /// Where the queries of a search come from.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Queries<'a> {
@@ -54,8 +57,10 @@ impl Nearest {
 
     /// The (reduced distance, item) pairs, nearest first.
     pub fn finish(mut self) -> Vec<(f64, u32)> {
-        self.trim();
-        self.found.sort_unstable_by_key(order);
+        if !(1..=KEPT_IN_ORDER).contains(&self.k) {
+            self.trim();
+            self.found.sort_unstable_by_key(order);
+        }
         self.found
     }
 
@@ -79,8 +84,18 @@ impl Collector for Nearest {
 
     #[inline]
     fn offer(&mut self, item: u32, reduced: f64) {
-        self.found.push((reduced, item));
-        if self.found.len() > self.k + self.k / 2 {
+        let new = (reduced, item);
+        self.found.push(new);
+        if (1..=KEPT_IN_ORDER).contains(&self.k) {
+            let mut at = self.found.len() - 1;
+            while at > 0 && order(&self.found[at - 1]) > order(&new) {
+                self.found[at] = self.found[at - 1];
+                at -= 1;
+            }
+            self.found[at] = new;
+            self.found.truncate(self.k);
+            self.limit = self.found.get(self.k - 1).map_or(f64::INFINITY, |last| last.0);
+        } else if self.found.len() > self.k + self.k / 2 {
             self.trim();
         }
     }

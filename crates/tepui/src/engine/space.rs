@@ -223,7 +223,10 @@ fn index(
         }
         None => (None, (0..rows.len() as u32).collect()),
     };
-    let mut own = points.select(&gather(rows, 1, &order));
+    let mut own = match (points, &gather(rows, 1, &order)) {
+        (Points::Vectors(vectors), rows) => Points::Vectors(vectors.select_compactly(rows)),
+        (_, rows) => points.select(rows),
+    };
     if let (Points::Vectors(vectors), EngineChoice::Auto) = (&mut own, choice) {
         vectors.tabulate();
     }

@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 
+use super::weighted_lists::WeightedLists;
 use crate::data::{ClassCounts, NONE};
 use crate::engine::{NeighbourLists, Space};
-use crate::parallel::{RUN, for_each_row, indices_where, runs, tabulate};
+use crate::parallel::{for_each_row, indices_where, runs};
 
 pub(crate) const PLAIN_NEIGHBOURS: usize = 10;
 pub(crate) const PLAIN_STEEPNESS: f64 = 4.0;
@@ -19,59 +20,15 @@ pub(crate) struct Affinity {
 }
 
 impl Affinity {
-    /// `weigh(item, weights)` sets a weight for each of the item's first `k` neighbours, at most 32. An edge
-    /// weighs what its two arcs add up to, or `one_way` times its only one, and is left out if that is 0.
+    /// The graph of the [`WeightedLists`] with these arguments.
     pub fn new(
         lists: &NeighbourLists,
         n_items: usize,
         (k, one_way): (usize, f64),
         weigh: impl Fn(usize, &mut [f64]) + Sync,
     ) -> Self {
-        let k = k.min(lists.width()).max(1);
-        let list = |item: usize| &lists.of(item)[..k.min(lists.of(item).len())];
-        let mut weights = vec![0.0; n_items * k];
-        let rows = weights.par_chunks_mut(k).with_min_len(RUN / 16).enumerate();
-        rows.for_each(|(item, weights)| weigh(item, &mut weights[..list(item).len()]));
-        // Where the arc from `other` back to `item` is in its list; 32 if there is none.
-        let twin = |item: usize, other: u32| {
-            let bit = |(place, &back): (usize, &u32)| u32::from(back == item as u32) << place;
-            list(other as usize).iter().enumerate().map(bit).sum::<u32>().trailing_zeros() as u8
-        };
-        let mut twins = vec![0; n_items * k];
-        twins.par_chunks_mut(k).with_min_len(RUN / 16).enumerate().for_each(|(item, twins)| {
-            twins.iter_mut().zip(list(item)).for_each(|(place, &other)| *place = twin(item, other));
-        });
-        let weight = |item: usize, place: usize| match usize::from(twins[item * k + place]) {
-            32 => one_way * weights[item * k + place],
-            back => weights[item * k + place] + weights[list(item)[place] as usize * k + back],
-        };
-
-        // Only the one-way arcs have to be turned round; each item knows the rest of its edges.
-        let unreturned = |items: std::ops::Range<usize>| {
-            let arcs = items.flat_map(|item| (0..list(item).len()).map(move |place| (item, place)));
-            let arcs =
-                arcs.filter(|&(item, place)| twins[item * k + place] == 32 && weight(item, place) > 0.0);
-            arcs.map(|(item, place)| (list(item)[place], item as u32, weight(item, place)))
-                .collect::<Vec<_>>()
-        };
-        let unreturned: Vec<Vec<(u32, u32, f64)>> = runs(n_items, RUN).map(unreturned).collect();
-        let own = |item: usize| {
-            (0..list(item).len())
-                .map(move |place| (list(item)[place], weight(item, place)))
-                .filter(|arc| arc.1 > 0.0)
-        };
-        let mut starts = tabulate(n_items + 1, |item| if item < n_items { own(item).count() } else { 0 });
-        unreturned.iter().flatten().for_each(|arc| starts[arc.0 as usize] += 1);
-        let total = starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let mut arcs = vec![(0, 0.0); total];
-        let mut ends = starts[1..].to_vec();
-        for &(to, from, weight) in unreturned.iter().flatten() {
-            ends[to as usize] -= 1;
-            arcs[ends[to as usize]] = (from, weight);
-        }
-        for_each_row(&starts, &mut arcs, |item, row| {
-            row.iter_mut().zip(own(item)).for_each(|(slot, arc)| *slot = arc)
-        });
+        let (starts, arcs) =
+            WeightedLists::new(lists, n_items, k, &weigh).symmetric(one_way, |_, weight| weight);
         Self { starts, arcs }
     }
 

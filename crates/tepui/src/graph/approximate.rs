@@ -16,10 +16,31 @@ use crate::parallel::lock;
 use crate::record::Record;
 use crate::{Monitor, Result};
 
-/// With fewer items, the cells that one meets would be most of all.
-const FEWEST_ITEMS: usize = 4096;
 /// With fewer items, the exact search takes a few seconds at most.
 pub(crate) const MANY_ITEMS: usize = 50_000;
+
+/// With fewer items, the cells that one meets in a search for so many neighbours would be most of all.
+pub(crate) fn fewest_items(neighbours: usize) -> usize {
+    neighbours.saturating_mul(16).max(4096)
+}
+
+impl GraphParams {
+    /// Whether dense rows of this width have an approximate search.
+    pub(crate) fn has_approximate_search(&self, n_columns: usize) -> bool {
+        n_columns > NARROW
+            && matches!(self.metric, Metric::Euclidean | Metric::Cosine | Metric::Correlation)
+            && self.core_distance == CoreDistance::Knn
+    }
+
+    /// The number of items from which that search is used.
+    pub(crate) fn approximate_from(&self) -> usize {
+        match self.neighbors {
+            Neighbors::Exact => usize::MAX,
+            Neighbors::Approximate => fewest_items(self.max_min_samples),
+            Neighbors::Auto => fewest_items(self.max_min_samples).max(MANY_ITEMS),
+        }
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct Approximate {
@@ -85,15 +106,8 @@ impl DensityGraph {
         monitor: &Monitor,
     ) -> Result<Self> {
         params.check()?;
-        let applies = data.is_dense()
-            && data.n_columns() > NARROW
-            && matches!(params.metric, Metric::Euclidean | Metric::Cosine | Metric::Correlation)
-            && params.core_distance == CoreDistance::Knn;
-        let fewest = match params.neighbors {
-            Neighbors::Exact => usize::MAX,
-            Neighbors::Approximate => FEWEST_ITEMS.max(16 * params.max_min_samples.min(data.n_rows())),
-            Neighbors::Auto => MANY_ITEMS.max(16 * params.max_min_samples.min(data.n_rows())),
-        };
+        let applies = data.is_dense() && params.has_approximate_search(data.n_columns());
+        let fewest = params.approximate_from();
         if applies
             && data.n_rows() >= fewest
             && let Some(graph) = Self::approximate(data, params, fewest, monitor)?

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::novelty::NOVELTY_NEIGHBOURS;
 use crate::data::{Scale, mass_suffices};
-use crate::engine::{Kernel, Nearest, NeighbourLists, Queries, Space, Summand};
+use crate::engine::{Engine, Kernel, Nearest, NeighbourLists, Queries, Space, Summand};
 use crate::parallel::{indices_where, tabulate};
+use crate::simd::LOOK_AHEAD;
 use crate::{Monitor, Result};
 
 /// The core distance of each item for one `min_samples`.
@@ -44,6 +45,7 @@ impl Space {
     ) -> Result<(Vec<f64>, Option<usize>)> {
         let unit_masses = min_samples >= 2 && self.masses.iter().all(|&mass| mass == 1.0);
         let mut cores = tabulate(self.len(), |item| {
+            lists.prefetch(item + LOOK_AHEAD, min_samples.saturating_sub(2).min(lists.width));
             let (mass, list) = (self.masses[item], lists.of(item));
             let place = match unit_masses {
                 true => Some(min_samples - 2).filter(|&place| place < list.len()),
@@ -58,14 +60,34 @@ impl Space {
             }
         });
         let short = indices_where(self.len(), |item| cores[item].is_nan());
-        // So many items of the mean mass make up `min_samples`, and a search for fewer would only be repeated.
-        let expected = |total: f64| (1.1 * min_samples as f64 * self.len() as f64 / total) as usize;
-        let width =
-            if short.is_empty() { 0 } else { expected(self.masses.iter().sum()).max(2 * lists.width) };
-        let found = self.searched_cores(Queries::Items, &short, (width, min_samples), &|_, _| (), monitor)?;
-        short.iter().zip(found).for_each(|(&item, (core, ()))| cores[item as usize] = core);
+        let found = self.unlisted_cores(&short, lists.width, min_samples, monitor)?;
+        short.iter().zip(found).for_each(|(&item, core)| cores[item as usize] = core);
         let whole_masses = unit_masses || self.masses.iter().all(|&mass| mass >= 1.0);
         Ok((cores, short.is_empty().then_some(if whole_masses { min_samples - 1 } else { lists.width })))
+    }
+
+    /// The core distances of the ascending `items`, whose lists of `width` hold too little mass.
+    fn unlisted_cores(
+        &self,
+        items: &[u32],
+        width: usize,
+        min_samples: usize,
+        monitor: &Monitor,
+    ) -> Result<Vec<f64>> {
+        if items.is_empty() {
+            return Ok(Vec::new());
+        }
+        let total: f64 = self.masses.iter().sum();
+        if let (Engine::Kd(tree), None) = (&*self.engine, &self.stretch)
+            && mass_suffices(total, min_samples)
+        {
+            return tree.core_distances(&self.points, &self.masses, items, min_samples, monitor);
+        }
+        // So many items of the mean mass make up `min_samples`, and a search for fewer would only be repeated.
+        let expected = (1.1 * min_samples as f64 * self.len() as f64 / total) as usize;
+        let sizes = (expected.max(2 * width), min_samples);
+        let found = self.searched_cores(Queries::Items, items, sizes, &|_, _| (), monitor)?;
+        Ok(found.into_iter().map(|found| found.0).collect())
     }
 
     /// Core distances by ever wider searches, in bounded memory. A new row counts as a mass of 1. `also` makes a

@@ -4,7 +4,7 @@
 
 use super::density_graph::DensityGraph;
 use crate::data::{Data, Metric, NARROW};
-use crate::engine::{ApproximateSearch, Engine, Space};
+use crate::engine::{ApproximateSearch, Engine, Floors, Space};
 use crate::{Result, memory};
 
 const ADVICE: &str =
@@ -30,7 +30,7 @@ pub(crate) const PEAKS_BYTES: f64 = 400.0;
 
 /// Fails unless there is memory to index the rows, to list `width` neighbours for each, and to find their tree.
 pub(crate) fn reserve_fit(data: &Data, metric: Metric, width: usize) -> Result<()> {
-    let lists = list_bytes(width, data.n_columns() <= NARROW);
+    let lists = list_bytes(data.n_rows(), width, data.n_columns() <= NARROW);
     memory::reserve(data.copy_bytes(metric) + (lists + TREE_BYTES) * data.n_rows() as f64, ADVICE)
 }
 
@@ -40,9 +40,10 @@ pub(super) fn reserve_approximate_fit(data: &Data, metric: Metric, width: usize)
     memory::reserve(data.copy_bytes(metric) + search * data.n_rows() as f64, ADVICE)
 }
 
-/// For each row. A kd-tree writes the lists directly, while tiles keep candidates for them.
-fn list_bytes(width: usize, by_kd_tree: bool) -> f64 {
-    width.max(12) as f64 * if by_kd_tree { 4.0 } else { 112.0 }
+/// For each row. A kd-tree writes the lists directly, while tiles keep candidates for them, and floors.
+fn list_bytes(n_rows: usize, width: usize, by_kd_tree: bool) -> f64 {
+    let width = width.max(12) as f64;
+    if by_kd_tree { 4.0 * width } else { 112.0 * width + Floors::bytes(n_rows) }
 }
 
 impl DensityGraph {
@@ -54,6 +55,9 @@ impl DensityGraph {
 
 impl Space {
     pub(crate) fn reserve_lists(&self, width: usize) -> Result<()> {
-        memory::reserve(list_bytes(width, matches!(*self.engine, Engine::Kd(_))) * self.len() as f64, ADVICE)
+        memory::reserve(
+            list_bytes(self.len(), width, matches!(*self.engine, Engine::Kd(_))) * self.len() as f64,
+            ADVICE,
+        )
     }
 }

@@ -23,14 +23,17 @@ mod saving;
 mod smoother;
 mod source;
 mod tree;
+mod weighted_lists;
 
 pub(crate) use crate::engine::{
     Adjacent, Ball, Collector, Edge, Kernel, Nearest, NearestItem, Neighbour, Queries, Stretch, Summand,
     chain, compact_blocks, dendrogram_order, is_higher, keep_forest, minimum_forest, neighbours_across,
     no_usable_row, shortcuts, sort,
 };
+pub(crate) use crate::engine::{ApproximateSearch, joining_sample};
 pub use crate::engine::{EngineChoice, NeighbourLists, Space};
 pub(crate) use affinity::{Affinity, PLAIN_NEIGHBOURS, PLAIN_STEEPNESS};
+pub(crate) use approximate::fewest_items;
 pub(crate) use approximate::{Approximate, MANY_ITEMS};
 pub(crate) use cores::CoreDistances;
 pub use density_graph::DensityGraph;
@@ -51,3 +54,4 @@ pub(crate) use smoother::{Float, SHORT, Smoother, Steps, WIDE};
 pub(crate) use source::{SavedSource, Source};
 pub use tree::SpanningTree;
 pub(crate) use tree::spread_along;
+pub(crate) use weighted_lists::WeightedLists;

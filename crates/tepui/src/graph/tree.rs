@@ -80,7 +80,7 @@ impl SpanningTree {
         monitor: &Monitor,
     ) -> Result<Self> {
         let basins = Basins::find(space, lists, &cores);
-        let mut candidates = basins.crossings(space, lists, depth, &cores, monitor)?;
+        let mut candidates = basins.crossings(space, lists, (depth, &self.cores), &cores, monitor)?;
         let crosses = |edge: &&Edge| basins.basin_of[edge.a as usize] != basins.basin_of[edge.b as usize];
         let kept = self.edges.par_iter().with_min_len(RUN).filter(crosses);
         candidates.par_extend(kept.map(|edge| Edge::new(edge.a, edge.b, edge.distance, &cores)));

@@ -6,13 +6,14 @@
 
 use std::collections::BinaryHeap;
 
+use fearless_simd::{f32x16, prelude::*};
 use rayon::prelude::*;
 
 use super::centres::Centres;
 use super::{arcs, members};
 use crate::data::NONE;
 use crate::graph::{DensityGraph, NeighbourLists};
-use crate::simd::vectorized;
+use crate::simd::{CACHE_LINE, prefetch, vectorized};
 use crate::{Monitor, Result};
 
 /// The neighbours that count as close. Farther ones leave a small topic however clear it is.
@@ -23,6 +24,9 @@ const BACKGROUND: f64 = 0.05;
 const FEW_GROUPS: usize = 64;
 /// Each group is then compared with up to this many others, which bounds the work on a graph of many pieces.
 const MOST_COMPARED: usize = 256;
+
+/// The coordinates that the bound of an [`Offer`] reads.
+const LEADING: usize = 64;
 
 /// A weight of arcs, as a share of all: among all neighbours, and among the close ones.
 #[derive(Debug, Clone, Copy, Default)]
@@ -110,10 +114,22 @@ struct Merger {
     /// Empty if the rows have no means. Reading them is most of the work, so they are in f32, around one of them and in
     /// units of the root of the total scatter.
     means: Vec<Vec<f32>>,
-    /// Each node's affinity to the earlier ones that it is linked to. These are positive, and so order as their bits do.
-    offers: Vec<Vec<(u64, usize)>>,
+    /// Each node's offers to the earlier ones that it is linked to.
+    offers: Vec<BinaryHeap<Offer>>,
     /// The best offer of each node. All of them would be too many to queue, since most go stale.
-    queue: BinaryHeap<(u64, usize, usize)>,
+    queue: BinaryHeap<(u64, usize, usize, bool)>,
+}
+
+/// A merge that a node could make. Most never come up, so at first only the leading coordinates of the two means are
+/// read, which gives an upper bound on the affinity.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Offer {
+    /// The bits of the affinity, or of its bound. It is positive, and so orders as they do.
+    affinity: u64,
+    other: u32,
+    is_exact: bool,
+    /// The bits of the affinity before it is divided by the root of Ward's cost.
+    linkage: u64,
 }
 
 impl Merger {
@@ -172,7 +188,7 @@ impl Merger {
         };
         let nodes = (0..groups.len()).map(leaf).collect();
         let (merged_into, (families, queue)) = ((0..groups.len()).collect(), Default::default());
-        let offers = vec![Vec::new(); 2 * groups.len()];
+        let offers = vec![BinaryHeap::new(); 2 * groups.len()];
         Self { nodes, merged_into, families, links, means, offers, queue }
     }
 
@@ -190,14 +206,14 @@ impl Merger {
             if self.queue.is_empty() {
                 return Ok(());
             }
-            while let Some((affinity, a, b)) = self.queue.pop() {
+            while let Some((affinity, a, b, is_exact)) = self.queue.pop() {
                 match [a, b].map(|node| self.merged_into[node] == node) {
-                    [true, true] => {
+                    [true, true] if is_exact => {
                         self.merge(a, b, f64::from_bits(affinity));
                         left -= 1;
                         break;
                     }
-                    [true, false] => self.queue_best_offer(a),
+                    [true, _] => self.queue_best_offer(a, true),
                     [false, _] => {}
                 }
             }
@@ -240,26 +256,52 @@ impl Merger {
 
     /// Each pair is offered by its later node.
     fn offer_links(&mut self, node: usize) {
+        let links = &self.links[node][..self.links[node].partition_point(|link| link.0 < node)];
+        for mean in links.iter().filter_map(|link| self.means.get(link.0)) {
+            (0..LEADING).step_by(CACHE_LINE / 4).for_each(|at| prefetch(mean, at));
+        }
         let offer = |&(other, weight): &(usize, Weight)| {
-            (other < node && self.families[other] == self.families[node]).then(|| {
-                let chance = 2.0 * self.nodes[node].volume * self.nodes[other].volume;
-                let cost = self.variance_lost(node, other).map_or(1.0, |lost| lost.max(1e-100));
-                (((weight.all / chance + BACKGROUND) / cost.sqrt()).to_bits(), other)
-            })
+            let chance = 2.0 * self.nodes[node].volume * self.nodes[other].volume;
+            self.offer(node, other, weight.all / chance + BACKGROUND, LEADING)
         };
-        self.offers[node] = self.links[node].par_iter().with_min_len(128).filter_map(offer).collect();
-        self.queue_best_offer(node);
+        let related = links.iter().filter(|link| self.families[link.0] == self.families[node]);
+        self.offers[node] = related.map(offer).collect();
+        self.queue_best_offer(node, false);
     }
 
-    fn queue_best_offer(&mut self, node: usize) {
-        self.offers[node].retain(|&(_, other)| self.merged_into[other] == other);
-        self.queue.extend(self.offers[node].iter().max().map(|&(affinity, other)| (affinity, node, other)));
+    /// The offer that so many leading coordinates of the means give.
+    fn offer(&self, node: usize, other: usize, linkage: f64, coordinates: usize) -> Offer {
+        let cost = self.variance_lost(node, other, coordinates).map_or(1.0, |lost| lost.max(1e-100));
+        Offer {
+            affinity: (linkage / cost.sqrt()).to_bits(),
+            other: other as u32,
+            is_exact: self.means.get(node).is_none_or(|mean| mean.len() <= coordinates),
+            linkage: linkage.to_bits(),
+        }
     }
 
-    /// Ward's cost, as a share of the variance.
-    fn variance_lost(&self, a: usize, b: usize) -> Option<f64> {
+    /// Queues the best offer to a node that is not merged. With `refines`, one bound is first made exact.
+    fn queue_best_offer(&mut self, node: usize, mut refines: bool) {
+        while let Some(&best) = self.offers[node].peek() {
+            let other = best.other as usize;
+            let is_open = self.merged_into[other] == other;
+            if is_open && (best.is_exact || !refines) {
+                return self.queue.push((best.affinity, node, other, best.is_exact));
+            }
+            self.offers[node].pop();
+            if is_open {
+                let exact = self.offer(node, other, f64::from_bits(best.linkage), usize::MAX);
+                self.offers[node].push(exact);
+                refines = false;
+            }
+        }
+    }
+
+    /// Ward's cost in so many leading coordinates, as a share of the variance.
+    fn variance_lost(&self, a: usize, b: usize, coordinates: usize) -> Option<f64> {
         let [m, n] = [a, b].map(|node| self.nodes[node].n_items);
-        Some(f64::from(squared_distance(self.means.get(a)?, &self.means[b])) * (m * n / (m + n)))
+        let len = self.means.get(a)?.len().min(coordinates);
+        Some(f64::from(squared_distance(&self.means[a][..len], &self.means[b][..len])) * (m * n / (m + n)))
     }
 
     fn merge(&mut self, a: usize, b: usize, affinity: f64) {
@@ -273,7 +315,8 @@ impl Merger {
             inside: first.inside + second.inside + cut.all,
             cut,
             affinity,
-            unexplained: self.nodes[merged - 1].unexplained + self.variance_lost(a, b).unwrap_or(0.0),
+            unexplained: self.nodes[merged - 1].unexplained
+                + self.variance_lost(a, b, usize::MAX).unwrap_or(0.0),
         };
         if !self.means.is_empty() {
             let [mut mean, other] = [a, b].map(|node| std::mem::take(&mut self.means[node]));
@@ -298,9 +341,16 @@ fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
     const LANES: usize = 32;
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let mut lanes = [0.0; LANES];
-    vectorized!(_ => for (a, b) in a.iter().zip(b) {
-        for lane in 0..LANES {
-            lanes[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
+    vectorized!(simd => {
+        let mut sums = [f32x16::splat(simd, 0.0); LANES / 16];
+        for (a, b) in a.iter().zip(b) {
+            for (half, sum) in sums.iter_mut().enumerate() {
+                let difference = f32x16::from_slice(simd, &a[16 * half..][..16]) - f32x16::from_slice(simd, &b[16 * half..][..16]);
+                *sum += difference * difference;
+            }
+        }
+        for (sum, lanes) in sums.iter().zip(lanes.chunks_exact_mut(16)) {
+            sum.store_slice(lanes);
         }
     });
     lanes.iter_mut().zip(a_rest.iter().zip(b_rest)).for_each(|(lane, (a, b))| *lane += (a - b) * (a - b));

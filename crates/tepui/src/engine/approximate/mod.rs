@@ -14,6 +14,8 @@ mod ranking;
 mod recall;
 mod tree;
 
+pub(crate) use tree::joining_sample;
+
 use rayon::prelude::*;
 
 use self::candidates::Candidates;
@@ -111,15 +113,23 @@ impl Space {
             lists[item as usize * width..].iter_mut().zip(found).for_each(|(slot, found)| *slot = found.1);
         }
         lists.par_chunks_mut(ITEMS_PER_TASK * width).enumerate().try_for_each(|(task, lists)| {
-            let mut keys = Vec::with_capacity(width);
-            for (item, list) in ((task * ITEMS_PER_TASK) as u32..).zip(lists.chunks_exact_mut(width)) {
-                for (at, &other) in list.iter().enumerate() {
-                    list.get(at + 1).into_iter().for_each(|&next| self.points.prefetch(next));
-                    keys.push(u128::from(self.reduced(item, other).to_bits()) << 32 | u128::from(other));
+            // The task's items share most of their neighbours, so each of those is read from memory only once.
+            let mut arcs =
+                Vec::from_iter(lists.iter().zip(0..).map(|(&other, at)| u64::from(other) << 32 | at));
+            arcs.sort_unstable();
+            let mut keys = vec![0; lists.len()];
+            let by_other = arcs.chunk_by(|a, b| a >> 32 == b >> 32);
+            let mut ahead = by_other.clone().skip(2);
+            for arcs in by_other {
+                ahead.next().inspect(|later| self.points.prefetch((later[0] >> 32) as u32));
+                for &arc in arcs {
+                    let (other, at) = ((arc >> 32) as u32, arc as u32 as usize);
+                    let distance = self.reduced((task * ITEMS_PER_TASK + at / width) as u32, other);
+                    keys[at] = u128::from(distance.to_bits()) << 32 | u128::from(other);
                 }
-                keys.sort_unstable();
-                list.iter_mut().zip(keys.drain(..)).for_each(|(slot, key)| *slot = key as u32);
             }
+            keys.chunks_exact_mut(width).for_each(<[u128]>::sort_unstable);
+            lists.iter_mut().zip(keys).for_each(|(slot, key)| *slot = key as u32);
             monitor.advance(lists.len() / width)
         })?;
         Ok(NeighbourLists::full(width, lists))

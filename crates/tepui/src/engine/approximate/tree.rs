@@ -10,7 +10,34 @@ use crate::{Monitor, Result};
 /// The pieces are joined through about so many of the items, and one more of each piece.
 const SAMPLED: usize = 4096;
 
+/// The items through which the pieces of a forest are joined, ascending, and the piece of every item.
+pub(crate) struct JoiningSample {
+    pub items: Vec<u32>,
+    piece_of: Vec<u32>,
+}
+
+/// `None` if the forest is one tree.
+pub(crate) fn joining_sample(forest: &[Edge], n_items: usize) -> Option<JoiningSample> {
+    if forest.len() + 1 == n_items {
+        return None;
+    }
+    let mut pieces = UnionFind::new(n_items);
+    forest.iter().for_each(|edge| _ = pieces.unite(edge.a, edge.b));
+    let (piece_of, count) = pieces.numbering();
+    let mut items = vec![0; count];
+    piece_of.iter().zip(0..).for_each(|(&piece, item)| items[piece as usize] = item);
+    items.extend(spread(n_items, SAMPLED).map(|item| item as u32));
+    items.sort_unstable();
+    items.dedup();
+    Some(JoiningSample { items, piece_of })
+}
+
 impl Space {
+    /// The exact minimum spanning tree under the plain distance.
+    pub(crate) fn plain_spanning_edges(&self, monitor: &Monitor) -> Result<Vec<Edge>> {
+        self.spanning_edges(&self.neighbour_lists(12, monitor)?, &vec![0.0; self.len()], monitor)
+    }
+
     /// The edges under mutual reachability, in edge order.
     pub(crate) fn listed_spanning_edges(
         &self,
@@ -22,21 +49,11 @@ impl Space {
         let is_uphill = |item: usize, other: usize| (cores[other], other) < (cores[item], item);
         let mut edges =
             Basins::climbing(self, lists, cores, is_uphill).listed_forest(self, lists, cores, monitor)?;
-        if edges.len() + 1 == self.len() {
+        let Some(JoiningSample { items, piece_of }) = joining_sample(&edges, self.len()) else {
             return Ok(edges);
-        }
-        let mut pieces = UnionFind::new(self.len());
-        edges.iter().for_each(|edge| _ = pieces.unite(edge.a, edge.b));
-        let (piece_of, count) = pieces.numbering();
-        let mut sample = vec![0; count];
-        piece_of.iter().zip(0..).for_each(|(&piece, item)| sample[piece as usize] = item);
-        sample.extend(spread(self.len(), SAMPLED).map(|item| item as u32));
-        sample.sort_unstable();
-        sample.dedup();
-
-        let ((subset, originals), quiet) = (self.subset(&sample, 1), &monitor.quiet());
-        let own_lists = subset.neighbour_lists(lists.width().min(12), quiet)?;
-        let joins = subset.spanning_edges(&own_lists, &vec![0.0; subset.len()], quiet)?;
+        };
+        let (subset, originals) = self.subset(&items, 1);
+        let joins = subset.plain_spanning_edges(&monitor.quiet())?;
         let ends = joins.iter().map(|edge| [edge.a, edge.b].map(|end| originals[end as usize]));
         let ends =
             Vec::from_iter(ends.filter(|ends| piece_of[ends[0] as usize] != piece_of[ends[1] as usize]));

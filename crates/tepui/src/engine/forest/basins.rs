@@ -13,6 +13,7 @@ use super::path_bounds::PathBounds;
 use crate::engine::lists::NeighbourLists;
 use crate::engine::space::Space;
 use crate::parallel::{RUN, concat, indices_where, runs, tabulate};
+use crate::simd::LOOK_AHEAD;
 use crate::{Monitor, Result};
 
 /// How many pairs of basins are remembered at a time. Forgetting one only leaves an edge too many.
@@ -38,6 +39,7 @@ impl Basins {
         is_uphill: impl Fn(usize, usize) -> bool + Sync,
     ) -> Self {
         let uphill = |item: usize| {
+            lists.prefetch(item + LOOK_AHEAD, 0);
             let other = *lists.of(item).iter().find(|&&other| is_uphill(item, other as usize))?;
             let distance = space.reduced(item as u32, other);
             (distance <= cores[item]).then(|| Edge::new(item as u32, other, distance, cores))
@@ -68,15 +70,19 @@ impl Basins {
     }
 
     /// Edges between basins, among them the lightest for each pair that the first `depth` of a list joins.
+    ///
+    /// That much of an item's list must hold all that is nearer than its radius. An edge is then left to the end with
+    /// the larger radius, and may be left out if it is longer than both.
     pub fn crossings(
         &self,
         space: &Space,
         lists: &NeighbourLists,
-        depth: usize,
+        (depth, radii): (usize, &[f64]),
         cores: &[f64],
         monitor: &Monitor,
     ) -> Result<Vec<Edge>> {
-        self.crossings_where(space, lists, cores, |_| depth, |_, _, _| true, monitor)
+        let is_own = |item: usize, other: u32| radii[other as usize] <= radii[item];
+        self.crossings_where(space, lists, cores, (|_| depth, is_own), |_, _, _| true, monitor)
     }
 
     /// The minimum forest of all listed edges, in edge order, for where distances are costly. The items that
@@ -97,7 +103,7 @@ impl Basins {
             move |item: usize| if is_hub[item] == hubs { lists.width() } else { 0 }
         };
         let mut candidates =
-            self.crossings_where(space, lists, cores, depth(true), |_, _, _| true, monitor)?;
+            self.crossings_where(space, lists, cores, (depth(true), |_, _| true), |_, _, _| true, monitor)?;
         let basin = |item: u32| self.basin_of[item as usize];
         sort(&mut candidates);
         keep_forest(&mut candidates, self.count, basin);
@@ -112,21 +118,21 @@ impl Basins {
             space,
             lists,
             cores,
-            depth(false),
+            (depth(false), |_, _| true),
             may_be_lighter,
             monitor,
         )?);
         Ok(self.joined_by(candidates))
     }
 
-    /// Reads each list to its own `depth`, and takes the edges that are `wanted` for their two basins and the
-    /// least that they can weigh.
+    /// Reads each list to its own `depth`, and takes the edges that `is_own(item, other)` leaves to it and that are
+    /// `wanted` for their two basins and the least that they can weigh.
     fn crossings_where(
         &self,
         space: &Space,
         lists: &NeighbourLists,
         cores: &[f64],
-        depth: impl Fn(usize) -> usize + Sync,
+        (depth, is_own): (impl Fn(usize) -> usize + Sync, impl Fn(usize, u32) -> bool + Sync),
         wanted: impl Fn(u32, u32, f64) -> bool + Sync,
         monitor: &Monitor,
     ) -> Result<Vec<Edge>> {
@@ -140,7 +146,12 @@ impl Basins {
                     foreign[count] = other;
                     count += usize::from(self.basin_of[other as usize] != own);
                 }
-                for &other in &foreign[..count] {
+                let mut kept = 0;
+                for at in 0..count {
+                    foreign[kept] = foreign[at];
+                    kept += usize::from(is_own(item, foreign[at]));
+                }
+                for &other in &foreign[..kept] {
                     let theirs = self.basin_of[other as usize];
                     let pair = u64::from(own.min(theirs)) << 32 | u64::from(own.max(theirs));
                     let slot = &mut lightest

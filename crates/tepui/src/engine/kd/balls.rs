@@ -37,6 +37,11 @@ impl<S: Simd> Visitor<S> for Touching<'_, S> {
     }
 
     #[inline(always)]
+    fn wants(&mut self, item: usize, distance: f64x8<S>) -> bool {
+        self.wanting(&self.balls[item], distance) != 0
+    }
+
+    #[inline(always)]
     fn meets(&mut self, item: usize, distance: f64x8<S>) {
         for lane in set_bits(self.wanting(&self.balls[item], distance)) {
             self.limits[lane] = (self.offer)(self.first_query + lane, item as u32, distance[lane]);

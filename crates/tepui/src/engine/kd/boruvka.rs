@@ -32,7 +32,8 @@ pub(crate) fn boruvka(
     basins: Basins,
     monitor: &Monitor,
 ) -> Result<Vec<Edge>> {
-    let crossings = basins.crossings(space, lists, lists.width(), cores, monitor)?;
+    let mut floors = lists.radii(space);
+    let crossings = basins.crossings(space, lists, (lists.width(), &floors), cores, monitor)?;
     let Basins { basin_of: mut component_of, mut count, mut edges } = basins;
     let link = |edge: Edge, component_of: &[u32]| Link {
         edge,
@@ -41,7 +42,6 @@ pub(crate) fn boruvka(
     let mut links: Vec<Link> = tabulate(crossings.len(), |at| link(crossings[at], &component_of));
     drop(crossings);
     // The links stand for every listed edge, so a search need only find what lies beyond the lists.
-    let mut floors = lists.radii(space);
     floors.par_iter_mut().zip(cores).with_min_len(RUN).for_each(|(floor, &core)| *floor = floor.max(core));
     let mut search = OutgoingSearch::new(space, tree, cores, floors);
     let mut sizes = vec![0u32; count];

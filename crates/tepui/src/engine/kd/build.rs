@@ -9,7 +9,7 @@ use super::{KdNode, KdTree, LANES, with_fixed_dim};
 use crate::data::NARROW;
 use crate::parallel::{concat, spread};
 
-const LEAF: usize = 2 * LANES;
+pub(super) const LEAF: usize = 2 * LANES;
 const SMALL: usize = 256;
 const PARALLEL: usize = 1 << 13;
 /// A node of at least four times this many rows is cut by several threads, or the others would stand idle.

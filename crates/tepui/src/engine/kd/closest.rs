@@ -27,13 +27,16 @@ impl<S: Simd> Visitor<S> for ClosestLanes<S> {
     }
 
     #[inline(always)]
+    fn wants(&mut self, _: usize, distance: f64x8<S>) -> bool {
+        distance.simd_le(self.distance).any_true()
+    }
+
+    #[inline(always)]
     fn meets(&mut self, item: usize, distance: f64x8<S>) {
-        if distance.simd_le(self.distance).any_true() {
-            let item = f64x8::splat(self.simd, item as u32 as f64);
-            let wins =
-                distance.simd_lt(self.distance) | (distance.simd_eq(self.distance) & item.simd_lt(self.item));
-            (self.distance, self.item) = (wins.select(distance, self.distance), wins.select(item, self.item));
-        }
+        let item = f64x8::splat(self.simd, item as u32 as f64);
+        let wins =
+            distance.simd_lt(self.distance) | (distance.simd_eq(self.distance) & item.simd_lt(self.item));
+        (self.distance, self.item) = (wins.select(distance, self.distance), wins.select(item, self.item));
     }
 }
 

@@ -27,6 +27,11 @@ impl<S: Simd> Visitor<S> for Higher<'_, S> {
     }
 
     #[inline(always)]
+    fn wants(&mut self, _: usize, distance: f64x8<S>) -> bool {
+        distance.simd_le(self.distances).any_true()
+    }
+
+    #[inline(always)]
     fn meets(&mut self, item: usize, distance: f64x8<S>) {
         let (height, item) = (self.heights[item], f64x8::splat(self.simd, item as u32 as f64));
         let higher = self.own_heights.simd_lt(height)

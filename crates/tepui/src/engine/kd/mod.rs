@@ -7,6 +7,7 @@ mod balls;
 mod boruvka;
 mod build;
 mod closest;
+mod cores;
 mod higher;
 mod nearest;
 mod outgoing;

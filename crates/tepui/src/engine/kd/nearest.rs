@@ -35,11 +35,13 @@ impl<S: Simd> Visitor<S> for LaneLists<'_, S> {
     }
 
     #[inline(always)]
-    fn meets(&mut self, item: usize, distance: f64x8<S>) {
+    fn wants(&mut self, _: usize, distance: f64x8<S>) -> bool {
         self.steps += 1;
-        if !distance.simd_le(self.farthest).any_true() {
-            return;
-        }
+        distance.simd_le(self.farthest).any_true()
+    }
+
+    #[inline(always)]
+    fn meets(&mut self, item: usize, distance: f64x8<S>) {
         let item = f64x8::splat(self.simd, item as u32 as f64);
         let distance = item.simd_eq(self.own).select(f64x8::splat(self.simd, f64::INFINITY), distance);
         let (mut carried_distance, mut carried_item) = (distance, item);
@@ -74,6 +76,11 @@ impl<S: Simd> Visitor<S> for Within<'_, S> {
     #[inline(always)]
     fn enters(&mut self, _: usize, least: f64x8<S>) -> bool {
         least.simd_le(self.limits).any_true()
+    }
+
+    #[inline(always)]
+    fn wants(&mut self, _: usize, distance: f64x8<S>) -> bool {
+        distance.simd_le(self.limits).any_true()
     }
 
     #[inline(always)]

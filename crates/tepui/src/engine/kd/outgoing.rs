@@ -184,6 +184,16 @@ impl<'a, S: Simd> Exits<'a, S> {
         }
     }
 
+    /// The weight and the distance of each lane's edge to an item.
+    #[inline(always)]
+    fn edges_to(&self, item: usize, mut distance: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
+        if let Some(lanes) = &self.stretch {
+            distance *=
+                lanes.of(lanes.side.simd_eq(f64::from(lanes.given.sides[item])), lanes.given.factors[item]);
+        }
+        (distance.max(self.core).max(self.round.search.cores[item]), distance)
+    }
+
     #[inline(always)]
     fn foreign_to(&self, component: u32) -> mask64x8<S> {
         self.component.simd_ne(f64::from(component))
@@ -212,14 +222,17 @@ impl<S: Simd> Visitor<S> for Exits<'_, S> {
     }
 
     #[inline(always)]
-    fn meets(&mut self, item: usize, mut distance: f64x8<S>) {
-        if let Some(lanes) = &self.stretch {
-            distance *=
-                lanes.of(lanes.side.simd_eq(f64::from(lanes.given.sides[item])), lanes.given.factors[item]);
-        }
-        let weight = distance.max(self.core).max(self.round.search.cores[item]);
-        let foreign = self.foreign_to(self.round.component_of[item]);
+    fn wants(&mut self, item: usize, plain: f64x8<S>) -> bool {
+        let (weight, foreign) =
+            (self.edges_to(item, plain).0, self.foreign_to(self.round.component_of[item]));
         self.floor = foreign.select(self.floor.min(weight), self.floor);
+        (foreign & weight.simd_le(self.bound)).any_true()
+    }
+
+    #[inline(always)]
+    fn meets(&mut self, item: usize, plain: f64x8<S>) {
+        let (weight, distance) = self.edges_to(item, plain);
+        let foreign = self.foreign_to(self.round.component_of[item]);
         for lane in set_bits((foreign & weight.simd_le(self.bound)).to_bitmask()) {
             let exit = (weight[lane], distance[lane], item as u32);
             if exit < self.best[lane] {

@@ -27,6 +27,11 @@ impl<S: Simd, K: Kernel> Visitor<S> for Sums<'_, S, K> {
     }
 
     #[inline(always)]
+    fn wants(&mut self, _: usize, distance: f64x8<S>) -> bool {
+        distance.simd_le(self.limits).any_true()
+    }
+
+    #[inline(always)]
     fn meets(&mut self, item: usize, distance: f64x8<S>) {
         let Terms { kernel, scale, masses, unit } = *self.terms;
         let mut values = distance.to_array();

@@ -2,13 +2,17 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::build::MAX_DEPTH;
+use super::build::{LEAF, MAX_DEPTH};
 use super::{KdTree, LANES, with_fixed_dim};
 use crate::data::{NARROW, Norm, Points};
+use crate::simd::set_bits;
+
+/// The items of a leaf whose distances are taken together.
+const AT_ONCE: usize = 4;
 
 /// What a packet of queries does on its way through the tree. Distances are plain and reduced.
 pub(super) trait Visitor<S: Simd> {
-    /// Whether the node can be passed over without a look at its box.
+    /// Whether the node can be passed over whatever its distance.
     #[inline(always)]
     fn ignores(&self, _node: usize) -> bool {
         false
@@ -16,6 +20,9 @@ pub(super) trait Visitor<S: Simd> {
 
     /// Whether any lane needs the node, given the least distance to anything in it.
     fn enters(&mut self, node: usize, least: f64x8<S>) -> bool;
+
+    /// Whether any lane may need the item. This is asked of a whole leaf before any of it is met, and maybe twice.
+    fn wants(&mut self, item: usize, distance: f64x8<S>) -> bool;
 
     fn meets(&mut self, item: usize, distance: f64x8<S>);
 }
@@ -28,7 +35,9 @@ pub(super) struct Walker<'a, S: Simd> {
     dim: usize,
     norm: Norm,
     packet: [f64x8<S>; NARROW],
-    stack: [u32; MAX_DEPTH + 1],
+    distances: [f64x8<S>; LEAF],
+    /// The nodes that are yet to be visited, each with the least distances to it.
+    stack: [(f64x8<S>, u32); MAX_DEPTH + 1],
 }
 
 impl<'a, S: Simd> Walker<'a, S> {
@@ -42,7 +51,8 @@ impl<'a, S: Simd> Walker<'a, S> {
             dim,
             norm,
             packet: [f64x8::splat(simd, 0.0); NARROW],
-            stack: [0; MAX_DEPTH + 1],
+            distances: [f64x8::splat(simd, 0.0); LEAF],
+            stack: [(f64x8::splat(simd, 0.0), 0); MAX_DEPTH + 1],
         }
     }
 
@@ -75,48 +85,86 @@ impl<'a, S: Simd> Walker<'a, S> {
             *lanes = lanes_of(simd, ids, |id| queries[id * dim + axis]);
         }
         let (packet, guide) = (&self.packet[..dim], &queries[ids[0] as usize * dim..][..dim]);
-        let zero = f64x8::splat(simd, 0.0);
-        let (mut index, mut depth) = (0, 0);
+        let (mut index, mut least, mut depth) = (0, f64x8::splat(simd, 0.0), 0);
         loop {
-            if !visitor.ignores(index) {
-                // Rounding is monotone, so this is no more than the canonical distance to any item inside.
-                let mut least = zero;
-                for (axis, (&lanes, &[low, high])) in
-                    packet.iter().zip(&tree.boxes[index * dim..][..dim]).enumerate()
-                {
-                    least = norm.on_axis(axis, dim).add_lanes(simd, least, lanes - lanes.max(low).min(high));
+            if !visitor.ignores(index) && visitor.enters(index, least) {
+                let node = &tree.nodes[index];
+                if node.right != 0 {
+                    let (left, right) = (index + 1, index + node.right as usize);
+                    let is_left = guide[node.axis as usize] < node.split;
+                    let (near, far) = std::hint::select_unpredictable(is_left, (left, right), (right, left));
+                    let [to_near, to_far] = to_boxes(simd, norm, packet, &tree.boxes, [near, far]);
+                    self.stack[depth] = (to_far, far as u32);
+                    (index, least, depth) = (near, to_near, depth + 1);
+                    continue;
                 }
-                if let Norm::Powers { .. } = norm {
-                    least *= 1.0 - 1e-11;
-                }
-                if visitor.enters(index, least) {
-                    let node = &tree.nodes[index];
-                    if node.right != 0 {
-                        let (left, right) = (index + 1, index + node.right as usize);
-                        let (near, far) = if guide[node.axis as usize] < node.split {
-                            (left, right)
-                        } else {
-                            (right, left)
-                        };
-                        self.stack[depth] = far as u32;
-                        (index, depth) = (near, depth + 1);
-                        continue;
-                    }
-                    for item in node.items() {
-                        let mut distance = zero;
-                        for (axis, (&lanes, &value)) in
-                            packet.iter().zip(&self.items[item * dim..][..dim]).enumerate()
-                        {
-                            distance = norm.on_axis(axis, dim).add_lanes(simd, distance, lanes - value);
+                for first in node.items().step_by(LEAF) {
+                    let (last, mut wanted) = (LEAF.min(node.end as usize - first) - 1, 0);
+                    // A branch for each item would often be mispredicted, so those that matter are marked first.
+                    for at in (0..=last).step_by(AT_ONCE) {
+                        let places = [at, last.min(at + 1), last.min(at + 2), last.min(at + 3)];
+                        let distances = to_items(simd, norm, packet, &self.items[first * dim..], places);
+                        for next in 0..AT_ONCE {
+                            self.distances[places[next] % LEAF] = distances[next];
+                            wanted |= u64::from(visitor.wants(first + places[next], distances[next]))
+                                << places[next];
                         }
-                        visitor.meets(item, distance);
+                    }
+                    for at in set_bits(wanted) {
+                        visitor.meets(first + at, self.distances[at % LEAF]);
                     }
                 }
             }
             let Some(below) = depth.checked_sub(1) else { return };
-            (index, depth) = (self.stack[below] as usize, below);
+            (least, index, depth) = (self.stack[below].0, self.stack[below].1 as usize, below);
         }
     }
+}
+
+/// The least distances from the packet to anything in two nodes. Rounding is monotone, so they are no more than the
+/// canonical distance to any item inside.
+#[inline(always)]
+fn to_boxes<S: Simd>(
+    simd: S,
+    norm: Norm,
+    packet: &[f64x8<S>],
+    boxes: &[[f64; 2]],
+    [a, b]: [usize; 2],
+) -> [f64x8<S>; 2] {
+    let dim = packet.len();
+    let (boxes, mut least) =
+        ([&boxes[a * dim..][..dim], &boxes[b * dim..][..dim]], [f64x8::splat(simd, 0.0); 2]);
+    for (axis, &lanes) in packet.iter().enumerate() {
+        for side in 0..2 {
+            let [low, high] = boxes[side][axis];
+            least[side] =
+                norm.on_axis(axis, dim).add_lanes(simd, least[side], lanes - lanes.max(low).min(high));
+        }
+    }
+    if let Norm::Powers { .. } = norm {
+        least = [least[0] * (1.0 - 1e-11), least[1] * (1.0 - 1e-11)];
+    }
+    least
+}
+
+/// The distances from the packet to several items, whose sums then need not wait for each other.
+#[inline(always)]
+fn to_items<S: Simd>(
+    simd: S,
+    norm: Norm,
+    packet: &[f64x8<S>],
+    values: &[f64],
+    items: [usize; AT_ONCE],
+) -> [f64x8<S>; AT_ONCE] {
+    let dim = packet.len();
+    let row = |at: usize| &values[items[at] * dim..][..dim];
+    let (rows, mut distances) = ([row(0), row(1), row(2), row(3)], [f64x8::splat(simd, 0.0); AT_ONCE]);
+    for (axis, &lanes) in packet.iter().enumerate() {
+        for at in 0..AT_ONCE {
+            distances[at] = norm.on_axis(axis, dim).add_lanes(simd, distances[at], lanes - rows[at][axis]);
+        }
+    }
+    distances
 }
 
 #[inline(always)]

@@ -26,6 +26,12 @@ struct Axis {
 }
 
 impl NearCopies {
+    /// Whether a row may be far from the columns. Most panels are no near-copies, and two columns are enough to show that.
+    pub fn may_be_far(items: &Vectors, row: u32, columns: &Vectors, ids: &[u32]) -> bool {
+        let [first, last] = [ids[0], ids[ids.len() - 1]].map(|id| id as usize);
+        items.between(row as usize, columns, first) > FAR * FAR * columns.between(first, columns, last)
+    }
+
     pub fn new(columns: &Vectors, ids: &[u32]) -> Self {
         let mut copies = Self { origin: vec![0.0; columns.dim], offsets: Vec::new(), radius: 0.0 };
         columns.read_row(ids[0] as usize, &mut copies.origin);
@@ -56,11 +62,6 @@ impl NearCopies {
         // This covers the rounding of the sums here, and of the canonical distance.
         let rounding = 8.0 * (items.dim + 16) as f64 * f64::EPSILON;
         let (mut axes, mut offset) = (Vec::<Axis>::new(), vec![0.0; items.dim]);
-        // Most panels are no near-copies, and two rows are enough to show that.
-        let is_far = |&row: &usize| self.offset_of(items, rows[row], &mut offset) > FAR * self.radius;
-        if !waiting.first().into_iter().chain(waiting.last()).any(is_far) {
-            return;
-        }
         waiting.retain(|&row| {
             let length = self.offset_of(items, rows[row], &mut offset);
             if length <= FAR * self.radius || !(length * length).is_normal() {

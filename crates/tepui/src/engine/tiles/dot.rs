@@ -3,9 +3,10 @@
 //! Let x̂ be the code of x, and e(x) ≥ |x - x̂| its residual. By the triangle inequality |x - y| is within
 //! e(x) + e(y) of |x̂ - ŷ|, whose square is |x̂|² + |ŷ|² - 2 x̂·ŷ up to the share `Precision::rounding`.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, prelude::*};
 
 use super::codes::{CodeStats, Codes, Frame, Precision};
+use super::floors::TileFloors;
 use super::kernels::{COLUMNS, Line, Operands, Products, ROWS, UNSIGNED, multiply, push_strip, sixteen};
 use super::{BLOCK, Hit};
 use crate::data::{Points, Vectors};
@@ -47,6 +48,19 @@ pub(crate) struct Strip {
     /// Squared lengths less their share of the rounding; infinite for padding.
     lengths: PerColumn,
     residuals: PerColumn,
+}
+
+/// The least estimated squared distance of each row and each column of a tile. A row has one for each lane.
+#[repr(align(64))]
+pub(crate) struct LeastEstimates {
+    rows: [[f32; 16]; BLOCK],
+    columns: [[f32; COLUMNS]; BLOCK / COLUMNS],
+}
+
+impl Default for LeastEstimates {
+    fn default() -> Self {
+        Self { rows: [[f32::INFINITY; 16]; BLOCK], columns: [[f32::INFINITY; COLUMNS]; BLOCK / COLUMNS] }
+    }
 }
 
 pub(crate) struct DotPanel {
@@ -111,12 +125,9 @@ impl DotPanel {
     /// The bounds of a pair whose squared distance between codes is at least `estimate`.
     #[inline(always)]
     fn bounds(&self, estimate: f32, lengths: f32, residual: f32, per_unit: f64) -> (f64, f64) {
-        let near =
-            f64::from(estimate.max(0.0).sqrt()) * (1.0 - MARGIN) - f64::from(residual) * (1.0 + MARGIN);
         let far =
             f64::from((estimate + 2.5 * self.rounding * lengths).max(0.0).sqrt() + residual) * (1.0 + MARGIN);
-        let (near, far) = (near.max(0.0) * per_unit, far * per_unit);
-        (near * near, far * far)
+        (lower_bound(estimate, residual, per_unit), (far * per_unit).powi(2))
     }
 
     /// [`Panel::sift`](super::Panel::sift), for rows whose `codes` share the columns' frame, but appending.
@@ -128,6 +139,7 @@ impl DotPanel {
         rows: &[u32],
         limits: (&[f64], &[f64]),
         may_defer: bool,
+        mut least: Option<&mut LeastEstimates>,
         hits: &mut Vec<Hit>,
     ) -> Vec<usize> {
         let (per_unit, shrink, earlier) = (1.0 / self.unit, 1.0 - self.rounding, hits.len());
@@ -151,6 +163,15 @@ impl DotPanel {
                         let radius = sixteen(simd, &column_radius.0, part).max(own_radius) + residual;
                         passed |= estimate.simd_le(radius * radius).to_bitmask() << (16 * part);
                         estimate.store_slice(&mut estimates[16 * part..][..16]);
+                    }
+                    if let Some(least) = &mut least {
+                        let mut in_row = f32x16::load_array_ref(simd, &least.rows[row % BLOCK]);
+                        for part in 0..COLUMNS / 16 {
+                            let (estimate, columns) = (sixteen(simd, &estimates, part), &mut least.columns[index]);
+                            in_row = in_row.min(estimate);
+                            sixteen(simd, columns, part).min(estimate).store_slice(&mut columns[16 * part..][..16]);
+                        }
+                        in_row.store_slice(&mut least.rows[row % BLOCK]);
                     }
                     if passed == 0 {
                         return;
@@ -180,6 +201,33 @@ impl DotPanel {
         }
         places
     }
+
+    /// The floors that follow from the `least` estimates of a [`sift`](Self::sift) of these rows.
+    pub fn floors(&self, codes: &Codes, rows: &[u32], least: &LeastEstimates) -> TileFloors {
+        let (mut floors, per_unit) = (TileFloors::new(0.0), 1.0 / self.unit);
+        let of_row = |row: u32| codes.summaries[row as usize].residual;
+        let widest_row = rows.iter().map(|&row| of_row(row)).fold(0.0, f32::max);
+        let widest_column = self.strips.iter().flat_map(|strip| strip.residuals.0).fold(0.0, f32::max);
+        vectorized!(simd => {
+            for ((floor, lanes), &row) in floors.rows.iter_mut().zip(&least.rows).zip(rows) {
+                let estimate = f32x16::load_array_ref(simd, lanes).reduce_min();
+                *floor = lower_bound(estimate, of_row(row) + widest_column, per_unit);
+            }
+            for ((floors, estimates), strip) in floors.columns.chunks_exact_mut(COLUMNS).zip(&least.columns).zip(&self.strips) {
+                for column in 0..COLUMNS {
+                    floors[column] = lower_bound(estimates[column], strip.residuals.0[column] + widest_row, per_unit);
+                }
+            }
+        });
+        floors
+    }
+}
+
+/// The least reduced distance of a pair, given the estimate for its codes and the sum of their residuals.
+#[inline(always)]
+fn lower_bound(estimate: f32, residual: f32, per_unit: f64) -> f64 {
+    let near = f64::from(estimate.max(0.0).sqrt()) * (1.0 - MARGIN) - f64::from(residual) * (1.0 + MARGIN);
+    (near.max(0.0) * per_unit).powi(2)
 }
 
 /// A reduced limit as a distance between codes of the given unit, rounded up.

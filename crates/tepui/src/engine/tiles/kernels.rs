@@ -1,6 +1,6 @@
 //! Dot products of six rows with 64 columns, for each precision and instruction set.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*, u32x16};
 
 use super::codes::Precision;
 #[cfg(target_arch = "x86_64")]
@@ -28,7 +28,6 @@ pub(crate) struct Operands<'a> {
 }
 
 /// Lays out the words of 1 to 64 columns as lines, each word flipped by `offset`. The last column is the padding.
-#[inline]
 pub(crate) fn push_strip<'a>(
     lines: &mut Vec<Line>,
     ids: &[u32],
@@ -36,8 +35,35 @@ pub(crate) fn push_strip<'a>(
     offset: u32,
 ) {
     let words: [&[u32]; COLUMNS] = std::array::from_fn(|column| words(ids[column.min(ids.len() - 1)]));
-    let line = |depth: usize| Line(std::array::from_fn(|column| words[column][depth] ^ offset));
-    lines.extend((0..words[0].len()).map(line));
+    let (first, depth) = (lines.len(), words[0].len());
+    lines.resize(first + depth, Line([0; COLUMNS]));
+    let (squares, rest) = lines[first..].as_chunks_mut::<16>();
+    vectorized!(simd => for (index, lines) in squares.iter_mut().enumerate() {
+        for (part, words) in words.as_chunks::<16>().0.iter().enumerate() {
+            let mut square = [u32x16::splat(simd, 0); 16];
+            for (vector, words) in square.iter_mut().zip(words) {
+                *vector = u32x16::from_slice(simd, &words[16 * index..][..16]) ^ offset;
+            }
+            for (line, vector) in lines.iter_mut().zip(transposed(square)) {
+                vector.store_slice(&mut line.0[16 * part..][..16]);
+            }
+        }
+    });
+    for (line, at) in rest.iter_mut().zip(16 * squares.len()..) {
+        *line = Line(std::array::from_fn(|column| words[column][at] ^ offset));
+    }
+}
+
+/// Four perfect shuffles of 16 rows transpose them.
+#[inline(always)]
+fn transposed<S: Simd>(mut square: [u32x16<S>; 16]) -> [u32x16<S>; 16] {
+    for _ in 0..4 {
+        let before = square;
+        for row in 0..8 {
+            (square[2 * row], square[2 * row + 1]) = before[row].interleave(before[row + 8]);
+        }
+    }
+    square
 }
 
 /// One of the four vectors of a value for each column.

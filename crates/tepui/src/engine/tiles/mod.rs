@@ -9,6 +9,7 @@ mod blocks;
 mod codes;
 mod direct;
 mod dot;
+mod floors;
 mod in_parts;
 pub(super) mod kernels;
 mod nearest;
@@ -21,11 +22,13 @@ pub(crate) use blocks::compact_blocks;
 pub(crate) use codes::{CodeStats, Frame, Precision, encode, residual};
 pub(crate) use direct::DirectSieve;
 pub(crate) use dot::{MARGIN, code_radius, vectors};
+pub(crate) use floors::Floors;
 pub(crate) use in_parts::{chain, dendrogram_order, shortcuts};
 pub(crate) use nearest::{Neighbour, fill_lists, neighbours_across};
 pub(crate) use second_pass::second_pass;
 pub(crate) use tiered::Tiered;
 
+use self::floors::TileFloors;
 use self::separation::Separation;
 use super::search::Queries;
 use crate::{Monitor, Result};
@@ -63,6 +66,18 @@ pub(crate) trait Panel {
     /// Replaces `hits` by pairs that include all within the larger of their row's and their column's limit.
     /// Hits give places in `rows` and in the panel, not items.
     fn sift(&self, rows: &[u32], row_limits: &[f64], column_limits: &[f64], hits: &mut Vec<Hit>);
+
+    /// The same, and also returns floors for the tile's rows and columns. Only a [`Tiered`] sieve has any above 0.
+    fn sift_with_floors(
+        &self,
+        rows: &[u32],
+        row_limits: &[f64],
+        column_limits: &[f64],
+        hits: &mut Vec<Hit>,
+    ) -> TileFloors {
+        self.sift(rows, row_limits, column_limits, hits);
+        TileFloors::new(0.0)
+    }
 }
 
 /// Sifts `rows` against the columns' limits alone, which `update` may lower from hit to hit. Hits give

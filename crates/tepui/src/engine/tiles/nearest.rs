@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use self::shortlists::Shortlists;
 use super::blocks::compact_blocks;
+use super::floors::{Floors, OpenFloors, TileFloors};
 use super::{BLOCK, Sieve};
 use crate::engine::gpu::Offload;
 use crate::engine::search::Queries;
@@ -24,18 +25,21 @@ use crate::{Monitor, Result};
 /// in these steps, since limits fall fastest at the start.
 const FIRST_LOOKS: [Range<usize>; 4] = [0..32, 32..64, 64..128, 128..BLOCK];
 
+/// With fewer blocks, most of them hold a part of every cluster, and floors would spare nothing.
+const ENOUGH_BLOCKS: usize = 8;
+
 /// The rows of a block in one of those steps.
 fn looked_at<'a>(block: &'a [u32], step: &Range<usize>) -> &'a [u32] {
     &block[step.start.min(block.len())..step.end.min(block.len())]
 }
 
-/// Fills the neighbour lists of all items.
+/// Fills the neighbour lists of all items. Returns the floors for the second pass, if this one found any.
 pub(crate) fn fill_lists(
     space: &Space,
     sieve: &dyn Sieve,
     lists: &mut [u32],
     monitor: &Monitor,
-) -> Result<()> {
+) -> Result<Option<Floors>> {
     let (width, mut blocks) = (lists.len() / space.len(), Ok(Vec::new()));
     let offload = rayon::in_place_scope(|scope| {
         scope.spawn(|_| blocks = compact_blocks(space, monitor));
@@ -47,11 +51,13 @@ pub(crate) fn fill_lists(
     monitor.begin(stage, blocks.len() * (blocks.len() + 1) / 2)?;
     let shortlists: Vec<_> =
         blocks.par_iter().with_min_len(8).map(|block| Mutex::new(Shortlists::new(block, width))).collect();
+    let tiered = sieve.tiered().filter(|_| offload.is_none() && blocks.len() >= ENOUGH_BLOCKS);
+    let floors = tiered.map(|sieve| OpenFloors::new(blocks.len(), sieve.first.frame.unit));
     if let Some(offload) = offload {
         on_gpu::meet(space, offload, &blocks, &shortlists)?;
     } else {
         shortlists.par_iter().try_for_each(|own| meet_itself(space, sieve, own, monitor))?;
-        meet(space, sieve, &blocks, &shortlists, (blocks.len(), 1), monitor)?;
+        meet(space, sieve, &blocks, &shortlists, (blocks.len(), 1), floors.as_ref(), monitor)?;
     }
 
     let mut targets: Vec<Option<&mut [u32]>> = lists.chunks_exact_mut(width).map(Some).collect();
@@ -63,7 +69,8 @@ pub(crate) fn fill_lists(
         let slots = targets.into_iter().flatten();
         slots.zip(lock(&own).settle(space)).for_each(|(slot, candidate)| *slot = candidate.item);
         monitor.check()
-    })
+    })?;
+    Ok(floors.map(|floors| floors.finish(&blocks)))
 }
 
 fn meet_itself(space: &Space, sieve: &dyn Sieve, own: &Mutex<Shortlists>, monitor: &Monitor) -> Result<()> {
@@ -84,6 +91,7 @@ fn meet(
     blocks: &[&[u32]],
     shortlists: &[Mutex<Shortlists>],
     (n_left, first_right): (usize, usize),
+    floors: Option<&OpenFloors>,
     monitor: &Monitor,
 ) -> Result<()> {
     let limits_of = |block: usize| lock(&shortlists[block]).limits().collect::<Vec<_>>();
@@ -97,6 +105,7 @@ fn meet(
             monitor.advance(1)?;
             let apart = separation.between(left, right);
             if apart > first_widest[left].max(first_widest[right]) {
+                floors.inspect(|floors| floors.lower(left, right, &TileFloors::new(apart)));
                 continue;
             }
             let (row_limits, column_limits) = (limits_of(left), limits_of(right));
@@ -106,7 +115,12 @@ fn meet(
                 (0..row_limits.len()).filter(|&row| row_limits[row].max(radius) >= apart).collect();
             let (rows, row_limits): (Vec<u32>, Vec<f64>) =
                 places.iter().map(|&row| (blocks[left][row], row_limits[row])).unzip();
-            panel.sift(&rows, &row_limits, &column_limits, &mut hits);
+            if let Some(floors) = floors {
+                let tile = panel.sift_with_floors(&rows, &row_limits, &column_limits, &mut hits);
+                floors.lower(left, right, &tile.of_whole_block(&places, blocks[left].len(), apart));
+            } else {
+                panel.sift(&rows, &row_limits, &column_limits, &mut hits);
+            }
             lock(&shortlists[right]).offer_rows(&hits, &rows, space);
             hits.iter_mut().for_each(|hit| hit.row = places[hit.row as usize] as u32);
             lock(&shortlists[left]).offer_columns(&hits, blocks[right], space);

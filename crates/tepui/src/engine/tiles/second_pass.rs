@@ -107,6 +107,8 @@ struct View {
     /// The heaviest path from the gate to a column whose list does not already cover it.
     widest: f64,
     least_radius: f64,
+    /// The groups of the first pass that hold the columns, if that left floors.
+    groups: Vec<usize>,
 }
 
 impl Pass<'_> {
@@ -161,8 +163,10 @@ impl Pass<'_> {
     fn view(&self, places: Vec<usize>, gate: usize) -> View {
         let limit =
             |&place: &usize| self.space.plain_limit(self.bounds.order[place], self.uncovered(place, gate));
+        let items = places.iter().map(|&place| self.bounds.order[place]);
         View {
             gate,
+            groups: self.lists.floors.as_ref().map_or_else(Vec::new, |floors| floors.groups_of(items)),
             limits: places.iter().map(limit).collect(),
             widest: places.iter().map(|&place| self.uncovered(place, gate)).fold(0.0, f64::max),
             least_radius: places.iter().map(|&place| self.radii[place]).fold(f64::INFINITY, f64::min),
@@ -174,13 +178,21 @@ impl Pass<'_> {
     /// never lighter than the direct one, so rows within the block are safe too, if less sharply bounded.
     fn compare(&self, panel: &dyn Panel, view: &View, rows: impl Iterator<Item = usize>, apart: f64) {
         let (mut places, mut items, mut limits, mut hits) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        // Floors are of plain distances, which a stretch may shorten.
+        let floors = self.lists.floors.as_deref().filter(|_| self.space.stretch.is_none());
         for place in rows {
             let (item, weight) = (self.bounds.order[place], self.uncovered(place, view.gate));
-            if weight.max(view.widest) >= self.radii[place].max(view.least_radius).max(apart) {
+            let bound = weight.max(view.widest);
+            if bound >= self.radii[place].max(view.least_radius).max(apart)
+                && !floors.is_some_and(|floors| floors.is_beyond(item, &view.groups, bound))
+            {
                 places.push(place);
                 items.push(item);
                 limits.push(self.space.plain_limit(item, weight));
             }
+        }
+        if items.is_empty() {
+            return;
         }
         panel.sift(&items, &limits, &view.limits, &mut hits);
         self.keep_survivors(&places, &view.places, &hits);

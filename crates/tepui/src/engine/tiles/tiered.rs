@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use super::axis::NearCopies;
 use super::codes::{Frame, Precision};
-use super::dot::{DotPanel, DotSieve, vectors};
+use super::dot::{DotPanel, DotSieve, LeastEstimates, vectors};
+use super::floors::TileFloors;
 use super::separation::Separation;
 use super::{Hit, Panel, Sieve};
 use crate::data::{Points, Vectors};
@@ -70,12 +71,38 @@ struct TieredPanel<'a> {
 
 impl Panel for TieredPanel<'_> {
     fn sift(&self, rows: &[u32], row_limits: &[f64], column_limits: &[f64], hits: &mut Vec<Hit>) {
+        self.sift_in_tiers(rows, (row_limits, column_limits), None, hits);
+    }
+
+    fn sift_with_floors(
+        &self,
+        rows: &[u32],
+        row_limits: &[f64],
+        column_limits: &[f64],
+        hits: &mut Vec<Hit>,
+    ) -> TileFloors {
+        let mut least = LeastEstimates::default();
+        self.sift_in_tiers(rows, (row_limits, column_limits), Some(&mut least), hits);
+        self.first.floors(&self.sieve.first.codes, rows, &least)
+    }
+}
+
+impl TieredPanel<'_> {
+    fn sift_in_tiers(
+        &self,
+        rows: &[u32],
+        (row_limits, column_limits): (&[f64], &[f64]),
+        least: Option<&mut LeastEstimates>,
+        hits: &mut Vec<Hit>,
+    ) {
         hits.clear();
         let first = &self.sieve.first.codes;
-        let mut waiting = self.first.sift(first, rows, (row_limits, column_limits), true, hits);
-        if !waiting.is_empty() {
+        let mut waiting = self.first.sift(first, rows, (row_limits, column_limits), true, least, hits);
+        let items = vectors(&self.sieve.points);
+        let may_be_far = |&row: &usize| NearCopies::may_be_far(items, rows[row], self.columns, self.ids);
+        if waiting.first().into_iter().chain(waiting.last()).any(may_be_far) {
             let copies = self.copies.get_or_init(|| NearCopies::new(self.columns, self.ids));
-            copies.sift(vectors(&self.sieve.points), rows, &mut waiting, (row_limits, column_limits), hits);
+            copies.sift(items, rows, &mut waiting, (row_limits, column_limits), hits);
         }
         for precision in [Precision::Int8, Precision::F32].into_iter().skip(first.precision as usize) {
             if waiting.is_empty() {
@@ -86,17 +113,12 @@ impl Panel for TieredPanel<'_> {
                 let panel = DotPanel::coding(&frame, self.columns, self.ids, precision);
                 (frame, panel)
             });
-            let codes = frame.code(
-                vectors(&self.sieve.points),
-                waiting.len(),
-                |at| rows[waiting[at]] as usize,
-                precision,
-            );
+            let codes = frame.code(items, waiting.len(), |at| rows[waiting[at]] as usize, precision);
             let (ids, limits): (Vec<u32>, Vec<f64>) =
                 (0..).zip(waiting.iter().map(|&row| row_limits[row])).unzip();
             let earlier = hits.len();
             let deferred =
-                panel.sift(&codes, &ids, (&limits, column_limits), precision == Precision::Int8, hits);
+                panel.sift(&codes, &ids, (&limits, column_limits), precision == Precision::Int8, None, hits);
             hits[earlier..].iter_mut().for_each(|hit| hit.row = waiting[hit.row as usize] as u32);
             waiting = deferred.into_iter().map(|at| waiting[at]).collect();
         }

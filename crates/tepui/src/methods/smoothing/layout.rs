@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use crate::data::mix;
-use crate::graph::{Affinity, NeighbourLists};
+use crate::graph::{NeighbourLists, WeightedLists};
 use crate::parallel::RUN;
 use crate::simd::{CACHE_LINE, LOOK_AHEAD, aligned, prefetch, vectorized};
 use crate::{Monitor, Result};
@@ -53,9 +53,9 @@ pub(crate) fn lay_out(
     monitor: &Monitor,
 ) -> Result<Vec<f32>> {
     monitor.begin("smoothing", rounds)?;
-    let graph = Affinity::new(lists, n_items, (attracting(n_items), 1.0), |item, weights| {
-        weigh(lists.of(item), lists, weights)
-    });
+    let weigh = |item: usize, weights: &mut [f64]| weigh(lists.of(item), lists, weights);
+    let graph = WeightedLists::new(lists, n_items, attracting(n_items), &weigh)
+        .symmetric(1.0, |degree, weight| (weight / degree) as f32);
     match dim {
         ..=2 => settle::<2>(&graph, dim, rounds, monitor),
         3..=8 => settle::<8>(&graph, dim, rounds, monitor),
@@ -65,7 +65,7 @@ pub(crate) fn lay_out(
 
 /// The coordinates from `dim` to `N` start at 0, and no force moves them.
 fn settle<const N: usize>(
-    graph: &Affinity,
+    (starts, arcs): &(Vec<usize>, Vec<(u32, f32)>),
     dim: usize,
     rounds: usize,
     monitor: &Monitor,
@@ -73,11 +73,7 @@ fn settle<const N: usize>(
     const TASK: usize = 256;
     /// The items that repel lie anywhere in memory, so they are asked for this many draws early.
     const DRAWS_AHEAD: usize = 4 * REPELLING;
-    let (n, starts) = (graph.len(), graph.starts());
-    let arcs = graph.map(|item| {
-        let degree = graph.degree(item);
-        move |_, weight| (weight / degree) as f32
-    });
+    let n = starts.len() - 1;
     let draw =
         |round: usize, item: usize, index: usize| mix(mix(round as u64 + 1, item as u64), index as u64) >> 32;
     let start =

@@ -42,7 +42,7 @@ pub(crate) fn neighbours_across<'a, Known: Iterator<Item = f64>>(
     let start = |block: &&'a [u32]| Mutex::new(Shortlists::new(block, width).bounded_by(&known));
     let shortlists: Vec<_> = blocks.iter().map(start).collect();
     monitor.begin("neighbours", n_first * (blocks.len() - n_first))?;
-    meet(space, sieve, blocks, &shortlists, (n_first, n_first), monitor)?;
+    meet(space, sieve, blocks, &shortlists, (n_first, n_first), None, monitor)?;
 
     // Distances are taken block by block, where neighbours are shared and so still in the cache.
     let measure = |block: &Mutex<Shortlists>| {
