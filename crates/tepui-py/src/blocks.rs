@@ -1,4 +1,4 @@
-//! The tasks of an exact fit by blocks, over packets that travel as NumPy arrays.
+//! The tasks of a fit by blocks, over packets that travel as NumPy arrays.
 
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::exceptions::PyValueError;
@@ -23,7 +23,7 @@ fn arrays(py: Python<'_>, packets: Vec<Packet>) -> Vec<Made<'_>> {
     packets.into_iter().map(|packet| packet.into_pyarray(py)).collect()
 }
 
-/// An exact fit by blocks. It holds only parameters and shapes, and goes along with every task.
+/// A fit by blocks. It holds only parameters and shapes, and goes along with every task.
 #[pyclass(frozen, module = "tepui._native")]
 pub struct BlockPlan(Plan);
 
@@ -66,6 +66,16 @@ impl BlockPlan {
     #[getter]
     fn n_blocks(&self) -> usize {
         self.0.n_blocks()
+    }
+
+    #[getter]
+    fn n_regions(&self) -> usize {
+        self.0.n_regions()
+    }
+
+    #[staticmethod]
+    fn neighbor_recall(tree: Given) -> PyResult<f64> {
+        blocks::neighbor_recall(tree.as_slice()?).map_err(exception)
     }
 
     #[getter]
@@ -120,7 +130,20 @@ fn dispatch(
         ("shortcuts", [[census], [bounds], blocks, cores]) => {
             plan.shortcuts(census, bounds, blocks, cores, monitor)
         }
-        ("tree", [[census], [forest], cores, lists]) => plan.tree(census, forest, cores, lists),
+        ("sample", [[census]]) => plan.sample(census),
+        ("pick", [[census], [wanted], [block]]) => plan.pick(census, wanted, block),
+        ("regions", [picks]) => plan.regions(picks, monitor),
+        ("route", [[census], [regions], [block]]) => {
+            return Some(plan.route(census, regions, block, monitor));
+        }
+        ("search_region", [[census], members]) => return Some(plan.search_region(census, members, monitor)),
+        ("probe", [[census], [regions], [block]]) => plan.probe(census, regions, block, monitor),
+        ("tally", [[probed], [lists]]) => plan.tally(probed, lists),
+        ("loose_ends", [[census], [forest]]) => plan.loose_ends(census, forest),
+        ("joined", [[forest], picks, cores]) => plan.joined(forest, picks, cores, monitor),
+        ("tree", [[census], [forest], cores, lists, tallies]) => {
+            plan.tree(census, forest, cores, lists, tallies)
+        }
         _ => return None,
     };
     Some(packet.map(|packet| vec![packet]))

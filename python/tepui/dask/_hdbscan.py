@@ -1,4 +1,4 @@
-"""Exact HDBSCAN* on a Dask cluster."""
+"""HDBSCAN* on a Dask cluster."""
 
 from functools import cached_property
 from typing import Any, Self
@@ -16,12 +16,12 @@ from .._native import BlockPlan, Clustering
 from .._types import Codes, Floats, LabelsLike, MatrixLike, Packet, Size
 from ._cluster import connect
 from ._estimator import Estimator
-from ._exact import find_tree
+from ._blocks import find_tree
 from ._rows import read
 
 
 class HDBSCAN(Estimator):
-    """Exact HDBSCAN* for more wide rows than one machine holds. The result is that of `tepui.HDBSCAN`.
+    """HDBSCAN* for more wide rows than one machine holds. By default the result is that of `tepui.HDBSCAN`.
 
     The workers compare the rows block by block, and only the spanning tree comes back. Rows of up to 32
     columns are gathered on one worker, whose kd-tree needs far less than all pairs.
@@ -38,6 +38,9 @@ class HDBSCAN(Estimator):
         As in `tepui.HDBSCAN`. For ``n_clusters`` or "auto", the client holds 15 neighbours for each row.
     assign_noise : bool, default=False
         Give each noise row a cluster. The client then also holds ten neighbours for each row.
+    neighbors : {"exact", "approximate", "auto"}, default="exact"
+        As in `tepui.HDBSCAN`. An approximate result does not depend on the workers, but it is not
+        that of one process.
     address : str, optional
         A scheduler to join. By default the current client is used, or a local cluster during the fit.
     block_size : int, optional
@@ -51,12 +54,15 @@ class HDBSCAN(Estimator):
         As in `tepui.HDBSCAN`.
     n_clusters_ : int
         The number of clusters.
+    neighbor_recall_ : float
+        The share of the true neighbours that were found for a sample of the rows; 1 for an exact fit.
     """
 
     labels_: Codes
     probabilities_: Floats
     outlier_scores_: Floats
     n_clusters_: int
+    neighbor_recall_: float
 
     def __init__(
         self,
@@ -71,6 +77,7 @@ class HDBSCAN(Estimator):
         allow_single_cluster: bool = False,
         n_clusters: int | None = None,
         assign_noise: bool = False,
+        neighbors: str = "exact",
         address: str | None = None,
         block_size: int | None = None,
         verbose: bool | int = False,
@@ -85,6 +92,7 @@ class HDBSCAN(Estimator):
         self.allow_single_cluster = allow_single_cluster
         self.n_clusters = n_clusters
         self.assign_noise = assign_noise
+        self.neighbors = neighbors
         self.address = address
         self.block_size = block_size
         self.verbose = verbose
@@ -138,7 +146,7 @@ class HDBSCAN(Estimator):
         core = result.core
         self.labels_, self.probabilities_ = core.labels(runner), core.probabilities(runner)
         self.outlier_scores_, self.n_clusters_ = core.hierarchy.outlier_scores(runner), core.n_clusters
-        self._result = result
+        self._result, self.neighbor_recall_ = result, BlockPlan.neighbor_recall(np.require(tree, requirements="A"))
         warn_of_count(self.n_clusters, self.n_clusters_)
 
     @property

@@ -15,8 +15,10 @@ impl Plan {
     /// The minimum forest of the edges in one block's `lists`, given the `core_packets` of every block in order.
     pub fn listed_forest(&self, lists: &[u64], core_packets: &[&[u64]]) -> Result<Packet> {
         let (cores, radii) = cores_and_radii(core_packets)?;
-        // An edge that both of its ends list is left to the lower one.
-        let own = |near: &&Neighbour| near.owner < near.other || near.distance >= radii[near.other as usize];
+        // An edge that both of its ends list is left to the lower one. Only exact lists tell which those are.
+        let own = |near: &&Neighbour| {
+            self.n_regions > 0 || near.owner < near.other || near.distance >= radii[near.other as usize]
+        };
         let edge = |near: &Neighbour| Edge::new(near.owner, near.other, near.distance, &cores);
         let edges = Lists::read(lists)?.entries.iter().filter(own).map(edge).collect();
         Ok(Kind::Forest.write().array(&minimum_forest(edges, cores.len())).0)

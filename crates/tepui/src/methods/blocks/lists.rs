@@ -98,9 +98,11 @@ impl Plan {
     }
 
     /// Sorts the entries into lists, and cuts each to the plan's width.
-    fn shortest(&self, block: usize, mut entries: Vec<Neighbour>) -> Packet {
+    pub(super) fn shortest(&self, block: usize, mut entries: Vec<Neighbour>) -> Packet {
         // This sort merges the runs that are in order already.
         entries.sort_by_key(Neighbour::key);
+        // Overlapping regions find many neighbours more than once.
+        entries.dedup();
         let (width, mut owner, mut count) = (self.width(), None, 0);
         entries.retain(|near| {
             count = if owner.replace(near.owner) == Some(near.owner) { count + 1 } else { 1 };

@@ -1,4 +1,4 @@
-//! Exact HDBSCAN* as pure tasks, for a scheduler to run on many machines.
+//! HDBSCAN* as pure tasks, for a scheduler to run on many machines.
 //!
 //! Wide rows are numbered by a hash of their content. So a range of hashes makes a *block* of consecutive
 //! items that holds all of their equal rows, and that is a fair sample of the whole. The tile engine's two
@@ -25,6 +25,20 @@
 //!
 //! The blocks go alone first because the lists' forest may be in pieces, which bound nothing. After that,
 //! about one pair for each block survives for each edge that is still wrong. [`clusters`] selects from the tree.
+//!
+//! An approximate fit has no task for a pair of blocks. These take the place of `neighbours` and of the `shortcuts`:
+//!
+//! | Task | For | Takes |
+//! |---|---|---|
+//! | [`sample`](Plan::sample) | all | the census |
+//! | [`pick`](Plan::pick) | each block | the sample |
+//! | [`regions`](Plan::regions) | all | the picks |
+//! | [`route`](Plan::route), [`probe`](Plan::probe) | each block | the regions |
+//! | [`search_region`](Plan::search_region) | each region | what each block routed to it |
+//! | [`tally`](Plan::tally) | each block | its lists, and the merged lists of the probes |
+//! | [`loose_ends`](Plan::loose_ends) | all | the listed forest |
+//! | `pick` | each block | the loose ends |
+//! | [`joined`](Plan::joined) | all | the listed forest, and the picks |
 
 mod block;
 mod forests;
@@ -32,8 +46,10 @@ mod lists;
 mod outcome;
 mod packet;
 mod plan;
+mod regions;
+mod samples;
 mod shuffle;
 
-pub use outcome::clusters;
+pub use outcome::{clusters, neighbor_recall};
 pub use packet::Packet;
 pub use plan::{Plan, Workers, partition_shape};

@@ -6,6 +6,7 @@ use super::forests::edges;
 use super::lists::{Lists, cores_and_radii};
 use super::packet::{Kind, Packet, each};
 use super::plan::Plan;
+use super::regions::recall;
 use super::shuffle::Census;
 use crate::clustering::{Clustering, assigning};
 use crate::data::{Data, Guidance, mass_suffices};
@@ -24,12 +25,18 @@ struct Tree<'a> {
     near: &'a [Neighbour],
     /// Those of narrow rows, which show whether they are rounded.
     coordinates: &'a [f64],
+    recall: f64,
 }
 
 impl<'a> Tree<'a> {
     fn write(&self, plan: &Plan) -> Packet {
         let tree = Kind::Tree.write().array(&plan.to_packet()).array(self.edges).array(self.cores);
-        tree.array(self.masses).array(self.item_of_row).array(self.near).array(self.coordinates).0
+        tree.array(self.masses)
+            .array(self.item_of_row)
+            .array(self.near)
+            .array(self.coordinates)
+            .array(&[self.recall])
+            .0
     }
 
     fn read(packet: &'a [u64]) -> Result<(Plan, Self)> {
@@ -44,6 +51,7 @@ impl<'a> Tree<'a> {
                 item_of_row: tree.array()?,
                 near: tree.array()?,
                 coordinates: tree.array()?,
+                recall: tree.value()?,
             },
         ))
     }
@@ -55,13 +63,15 @@ impl Plan {
         self.neighbours > 0
     }
 
-    /// The result of a fit, from the last `forest`, and the cores and the lists of every block in order.
+    /// The result of a fit, from the last `forest`, and the cores and the lists of every block in order. Only an
+    /// approximate fit has `tallies`.
     pub fn tree(
         &self,
         census: &[u64],
         forest: &[u64],
         core_packets: &[&[u64]],
         lists: &[&[u64]],
+        tallies: &[&[u64]],
     ) -> Result<Packet> {
         let Census { masses, item_of_row, .. } = Census::read(census)?;
         let (mut edges, mut cores) = (edges(forest)?.to_vec(), cores_and_radii(core_packets)?.0);
@@ -72,8 +82,16 @@ impl Plan {
         let lists = each(lists, Lists::read)?;
         let near = lists.iter().flat_map(Lists::each).flat_map(|list| list.iter().take(self.neighbours));
         let near: Vec<Neighbour> = near.copied().collect();
-        Ok(Tree { edges: &edges, cores: &cores, masses, item_of_row, near: &near, coordinates: &[] }
-            .write(self))
+        Ok(Tree {
+            edges: &edges,
+            cores: &cores,
+            masses,
+            item_of_row,
+            near: &near,
+            coordinates: &[],
+            recall: recall(tallies)?,
+        }
+        .write(self))
     }
 
     /// The same result from all rows at once, for a plan without blocks.
@@ -82,11 +100,7 @@ impl Plan {
         let graph = DensityGraph::prepare(data, &params, width, monitor)?;
         let (tree, lists) = (graph.level(self.min_samples, monitor)?.tree, graph.lists(width, monitor)?);
         let (space, item_of_row) = (graph.space()?, graph.item_of_row());
-        let list = |owner: u32| {
-            let entry = move |&other| Neighbour { distance: space.reduced(owner, other), owner, other };
-            lists.of(owner as usize).iter().take(width).map(entry)
-        };
-        let near: Vec<Neighbour> = (0..space.len() as u32).flat_map(list).collect();
+        let near = space.listed_neighbours(&lists, width);
         let is_needed = width > 0 || tree.cores.contains(&0.0);
         let coordinates =
             graph.source().coordinates(&graph).filter(|_| is_needed).map_or(&[][..], |items| items.values);
@@ -97,9 +111,15 @@ impl Plan {
             masses: space.masses(),
             item_of_row,
             near: &near,
+            recall: 1.0,
         }
         .write(self))
     }
+}
+
+/// The share of the true neighbours that a fit found for a sample of the rows; 1 for an exact fit.
+pub fn neighbor_recall(tree: &[u64]) -> Result<f64> {
+    Ok(Tree::read(tree)?.1.recall)
 }
 
 /// Selects clusters from a fit's `tree`. `min_cluster_size` and the selection may differ from the plan's.

@@ -22,6 +22,10 @@ pub(super) enum Kind {
     Forest,
     Bounds,
     Tree,
+    Wanted,
+    Items,
+    Regions,
+    Tally,
 }
 
 impl Kind {

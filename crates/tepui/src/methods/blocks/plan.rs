@@ -1,10 +1,11 @@
 //! What every task of a fit must agree on.
 
 use super::packet::{Kind, Packet, each};
+use super::regions::count_regions;
 use crate::Result;
 use crate::data::{Data, MAX_ROWS, Metric, NARROW, Points, Values, witness};
 use crate::error::{refuse, require};
-use crate::graph::{CoreDistance, FEWEST_ROWS, tile_list_width};
+use crate::graph::{CoreDistance, FEWEST_ROWS, GROUP_NEIGHBOURS, GraphParams, tile_list_width};
 use crate::hierarchy::check_cluster_size;
 use crate::methods::hdbscan::{Hdbscan, Smooth};
 
@@ -42,6 +43,8 @@ pub struct Plan {
     pub(super) neighbours: usize,
     pub(super) n_columns: usize,
     pub(super) n_blocks: usize,
+    /// 0 for an exact fit.
+    pub(super) n_regions: usize,
     /// The first row of each partition, and the number of all.
     pub(super) starts: Vec<u64>,
     witness: f64,
@@ -94,10 +97,15 @@ impl Plan {
             refuse!("the data has {n_rows} rows, and the limit is {MAX_ROWS}");
         }
         let neighbours = hdbscan.neighbours();
-        let mut plan = Self { metric, min_samples, neighbours, n_columns, n_blocks: 0, starts, witness };
+        let mut plan =
+            Self { metric, min_samples, neighbours, n_columns, n_blocks: 0, n_regions: 0, starts, witness };
         plan.form()?;
         if n_columns > NARROW {
             plan.n_blocks = plan.count_blocks(workers, value_bytes)?;
+        }
+        let search = GraphParams::new(metric, min_samples).searching(hdbscan.search());
+        if search.has_approximate_search(n_columns) && n_rows >= search.approximate_from() {
+            plan.n_regions = count_regions(n_rows);
         }
         Ok(plan)
     }
@@ -124,13 +132,19 @@ impl Plan {
         self.n_blocks
     }
 
+    /// The number of regions of an approximate fit, or 0 for an exact one.
+    pub fn n_regions(&self) -> usize {
+        self.n_regions
+    }
+
     pub(super) fn n_rows(&self) -> usize {
         self.starts[self.starts.len() - 1] as usize
     }
 
     /// The length of the neighbour lists.
     pub(super) fn width(&self) -> usize {
-        tile_list_width(self.min_samples - 1).max(self.neighbours).min(self.n_rows())
+        let least = if self.n_regions > 0 { GROUP_NEIGHBOURS } else { 0 };
+        tile_list_width(self.min_samples - 1).max(self.neighbours).max(least).min(self.n_rows())
     }
 
     /// No points, in the form that all rows together would be read in.
@@ -143,7 +157,7 @@ impl Plan {
     pub fn to_packet(&self) -> Packet {
         let power = if let Metric::Minkowski(p) = self.metric { &[p][..] } else { &[] };
         let metric = Kind::Plan.write().array(self.metric.name().as_bytes()).array(power);
-        let sizes = [self.min_samples, self.neighbours, self.n_columns, self.n_blocks];
+        let sizes = [self.min_samples, self.neighbours, self.n_columns, self.n_blocks, self.n_regions];
         sizes
             .into_iter()
             .fold(metric, |plan, size| plan.size(size))
@@ -161,6 +175,7 @@ impl Plan {
             neighbours: plan.size()?,
             n_columns: plan.size()?,
             n_blocks: plan.size()?,
+            n_regions: plan.size()?,
             starts: plan.array()?.to_vec(),
             witness: plan.value()?,
         })

@@ -5,8 +5,8 @@ use super::packet::{Kind, Packet, each};
 use super::plan::Plan;
 use crate::data::{Data, Items, NONE, Points};
 use crate::error::refuse;
-use crate::graph::{Neighbour, compact_blocks, no_usable_row};
-use crate::parallel::{indices_where, tabulate};
+use crate::graph::{compact_blocks, no_usable_row};
+use crate::parallel::indices_where;
 use crate::{Monitor, Result};
 
 /// A row of the whole table, and its item within a piece or a block.
@@ -67,7 +67,7 @@ impl Plan {
         Ok(cuts.windows(2).zip(members).map(piece).collect())
     }
 
-    /// Makes a block from its `pieces`, in the order of their partitions, and finds the neighbours within it.
+    /// Makes a block from its `pieces`, in the order of their partitions, and for an exact fit finds the neighbours within it.
     /// Returns the block and its members.
     pub fn assemble(&self, index: usize, pieces: &[&[u64]], monitor: &Monitor) -> Result<[Packet; 2]> {
         let (mut members, mut parts, mut n_points) = (Vec::new(), Vec::new(), 0);
@@ -88,13 +88,13 @@ impl Plan {
             return Ok([bare.write().0, members]);
         }
 
-        let space = self.space(points.select(&representatives))?;
+        let items = points.select(&representatives);
         drop(points);
-        let found = space.neighbour_lists(self.width(), monitor)?;
-        let lists = tabulate(found.items.len(), |at| {
-            let (owner, other) = ((at / found.width) as u32, found.items[at]);
-            Neighbour { distance: space.reduced(owner, other), owner, other }
-        });
+        if self.n_regions > 0 {
+            return Ok([Block { points: Packed::of(&items), ..bare }.write().0, members]);
+        }
+        let space = self.space(items)?;
+        let lists = space.listed_neighbours(&space.neighbour_lists(self.width(), monitor)?, self.width());
         let groups = compact_blocks(&space, monitor)?;
         let group_lens: Vec<u32> = groups.iter().map(|group| group.len() as u32).collect();
         let (grouped, points) = (&groups.concat(), Packed::of(&space.points));

@@ -1,4 +1,4 @@
-"""The task graph of an exact fit. The core's `blocks` module says what each task does."""
+"""The task graph of a fit by blocks. The core's `blocks` module says what each task does."""
 
 # In older releases of Dask, Future takes no subscript.
 from __future__ import annotations
@@ -6,7 +6,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import combinations
-from operator import getitem
 from typing import Any
 from uuid import uuid4
 
@@ -24,7 +23,9 @@ from ._rows import Rows, table_of
 
 #: These wait on the scheduler until a worker has room. Otherwise each would fetch the blocks of all at once.
 #: Dask has no public way to ask for that, so a test watches that its private flag still does it.
-_QUEUED = ("assemble", "neighbours", "shortcuts")
+_QUEUED = ("assemble", "neighbours", "shortcuts", "search_region")
+
+_Refs = list[TaskRef]
 
 
 def find_tree(client: Client, rows: Rows, params: Mapping[str, object], verbose: bool | int) -> Packet:
@@ -35,7 +36,8 @@ def find_tree(client: Client, rows: Rows, params: Mapping[str, object], verbose:
             held.callback(partition.release)
         plan, partitions = _plan(client, computed, params)
         if verbose:
-            say(f"{len(partitions):,} partitions, {plan.n_blocks:,} blocks")
+            regions = f", an approximate search in {plan.n_regions:,} regions" if plan.n_regions else ""
+            say(f"{len(partitions):,} partitions, {plan.n_blocks:,} blocks{regions}")
         graph = _Graph(plan)
         tree = (
             graph.tree(partitions) if plan.n_blocks else graph.add("whole", _whole, plan, List(*partitions))
@@ -65,28 +67,47 @@ class _Graph:
 
     def tree(self, partitions: Sequence[Future[Any]]) -> TaskRef:
         plan, indices = self._plan, range(self._plan.n_blocks)
-        alone, pairs = list(combinations(indices, 1)), list(combinations(indices, 2))
         splits = [self.add("split", _split, plan, at, rows) for at, rows in enumerate(partitions)]
-        pieces = [List(*(self._part("piece", split, index) for split in splits)) for index in indices]
+        pieces = [List(*self._parts("piece", splits, index)) for index in indices]
         assembled = [self.add("assemble", _assemble, plan, index, pieces[index]) for index in indices]
-        blocks = [self._part("block", both, 0) for both in assembled]
-        census = self._run("census", [self._part("members", both, 1) for both in assembled])
+        blocks = self._parts("block", assembled, 0)
+        census = self._run("census", self._parts("members", assembled, 1))
 
+        lists, tallies = (self._approximate_lists if plan.n_regions else self._exact_lists)(census, blocks)
+        cores = [self._run("cores", [census], [own]) for own in lists]
+        forest = self._merge("merge_forests", [self._run("listed_forest", [own], cores) for own in lists])
+        forest = (self._joined if plan.n_regions else self._completed)(census, blocks, cores, forest)
+        return self._run("tree", [census], [forest], cores, lists if plan.keeps_lists else [], tallies)
+
+    def _exact_lists(self, census: TaskRef, blocks: _Refs) -> tuple[_Refs, _Refs]:
         found = [[self._run("neighbours", [census], [block], name="own_neighbours")] for block in blocks]
-        for pair in pairs:
+        for pair in combinations(range(len(blocks)), 2):
             both = self._run("neighbours", [census], [blocks[index] for index in pair])
             for side, index in enumerate(pair):
-                found[index].append(self._part("lists", both, side))
-        lists = [self._merge("merge_lists", packets) for packets in found]
-        cores = [self._run("cores", [census], [own]) for own in lists]
+                found[index] += self._parts("lists", [both], side)
+        return [self._merge("merge_lists", packets) for packets in found], []
 
-        forest = self._merge("merge_forests", [self._run("listed_forest", [own], cores) for own in lists])
-        for name, groups in (("own_shortcuts", alone), ("shortcuts", pairs)):
-            bounds = self._run("bounds", [census], [forest])
+    def _completed(self, census: TaskRef, blocks: _Refs, cores: _Refs, forest: TaskRef) -> TaskRef:
+        for name, size in (("own_shortcuts", 1), ("shortcuts", 2)):
+            bounds, groups = self._run("bounds", [census], [forest]), combinations(range(len(blocks)), size)
             inputs = (([blocks[at] for at in group], [cores[at] for at in group]) for group in groups)
             shortcuts = [self._run("shortcuts", [census], [bounds], *own, name=name) for own in inputs]
             forest = self._merge("merge_forests", [*shortcuts, forest])
-        return self._run("tree", [census], [forest], cores, lists if plan.keeps_lists else [])
+        return forest
+
+    def _approximate_lists(self, census: TaskRef, blocks: _Refs) -> tuple[_Refs, _Refs]:
+        """Return each block's lists, and its tally of the true neighbours in them."""
+        regions = self._run("regions", self._for_each("pick", census, self._run("sample", [census]), blocks))
+        routed = self._for_each("route", census, regions, blocks)
+        members = (self._parts("routed", routed, region) for region in range(self._plan.n_regions))
+        found = [self._run("search_region", [census], own) for own in members]
+        lists = [self._merge("merge_lists", self._parts("lists", found, at)) for at in range(len(blocks))]
+        probed = self._merge("merge_lists", self._for_each("probe", census, regions, blocks))
+        return lists, [self._run("tally", [probed], [own]) for own in lists]
+
+    def _joined(self, census: TaskRef, blocks: _Refs, cores: _Refs, forest: TaskRef) -> TaskRef:
+        picks = self._for_each("pick", census, self._run("loose_ends", [census], [forest]), blocks)
+        return self._run("joined", [forest], picks, cores)
 
     def add(self, name: str, function: Callable[..., Any], *arguments: Any) -> TaskRef:
         """Add a task. Dask learns how long tasks take by their names."""
@@ -97,8 +118,12 @@ class _Graph:
     def group(self, name: str) -> str:
         return f"{name}-{self._token}"
 
-    def _part(self, name: str, packets: TaskRef, index: int) -> TaskRef:
-        return self.add(name, getitem, packets, index)
+    def _parts(self, name: str, results: _Refs, index: int) -> _Refs:
+        """Take one packet from each of the results."""
+        return [self.add(name, _part, packets, index) for packets in results]
+
+    def _for_each(self, task: str, census: TaskRef, shared: TaskRef, blocks: _Refs) -> _Refs:
+        return [self._run(task, [census], [shared], [block]) for block in blocks]
 
     def _run(self, task: str, *inputs: Sequence[TaskRef], name: str = "") -> TaskRef:
         return self.add(name or task, _run, self._plan, task, *(List(*packets) for packets in inputs))
@@ -110,6 +135,10 @@ class _Graph:
 def _aligned(packet: Packet) -> Packet:
     """An array that came over the network may lie anywhere in its message."""
     return np.require(packet, requirements="A")
+
+
+def _part(packets: Packet | list[Packet], index: int) -> Packet:
+    return packets[index] if isinstance(packets, list) else packets
 
 
 def _shape(partition: MatrixLike, params: Mapping[str, object]) -> Packet | None:
