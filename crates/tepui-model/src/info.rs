@@ -6,7 +6,8 @@ use serde_json::{Map, Value};
 use tepui::clustering::Numbering;
 use tepui::job::{Estimator, Preparation, Scaling};
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::container::damaged;
 
 /// How a model was fitted, in Python's words. A reader passes over fields that it does not know.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -67,16 +68,14 @@ impl ModelInfo {
     /// Refuses names or a scaling that do not fit the model's number of columns.
     pub(crate) fn check(&self, n_columns: Option<usize>) -> Result<()> {
         if self.preparation.as_ref().zip(n_columns).is_some_and(|(own, n_columns)| !own.is_sound(n_columns)) {
-            return Err(Error::DamagedModel {
-                cause: "the preparation of its columns does not fit its rows".into(),
-            });
+            return Err(damaged("the preparation of its columns does not fit its rows"));
         }
         let n_columns = self.preparation.as_ref().and_then(Preparation::n_features).or(n_columns);
         let scaling = self.scaling.iter().flat_map(|scaling| [scaling.centres.len(), scaling.scales.len()]);
         let mut widths = scaling.chain(self.columns.as_ref().map(Vec::len));
         match n_columns {
             Some(n_columns) if widths.any(|width| width != n_columns) => {
-                Err(Error::DamagedModel { cause: "its column names or scaling do not fit its rows".into() })
+                Err(damaged("its column names or scaling do not fit its rows"))
             }
             _ => Ok(()),
         }

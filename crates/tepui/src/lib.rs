@@ -43,6 +43,7 @@
 #![warn(missing_docs)]
 
 mod arithmetic;
+mod cholesky;
 pub mod clustering;
 mod compare;
 pub mod data;

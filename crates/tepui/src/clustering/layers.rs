@@ -1,9 +1,8 @@
 //! Nested clusterings around the selected one, from fine to coarse.
 
-use super::nesting::count_of;
 use super::partition::{Cluster, Partition};
 use super::result::Clustering;
-use crate::data::Data;
+use crate::data::{Data, count_clusters};
 use crate::graph::Placement;
 use crate::parallel::tabulate;
 use crate::record::Record;
@@ -63,18 +62,13 @@ impl Clustering {
             None => hierarchy.layers_in_tree(own, monitor)?,
         };
         let numbered = |groups: Vec<u32>| {
-            let count = groups.iter().map(|group| group.wrapping_add(1)).max().unwrap_or(0);
-            let clusters = vec![Cluster::default(); count as usize];
+            let clusters = vec![Cluster::default(); count_clusters(bytemuck::cast_slice(&groups))];
             Partition::number(groups, clusters, hierarchy.graph.masses(), |_| true).labels
         };
         let best = finer.len();
         let labels = finer.into_iter().rev().map(numbered).chain([own.to_vec()]);
         let labels = labels.chain(coarser.into_iter().map(numbered)).collect();
         Ok(self.layers.get_or_init(|| ItemLayers { labels, best }))
-    }
-
-    pub(super) fn item_labels(&self) -> &[i32] {
-        self.assigned.as_deref().unwrap_or(&self.partition.labels)
     }
 
     /// The layers of topics are stored. Others follow from the stored tree and labels, at less cost than reading them.
@@ -108,7 +102,7 @@ impl Clustering {
 impl ItemLayers {
     fn by_row(&self, of_rows: impl Fn(&[i32]) -> Vec<i32>) -> Layers {
         let parents = |(layer, labels): (usize, &Vec<i32>)| {
-            let mut parents = vec![-1; count_of(labels)];
+            let mut parents = vec![-1; count_clusters(labels)];
             for (&label, &parent) in labels.iter().zip(self.labels.get(layer + 1).into_iter().flatten()) {
                 parents.get_mut(label as usize).into_iter().for_each(|slot| *slot = parent);
             }

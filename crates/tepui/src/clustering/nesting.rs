@@ -1,7 +1,8 @@
 //! The layers above and below any clusters, from the spanning tree and the condensed tree.
 
 use super::layers::{MOST_FINER, coarser_counts};
-use crate::data::NONE;
+pub(super) use crate::data::count_clusters as count_of;
+use crate::data::{NONE, count_clusters};
 use crate::graph::spread_along;
 use crate::hierarchy::Hierarchy;
 use crate::parallel::tabulate;
@@ -27,7 +28,7 @@ impl Hierarchy {
 
     /// Joins the clusters by single linkage along the spanning tree.
     fn joined(&self, labels: &[i32]) -> Vec<Vec<u32>> {
-        let count = count_of(labels);
+        let count = count_clusters(labels);
         // Each cluster is one element, and each noise item another. A set's `cluster` is any that it holds.
         let element = |item: u32| u32::try_from(labels[item as usize]).unwrap_or(count as u32 + item);
         let mut sets = UnionFind::new(count + labels.len());
@@ -52,7 +53,7 @@ impl Hierarchy {
 
     /// Divides each cluster into the most stable nodes within it, where they stand clearly apart. `None` if none is divided.
     fn divided(&self, labels: &[i32]) -> Option<Vec<i32>> {
-        let (tree, count) = (self.condensed(), count_of(labels));
+        let (tree, count) = (self.condensed(), count_clusters(labels));
         let mut masses = vec![0.0; count];
         for (&label, mass) in labels.iter().zip(self.graph.masses()).filter(|item| *item.0 >= 0) {
             masses[label as usize] += mass;
@@ -121,7 +122,7 @@ impl Hierarchy {
             let owner = owners[node];
             add(&mut owners[tree.nodes[node].parent as usize], owner);
         }
-        let mut tops = vec![Vec::new(); count_of(labels)];
+        let mut tops = vec![Vec::new(); count_clusters(labels)];
         for (node, &owner) in owners.iter().enumerate() {
             if owners.get(tree.nodes[node].parent as usize) != Some(&owner) {
                 tops.get_mut(owner as usize).into_iter().for_each(|tops| tops.push(node));
@@ -129,9 +130,4 @@ impl Hierarchy {
         }
         tops
     }
-}
-
-/// The number of clusters that `labels` numbers from 0.
-pub(super) fn count_of(labels: &[i32]) -> usize {
-    labels.iter().max().map_or(0, |&last| (last.max(-1) + 1) as usize)
 }

@@ -2,9 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::nesting::count_of;
 use super::partition::{Cluster, Partition};
-use crate::data::{Data, Metric, PairedRows, Points, Vectors};
+use crate::data::{Data, Metric, PairedRows, Points, Vectors, count_clusters};
 use crate::error::{refuse, require};
 use crate::graph::{DensityGraph, Space};
 use crate::hierarchy::CondensedTree;
@@ -87,7 +86,7 @@ impl DensityGraph {
     /// count up from 0.
     pub fn distances_to_centroids(&self, labels: &[i32], weights: &[f64]) -> Result<Vec<f64>> {
         let (space, n_items) = (self.space()?, self.n_items());
-        let count = count_of(labels);
+        let count = count_clusters(labels);
         let fits = labels.len() == n_items && weights.len() == n_items && count <= self.n_rows();
         require!(
             fits,

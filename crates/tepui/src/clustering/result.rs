@@ -75,6 +75,11 @@ impl Clustering {
         self.hierarchy.by_row(|at| self.label(at), -1)
     }
 
+    /// The cluster of each item, after noise is assigned if it is.
+    pub(crate) fn item_labels(&self) -> &[i32] {
+        self.assigned.as_deref().unwrap_or(&self.partition.labels)
+    }
+
     /// How firmly each row is in its cluster, from 0 to 1. It is 0 for noise, assigned or not.
     pub fn probabilities(&self) -> Vec<f64> {
         let strength = self.strength();

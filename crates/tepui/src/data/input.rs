@@ -256,6 +256,11 @@ impl<'a> Data<'a> {
         self.n_rows
     }
 
+    #[inline]
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights[row])
+    }
+
     pub(crate) fn is_dense(&self) -> bool {
         !matches!(self.layout, Layout::Sparse(_))
     }

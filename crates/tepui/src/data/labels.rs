@@ -10,6 +10,11 @@ use crate::union_find::UnionFind;
 /// A class for each row, or -1 where it is unknown. Classes are any numbers from 0 up.
 pub type Labels = [i32];
 
+/// The number of clusters in labels that count from 0, which is one more than the highest. Negative labels are noise.
+pub fn count_clusters(labels: &[i32]) -> usize {
+    labels.iter().max().and_then(|&highest| usize::try_from(highest).ok()).map_or(0, |highest| highest + 1)
+}
+
 pub(crate) fn check_labels(labels: &Labels, n_rows: usize) -> Result<()> {
     if labels.len() != n_rows {
         refuse!("there are {} labels for {n_rows} rows", labels.len());
@@ -83,7 +88,7 @@ impl ClassCounts {
 
     /// For each of so many items, its class among the [`majorities`](Self::majorities), or `NONE`.
     pub fn majority_of_each(&self, n_items: usize) -> Vec<u32> {
-        let mut class_of = vec![super::NONE; n_items];
+        let mut class_of = vec![NONE; n_items];
         self.majorities().into_iter().for_each(|(item, class)| class_of[item as usize] = class);
         class_of
     }

@@ -33,7 +33,7 @@ pub use half::Half;
 pub use input::{Data, MAX_ROWS, SharedValues, Values};
 pub(crate) use input::{Real, with_values};
 pub(crate) use labels::{ClassCounts, check_labels};
-pub use labels::{Constraints, Labels};
+pub use labels::{Constraints, Labels, count_clusters};
 pub(crate) use mass::{least_mass, mass_suffices};
 pub(crate) use matrix::Matrix;
 pub use measure::{DistanceFunction, Measure};

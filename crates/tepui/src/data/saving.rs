@@ -14,6 +14,7 @@ use super::sparse::{SparseForm, SparseRows};
 use super::vectors::{NARROW, Storage, Vectors};
 use super::whitening::Whitening;
 use crate::Result;
+use crate::cholesky::Cholesky;
 use crate::record::{Record, damaged};
 
 pub(crate) fn save_points<'a>(record: &mut Record<'a>, prefix: &str, points: &'a Points) {
@@ -33,8 +34,8 @@ pub(crate) fn save_points<'a>(record: &mut Record<'a>, prefix: &str, points: &'a
             put_values(record, vectors.values());
             record.put(&name("factors"), &vectors.factors);
             if let Some(whitening) = &vectors.whitening {
-                record.put(&name("whitening.diagonal"), &whitening.diagonal);
-                record.put(&name("whitening.lower"), &whitening.lower);
+                record.put(&name("whitening.diagonal"), &whitening.0.diagonal);
+                record.put(&name("whitening.lower"), &whitening.0.lower);
             }
         }
         Points::Paired(paired) => put_values(record, paired.rows.values()),
@@ -133,7 +134,7 @@ pub(crate) fn load_points(
             let below = if metric == Metric::Mahalanobis { cells(dim, dim - 1)? / 2 } else { 0 };
             let diagonal = record.take_each(&name("whitening.diagonal"), dim, |x: &f64| x.is_normal())?;
             let lower = record.take_each(&name("whitening.lower"), below, |x: &f64| x.is_finite())?;
-            vectors.whitening = Some(Arc::new(Whitening { diagonal, lower }));
+            vectors.whitening = Some(Arc::new(Whitening(Cholesky { diagonal, lower })));
         }
         Points::Vectors(vectors)
     };

@@ -7,6 +7,7 @@ use super::features::Features;
 use super::measure::Measure;
 use super::metric::Metric;
 use crate::arithmetic::dot;
+use crate::cholesky::Cholesky;
 use crate::error::{refuse, require};
 use crate::parallel::RUN;
 use crate::{Result, memory};
@@ -14,13 +15,9 @@ use crate::{Result, memory};
 /// A column is taken to follow from the others if they leave less than this share of its variance.
 const LEAST_PIVOT: f64 = 1e-12;
 
-/// A lower triangular `L` for which `L Lᵀ` is the covariance. A row `x` becomes `L⁻¹ x`.
+/// The Cholesky factor `L` of the covariance. A row `x` becomes `L⁻¹ x`.
 #[derive(Debug, Clone)]
-pub(crate) struct Whitening {
-    pub diagonal: Vec<f64>,
-    /// The rows of `L` left of the diagonal, one after the other. Empty where the columns count as uncorrelated.
-    pub lower: Vec<f64>,
-}
+pub(crate) struct Whitening(pub Cholesky);
 
 impl Whitening {
     /// From the covariance that came with the rows, or else from their own.
@@ -35,7 +32,8 @@ impl Whitening {
         let covariance = match data.measure {
             Some(Measure::Covariance(given)) => checked("V", given)?,
             Some(Measure::InverseCovariance(given)) if is_full => {
-                Self::factor(&checked("VI", given)?, dim)?.inverse_of_product()
+                let columns = factor(&checked("VI", given)?, dim)?.inverse_columns();
+                (0..count).map(|at| dot(&columns[at / dim], &columns[at % dim])).collect()
             }
             Some(_) => refuse!("{} takes the variances V, or nothing", metric.name()),
             // A constant column adds nothing to any distance, whatever it is divided by.
@@ -45,70 +43,44 @@ impl Whitening {
             None => covariance(data, true),
         };
         if is_full {
-            return Self::factor(&covariance, dim);
+            return factor(&covariance, dim).map(Self);
         }
         let refused = covariance.iter().find(|variance| !(variance.is_normal() && **variance > 0.0));
         require!(refused.is_none(), "V", "must be finite and above 0, got {}", refused.unwrap_or(&0.0));
-        Ok(Self { diagonal: covariance.into_iter().map(f64::sqrt).collect(), lower: Vec::new() })
-    }
-
-    /// Cholesky's factor of a matrix.
-    fn factor(matrix: &[f64], dim: usize) -> Result<Self> {
-        let mut factor = Self { diagonal: Vec::new(), lower: Vec::new() };
-        for row in 0..dim {
-            let mut own = matrix[row * dim..][..row].to_vec();
-            factor.apply(&mut own);
-            let (whole, explained) = (matrix[row * dim + row], own.iter().map(|x| x * x).sum::<f64>());
-            if !(whole - explained > LEAST_PIVOT * whole && whole.is_finite()) {
-                refuse!(
-                    "mahalanobis needs a positive definite covariance, but column {row} is constant or follows \
-                     from the columns before it; leave it out"
-                );
-            }
-            factor.lower.extend(own);
-            factor.diagonal.push((whole - explained).sqrt());
-        }
-        Ok(factor)
-    }
-
-    /// The inverse of `L Lᵀ`, whose cells are the products of the columns of `L⁻¹`.
-    fn inverse_of_product(&self) -> Vec<f64> {
-        let dim = self.diagonal.len();
-        let column = |at: usize| {
-            let mut unit = Vec::from_iter((0..dim).map(|axis| f64::from(axis == at)));
-            self.apply(&mut unit);
-            unit
-        };
-        let columns = Vec::from_iter((0..dim).map(column));
-        (0..dim * dim).map(|at| dot(&columns[at / dim], &columns[at % dim])).collect()
-    }
-
-    fn left_of(&self, row: usize) -> &[f64] {
-        self.lower.get(row * row.saturating_sub(1) / 2..row * (row + 1) / 2).unwrap_or_default()
+        Ok(Self(Cholesky { diagonal: covariance.into_iter().map(f64::sqrt).collect(), lower: Vec::new() }))
     }
 
     pub fn apply(&self, row: &mut [f64]) {
-        for axis in 0..row.len() {
-            row[axis] = (row[axis] - dot(self.left_of(axis), row)) / self.diagonal[axis];
-        }
+        self.0.solve_lower(row);
     }
 
     pub fn undo(&self, row: &mut [f64]) {
-        for axis in (0..row.len()).rev() {
-            row[axis] = row[axis] * self.diagonal[axis] + dot(self.left_of(axis), row);
-        }
+        self.0.multiply_lower(row);
     }
+}
+
+/// Refuses a matrix that is not positive definite.
+fn factor(matrix: &[f64], dim: usize) -> Result<Cholesky> {
+    let factor = Cholesky::of(dim, 0.0, |row, column| matrix[row * dim + column]);
+    let is_independent = |row: usize| factor.diagonal[row] > (LEAST_PIVOT * matrix[row * dim + row]).sqrt();
+    if let Some(row) = (0..dim).find(|&row| !is_independent(row)) {
+        refuse!(
+            "mahalanobis needs a positive definite covariance, but column {row} is constant or follows \
+             from the columns before it; leave it out"
+        );
+    }
+    Ok(factor)
 }
 
 /// The sample covariance of the complete rows, as a matrix with only its lower triangle filled, or only its diagonal.
 /// Rows are summed in the order of their hashes, so the order that they came in changes no bit.
 fn covariance(data: Features, is_full: bool) -> Vec<f64> {
     let dim = data.n_columns();
-    let weight = |row: usize| data.weights.map_or(1.0, |weights| weights[row]);
+
     let keyed = |values: &mut Vec<f64>, row: usize| {
         data.read_row(row, values);
-        let hash = values.iter().fold(weight(row).to_bits(), |hash, value| mix(hash, value.to_bits()));
-        (weight(row) > 0.0 && values.iter().all(|value| value.is_finite())).then_some((hash, row))
+        let hash = values.iter().fold(data.weight(row).to_bits(), |hash, value| mix(hash, value.to_bits()));
+        (data.weight(row) > 0.0 && values.iter().all(|value| value.is_finite())).then_some((hash, row))
     };
     let all = (0..data.n_rows()).into_par_iter().with_min_len(RUN);
     let mut rows: Vec<(u64, usize)> = all.map_init(|| vec![0.0; dim], keyed).flatten().collect();
@@ -119,8 +91,8 @@ fn covariance(data: Features, is_full: bool) -> Vec<f64> {
     let (mut scatter, mut total) = (vec![0.0; if is_full { dim * dim } else { dim }], 0.0);
     for (_, row) in rows {
         data.read_row(row, &mut values);
-        let (before, share) = (total, weight(row) / (total + weight(row)));
-        total += weight(row);
+        let (before, share) = (total, data.weight(row) / (total + data.weight(row)));
+        total += data.weight(row);
         for axis in 0..dim {
             step[axis] = values[axis] - mean[axis];
             mean[axis] += share * step[axis];

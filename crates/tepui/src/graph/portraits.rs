@@ -3,16 +3,18 @@
 use rayon::prelude::*;
 
 use super::density_graph::DensityGraph;
-use crate::data::NONE;
+use crate::data::count_clusters;
 use crate::engine::Space;
 use crate::error::refuse;
-use crate::{Monitor, Result};
+use crate::{Monitor, Result, memory};
 
 /// The items that stand for a cluster. With a fixed number, more rows do not make touching clusters look apart.
 const SAMPLE: usize = 30;
 /// A third of the sample reaches across a border from well inside a cluster, but not from its far side.
 const NEIGHBOURS: usize = 10;
 const TYPICAL: usize = 3;
+/// The memory for a cluster without rows. Every number up to the highest label gets a portrait.
+const BYTES_PER_CLUSTER: f64 = 128.0;
 
 /// What the distances say about one cluster.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,12 +32,11 @@ impl DensityGraph {
         if labels.len() != self.n_rows() {
             refuse!("there are {} labels for {} rows", labels.len(), self.n_rows());
         }
-        let (space, mut first_rows) = (self.space()?, vec![NONE; self.n_items()]);
-        for (row, &item) in self.item_of_row().iter().enumerate().rev().filter(|entry| *entry.1 != NONE) {
-            first_rows[item as usize] = row as u32;
-        }
+        let (space, count) = (self.space()?, count_clusters(labels));
+        memory::reserve(BYTES_PER_CLUSTER * count as f64, "number the clusters from 0, without gaps")?;
+        let first_rows = self.rows().first_rows(self.n_items());
         let label_of = |item: u32| labels.get(first_rows[item as usize] as usize).copied().unwrap_or(-1);
-        let mut members = vec![Vec::new(); labels.iter().max().map_or(0, |&last| last.max(-1) + 1) as usize];
+        let mut members = vec![Vec::new(); count];
         for item in 0..self.n_items() as u32 {
             members.get_mut(label_of(item) as usize).into_iter().for_each(|own| own.push(item));
         }

@@ -2,7 +2,7 @@
 
 use super::fosc::Scores;
 use super::params::Criterion;
-use crate::data::{ClassCounts, NONE};
+use crate::data::{ClassCounts, NONE, count_clusters};
 use crate::hierarchy::{Ancestors, CondensedTree, Node};
 
 /// What is known about the items.
@@ -47,7 +47,7 @@ impl Known {
 
     /// The same score for any flat labels of the items, if anything is known: they are a tree of one level.
     pub fn flat_score(&self, labels: &[i32]) -> Option<f64> {
-        let root = labels.iter().max().map_or(0, |&last| (last + 1) as u32);
+        let root = count_clusters(labels) as u32;
         let parents: Vec<u32> = (0..=root).map(|node| if node < root { root } else { NONE }).collect();
         let node = |&parent: &u32| Node { parent, ..Node::default() };
         let tree = CondensedTree { nodes: parents.iter().map(node).collect(), exits: Vec::new() };

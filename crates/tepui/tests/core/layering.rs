@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 /// Modules of one line are of one layer.
 const LAYERS: &[&[&str]] = &[
     &["error"],
-    &["arithmetic", "memory", "parallel", "record", "simd", "union_find"],
+    &["arithmetic", "cholesky", "memory", "parallel", "record", "simd", "union_find"],
     &["params"],
     &["data"],
     &["device"],

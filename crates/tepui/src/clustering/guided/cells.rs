@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::groups::Groups;
-use crate::data::{NONE, mix};
+use crate::data::{NONE, count_clusters, mix};
 use crate::graph::Affinity;
 
 /// About the most cells of one cluster, beside those of its named items. Most clusters of the tuning sets are smaller.
@@ -26,8 +26,7 @@ pub(super) struct Cells {
 impl Cells {
     /// `clusters` and `masses` are those of the items.
     pub fn new(clusters: &[u32], masses: &[f64], groups: &Groups, graph: Arc<Affinity>) -> Self {
-        let mut sizes =
-            vec![0; clusters.iter().map(|cluster| cluster.wrapping_add(1)).max().unwrap_or(0) as usize];
+        let mut sizes = vec![0; count_clusters(bytemuck::cast_slice(clusters))];
         clusters.iter().filter(|&&cluster| cluster != NONE).for_each(|&cluster| sizes[cluster as usize] += 1);
         let wanted = |size: u64| (size * ALL_CELLS / clusters.len() as u64).clamp(MOST_CELLS / 4, MOST_CELLS);
         if sizes.iter().all(|&size| size <= wanted(size)) {

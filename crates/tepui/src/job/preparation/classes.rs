@@ -6,8 +6,9 @@
 
 use rayon::prelude::*;
 
-use super::vectors::{Cholesky, leading_direction};
+use super::power_iteration::leading_direction;
 use crate::arithmetic::dot;
+use crate::cholesky::Cholesky;
 use crate::{Monitor, Result};
 
 const MOST_CLASSES: usize = 24;
@@ -187,12 +188,14 @@ impl Rows {
                 classes.iter().map(|own| own.weight * own.means[numbers[a]] * own.means[numbers[b]]).sum();
             (products[a * numbers.len() + b] - between) / total + if a == b { RIDGE } else { 0.0 }
         };
-        let covariance = Cholesky::of(numbers.len(), within);
-        let squares: f64 = products
-            .chunks(numbers.len().max(1))
-            .enumerate()
-            .map(|(at, row)| covariance.solve(row)[at])
-            .sum();
+        let covariance: Cholesky = Cholesky::of(numbers.len(), f64::EPSILON, within);
+        let solved = |values: &[f64]| {
+            let mut values = values.to_vec();
+            covariance.solve(&mut values);
+            values
+        };
+        let squares: f64 =
+            products.chunks(numbers.len().max(1)).enumerate().map(|(at, row)| solved(row)[at]).sum();
 
         // A category's column has one value, so a mean there is that value times the category's share.
         let mut values = vec![0.0; self.width];
@@ -211,7 +214,7 @@ impl Rows {
                 scores[column] = libm::log(share) / values[column];
             }
             let centre = Vec::from_iter(numbers.iter().map(|&column| means[column]));
-            let slopes = covariance.solve(&centre);
+            let slopes = solved(&centre);
             numbers.iter().zip(&slopes).for_each(|(&column, &slope)| scores[column] = slope);
             scores[self.width] = libm::log(*weight / total) - dot(&slopes, &centre) / 2.0;
         }

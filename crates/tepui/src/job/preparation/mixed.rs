@@ -6,8 +6,8 @@
 //! that is unrelated to the rest then counts for nothing. The numbers stay as they are, and keep their shapes.
 
 use super::classes::{self, Class, Rows};
+use super::power_iteration::leading_direction;
 use super::sample::Sample;
-use super::vectors::leading_direction;
 use super::{Features, Kind};
 use crate::arithmetic::dot;
 use crate::data::Data;
@@ -108,7 +108,7 @@ impl Mixed {
     pub(super) fn gower(data: &Data, kinds: &[Kind]) -> Result<Self> {
         let (rows, count) = (data.features()?, data.n_columns());
         let (mut ranges, mut row) = (vec![[f64::INFINITY, f64::NEG_INFINITY]; count], vec![0.0; count]);
-        for at in (0..data.n_rows()).filter(|&at| data.weights.is_none_or(|weights| weights[at] > 0.0)) {
+        for at in (0..data.n_rows()).filter(|&at| data.weight(at) > 0.0) {
             rows.read_row(at, &mut row);
             if row.iter().all(|value| value.is_finite()) {
                 ranges

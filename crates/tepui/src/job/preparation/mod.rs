@@ -6,10 +6,10 @@
 mod classes;
 mod filling;
 mod mixed;
+mod power_iteration;
 mod sample;
 mod space_time;
 mod units;
-mod vectors;
 
 pub use self::filling::Filling;
 pub use self::mixed::Mixed;

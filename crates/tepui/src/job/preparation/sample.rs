@@ -25,14 +25,14 @@ impl Sample {
     pub fn of(data: &Data, monitor: &Monitor) -> Result<Self> {
         monitor.begin("preparing columns", 1)?;
         let (features, width) = (data.features()?, data.n_columns());
-        let weight = |row: usize| data.weights.map_or(1.0, |weights| weights[row]);
+
         let key = |values: &mut Vec<f64>, row: usize| {
             features.read_row(row, values);
             let is_usable =
                 !values.iter().any(|value| value.is_infinite()) && values.iter().any(|value| !value.is_nan());
             let bits = |value: &f64| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
             let hash = values.iter().map(bits).fold(0, mix);
-            (is_usable && weight(row) > 0.0).then(|| (mix(hash, weight(row).to_bits()), row as u32))
+            (is_usable && data.weight(row) > 0.0).then(|| (mix(hash, data.weight(row).to_bits()), row as u32))
         };
         let rows = (0..data.n_rows()).into_par_iter().with_min_len(RUN.div_ceil(width));
         let mut keys: Vec<(u64, u32)> = rows.map_init(|| vec![0.0; width], key).flatten_iter().collect();
@@ -41,7 +41,7 @@ impl Sample {
         let rows = Vec::from_iter(chosen.map(|at| keys[at].1 as usize));
         let mut values = vec![0.0; rows.len() * width];
         values.chunks_exact_mut(width).zip(&rows).for_each(|(target, &row)| features.read_row(row, target));
-        Ok(Self { values, weights: rows.into_iter().map(weight).collect(), width })
+        Ok(Self { values, weights: rows.into_iter().map(|row| data.weight(row)).collect(), width })
     }
 
     pub fn len(&self) -> usize {

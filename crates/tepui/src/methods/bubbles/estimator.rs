@@ -77,13 +77,9 @@ impl BubbleHdbscan {
         Form::new(self.n_bubbles, self.hdbscan.metric)
     }
 
-    fn min_samples(&self) -> Size {
-        self.hdbscan.min_samples.unwrap_or(self.hdbscan.min_cluster_size)
-    }
-
     fn graph(&self, summary: &Summary, data: Option<&Data>, monitor: &Monitor) -> Result<DensityGraph> {
         let mut params = self.hdbscan.graph_params();
-        if self.min_samples() == Size::Auto {
+        if self.hdbscan.effective_min_samples() == Size::Auto {
             params.max_min_samples *= min_samples_unit(summary.resolution());
         }
         DensityGraph::of_bubbles(summary, data, &params, self.bubble_distance, monitor)
@@ -91,8 +87,13 @@ impl BubbleHdbscan {
 
     fn select(&self, graph: &DensityGraph, guidance: Guidance, monitor: &Monitor) -> Result<Clustering> {
         let Hdbscan { min_cluster_size, selection, .. } = &self.hdbscan;
-        let hierarchy =
-            graph.best_hierarchy(self.min_samples(), *min_cluster_size, selection, guidance, monitor)?;
+        let hierarchy = graph.best_hierarchy(
+            self.hdbscan.effective_min_samples(),
+            *min_cluster_size,
+            selection,
+            guidance,
+            monitor,
+        )?;
         hierarchy.clusters(selection, guidance, monitor)
     }
 }

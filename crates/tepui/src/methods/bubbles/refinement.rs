@@ -93,7 +93,7 @@ impl Clustering {
             require!((-1..=last).contains(&cluster), "clusters", "are numbered -1 to {last}, got {cluster}");
             chosen[(cluster + 1) as usize] = true;
         }
-        let labels = self.assigned.as_ref().unwrap_or(&self.partition.labels);
+        let labels = self.item_labels();
         let bubbles: Vec<usize> =
             (0..labels.len()).filter(|&bubble| chosen[(labels[bubble] + 1) as usize]).collect();
         let graph = hierarchy.graph.refine(data, &bubbles, n_bubbles, monitor)?;

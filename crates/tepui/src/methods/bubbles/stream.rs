@@ -122,8 +122,7 @@ impl Stream {
         if kept.len() == data.n_rows() {
             return self.push(data, labels, monitor);
         }
-        let weights =
-            Vec::from_iter(kept.iter().map(|&row| data.weights.map_or(1.0, |weights| weights[row])));
+        let weights = Vec::from_iter(kept.iter().map(|&row| data.weight(row)));
         if weights.iter().all(|&weight| weight == 0.0) {
             return Ok(());
         }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::columns::Columns;
 use super::table::{ClassTable, softmax, top_two};
 use crate::arithmetic::dot_in_lanes;
+use crate::cholesky::Cholesky;
 use crate::data::ClassCounts;
 use crate::graph::Space;
 use crate::parallel::spread;
@@ -84,10 +85,8 @@ fn thinned(all: &[(usize, f64)], factor: f64) -> Vec<(usize, f64)> {
     spread(all.len(), MEAN_SAMPLE).map(|at| (all[at].0, factor * all[at].1)).collect()
 }
 
-/// The covariance within classes, shrunk towards a sphere, as the rows of its Cholesky factor.
-///
-/// faer would be quicker, but its last bits depend on the processor.
-pub(super) struct Covariance(Vec<Vec<f64>>);
+/// The Cholesky factor of the covariance within classes, shrunk towards a sphere.
+pub(super) struct Covariance(Cholesky<true>);
 
 impl Covariance {
     /// Returns nothing while the labels are too few for the columns, since a sphere then does as well.
@@ -115,23 +114,8 @@ impl Covariance {
         if !ridge.is_normal() {
             return None;
         }
-        for at in 0..n_columns {
-            let (done, rest) = lower.split_at_mut(at);
-            let (row, diagonal) = rest[0].split_at_mut(at);
-            solve_lower(done, row);
-            diagonal[0] = (diagonal[0] + ridge - dot_in_lanes(row, row)).sqrt();
-        }
-        Some(Self(lower))
-    }
-
-    /// Multiplies `values` by the inverse.
-    fn solve(&self, values: &mut [f64]) {
-        solve_lower(&self.0, values);
-        for (at, row) in self.0.iter().enumerate().rev() {
-            values[at] /= row[at];
-            let solved = values[at];
-            values[..at].iter_mut().zip(row).for_each(|(value, factor)| *value -= solved * factor);
-        }
+        lower.iter_mut().enumerate().for_each(|(at, row)| row[at] += ridge);
+        Some(Self(Cholesky::of(n_columns, 0.0, |row, column| lower[row][column])))
     }
 }
 
@@ -162,12 +146,6 @@ fn products(values: &[(usize, f64)], coefficients: &[[f64; LANES]]) -> [f64; LAN
     sums
 }
 
-fn solve_lower(lower: &[Vec<f64>], values: &mut [f64]) {
-    for (at, row) in lower.iter().enumerate() {
-        values[at] = (values[at] - dot_in_lanes(&row[..at], &values[..at])) / row[at];
-    }
-}
-
 impl Discriminant {
     /// Returns nothing if a class has no item, or if the means tell no classes apart.
     pub fn new(space: &Space, classes: &ClassMeans, covariance: Option<&Covariance>) -> Option<Self> {
@@ -180,7 +158,7 @@ impl Discriminant {
         let line = |mean: &Vec<f64>| {
             let mut direction: Vec<f64> = mean.iter().zip(origin).map(|(to, from)| to - from).collect();
             if let Some(covariance) = covariance {
-                covariance.solve(&mut direction);
+                covariance.0.solve(&mut direction);
             }
             let bias = -(dot_in_lanes(&direction, mean) + dot_in_lanes(&direction, origin)) / 2.0;
             (direction, bias)

@@ -61,9 +61,7 @@ impl Ssdbscan {
         let groups = Clustering::new(&hierarchy, partition, self.assign_noise, &counts, monitor)?;
         let mut table = ClassTable::zeros(masses.len(), counts.classes.len())?;
         table.update(|item, row| {
-            if let Ok(label) =
-                usize::try_from(groups.assigned.as_ref().unwrap_or(&groups.partition.labels)[item])
-            {
+            if let Ok(label) = usize::try_from(groups.item_labels()[item]) {
                 row[class_of_group[label]] = 1.0;
                 doubt(row, purity.margin(item).max(1e-3) as f32);
             }

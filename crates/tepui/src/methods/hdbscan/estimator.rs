@@ -98,6 +98,11 @@ impl Hdbscan {
         self.graph_params().check()
     }
 
+    /// `min_samples`, or else `min_cluster_size`.
+    pub(crate) fn effective_min_samples(&self) -> Size {
+        self.min_samples.unwrap_or(self.min_cluster_size)
+    }
+
     /// Whether either size is automatic.
     pub(crate) fn is_automatic(&self) -> bool {
         self.min_cluster_size == Size::Auto || self.min_samples == Some(Size::Auto)
@@ -114,7 +119,7 @@ impl Hdbscan {
     }
 
     pub(crate) fn graph_params(&self) -> GraphParams {
-        let max_min_samples = match self.min_samples.unwrap_or(self.min_cluster_size) {
+        let max_min_samples = match self.effective_min_samples() {
             Size::Fixed(min_samples) => min_samples,
             Size::Auto => MIN_SAMPLES_TRIED[MIN_SAMPLES_TRIED.len() - 1],
         };
@@ -134,7 +139,7 @@ impl Hdbscan {
     /// The `min_samples` and `min_cluster_size` that give the clusters of this fit's hierarchy again.
     pub fn sizes_giving(&self, hierarchy: &Hierarchy) -> [Size; 2] {
         if hierarchy.is_automatic() {
-            return [self.min_samples.unwrap_or(self.min_cluster_size), self.min_cluster_size];
+            return [self.effective_min_samples(), self.min_cluster_size];
         }
         [hierarchy.min_samples(), hierarchy.min_cluster_size()].map(Size::Fixed)
     }
@@ -152,7 +157,7 @@ impl Hdbscan {
         if self.smooths(data) {
             return self.smoothed_hierarchy(data, monitor)?.clusters(&self.selection, guidance, monitor);
         }
-        let min_samples = self.min_samples.unwrap_or(self.min_cluster_size);
+        let min_samples = self.effective_min_samples();
         let mut params = self.graph_params();
         let is_guided = guidance.labels.is_some() || guidance.constraints.is_some();
         let guides_afterwards = is_guided && self.selection.guides_afterwards();

@@ -4,6 +4,7 @@ use fearless_simd::{f32x16, prelude::*};
 
 use super::neighbourhoods::lowest;
 use super::references::{Block, Lanes, References};
+use crate::cholesky::Cholesky;
 
 /// The share of the references, least isolated first, whose mean and covariance are taken. Outliers among them would
 /// stretch the covariance towards themselves.
@@ -47,7 +48,10 @@ impl Covariance {
         let mean_diagonal = scatter.iter().step_by(dim + 1).sum::<f64>() / dim as f64;
         let ridge = (RIDGE + dim as f64 / count) * mean_diagonal + LEAST_VARIANCE * count;
         scatter.iter_mut().step_by(dim + 1).for_each(|sum| *sum += ridge);
-        Some(Self { core, mean, whitening: inverse_factor(scatter, dim) })
+        let factor: Cholesky = Cholesky::of(dim, 0.0, |row, column| scatter[row * dim + column]);
+        let inverse = factor.inverse_columns();
+        let whitening = (0..dim).flat_map(|row| inverse[..=row].iter().map(move |column| column[row] as f32));
+        Some(Self { core, mean, whitening: whitening.collect() })
     }
 
     /// The distance of each row, up to a constant factor.
@@ -84,27 +88,4 @@ impl Covariance {
             && self.core.len() >= 2
             && self.core.iter().all(|&row| (row as usize) < n_references)
     }
-}
-
-/// The inverse of the Cholesky factor of a positive definite matrix, of which the lower triangle is given. faer has
-/// this, but its last bits depend on the processor.
-fn inverse_factor(mut factor: Vec<f64>, dim: usize) -> Vec<f32> {
-    for row in 0..dim {
-        for column in 0..=row {
-            let known: f64 = (0..column).map(|at| factor[row * dim + at] * factor[column * dim + at]).sum();
-            let rest = factor[row * dim + column] - known;
-            factor[row * dim + column] =
-                if column == row { rest.sqrt() } else { rest / factor[column * dim + column] };
-        }
-    }
-    let mut inverse = vec![0.0; dim * dim];
-    for row in 0..dim {
-        for column in 0..=row {
-            let known: f64 =
-                (column..row).map(|at| factor[row * dim + at] * inverse[at * dim + column]).sum();
-            inverse[row * dim + column] =
-                (f64::from(u8::from(column == row)) - known) / factor[row * dim + row];
-        }
-    }
-    (0..dim).flat_map(|row| &inverse[row * dim..][..=row]).map(|&value| value as f32).collect()
 }

@@ -59,7 +59,7 @@ impl ConstraintProjection {
             + pairs.cannot_link.len();
         memory::reserve(40.0 * vectors as f64 * dim as f64, "use fewer labels, pairs or features")?;
         let read = |row: usize| {
-            let (mut values, weight) = (vec![0.0; dim], data.weights.map_or(1.0, |weights| weights[row]));
+            let (mut values, weight) = (vec![0.0; dim], data.weight(row));
             (weight > 0.0 && read_row(data, row, unit_rows, &mut values)).then_some((values, weight))
         };
         let terms = scatter_terms(data.n_rows(), guidance.labels, &pairs, read)?;
