@@ -106,7 +106,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Record<'static>, ModelInfo)> {
         return Err(damaged("its checksum does not match"));
     }
 
-    let Description { texts, info, .. } = serde_json::from_str(description).map_err(unreadable)?;
+    let Description { texts, mut info, .. } = serde_json::from_str(description).map_err(unreadable)?;
+    info.upgrade_from(format_version);
     let mut record = Record(texts.into_iter().map(|(name, text)| (name, Field::Text(text))).collect());
     for (name, tensor) in layout.tensors().into_iter().filter(|(name, _)| name != CHECKSUM) {
         // Reading the metadata has checked that the arrays fill the rest of the file.
@@ -126,4 +127,24 @@ pub(crate) fn read(bytes: &[u8]) -> Result<(Record<'static>, ModelInfo)> {
 
 pub(crate) fn damaged(cause: &str) -> Error {
     Error::DamagedModel { cause: cause.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{ModelInfo, Record, read, write};
+
+    #[test]
+    fn only_version_1_implies_the_mutual_method_of_optics() {
+        let (info, mut bytes) =
+            (ModelInfo { estimator: "OPTICS".into(), ..ModelInfo::default() }, Vec::new());
+        write(&Record::default(), &info, |part| std::io::Write::write_all(&mut bytes, part)).unwrap();
+        assert_eq!(read(&bytes).unwrap().1, info);
+
+        let key = br#"format_version\":"#;
+        let digit = bytes.windows(key.len()).position(|window| window == key).unwrap() + key.len();
+        bytes[digit] = b'1';
+        let (content, checksum) = bytes.split_last_chunk_mut().unwrap();
+        *checksum = crc32fast::hash(content).to_le_bytes();
+        assert_eq!(read(&bytes).unwrap().1.params["cluster_method"], "mutual");
+    }
 }

@@ -35,11 +35,7 @@ impl ModelFile {
 
     /// Reads the content of a file, and refuses one that is foreign, newer, cut short or damaged.
     pub fn from_bytes(bytes: &[u8], monitor: &Monitor) -> Result<Self> {
-        let (mut record, mut info) = container::read(bytes)?;
-        // OPTICS had only this method when files of version 1 were written.
-        if info.estimator == "OPTICS" && !info.params.contains_key("cluster_method") {
-            info.params.insert("cluster_method".into(), "mutual".into());
-        }
+        let (mut record, info) = container::read(bytes)?;
         let transformers = chain::split(&mut record, monitor)?;
         let file = Self { transformers, model: Model::from_record(record, monitor)?, info };
         let given = file.transformers.iter().map(Transformer::n_components);

@@ -65,6 +65,13 @@ impl ModelInfo {
         Ok(Estimator::named(&self.estimator, &params)?)
     }
 
+    /// Adds the parameters that an earlier version of the format left out, and whose default has changed since.
+    pub(crate) fn upgrade_from(&mut self, format_version: u64) {
+        if format_version == 1 && self.estimator == "OPTICS" {
+            self.params.entry("cluster_method").or_insert("mutual".into());
+        }
+    }
+
     /// Refuses names or a scaling that do not fit the model's number of columns.
     pub(crate) fn check(&self, n_columns: Option<usize>) -> Result<()> {
         if self.preparation.as_ref().zip(n_columns).is_some_and(|(own, n_columns)| !own.is_sound(n_columns)) {

@@ -101,14 +101,16 @@ impl Monitor {
         self.could_approximate.store(could, Relaxed);
     }
 
-    pub(crate) fn begin(&self, stage: &'static str, steps: usize) -> Result<()> {
+    /// Starts a stage of so many steps. Like [`check`](Self::check), it fails once the job is cancelled.
+    pub fn begin(&self, stage: &'static str, steps: usize) -> Result<()> {
         lock(&self.stages).push((stage, Instant::now()));
         self.total.store(steps as u64, Relaxed);
         self.done.store(0, Relaxed);
         self.check()
     }
 
-    pub(crate) fn advance(&self, steps: usize) -> Result<()> {
+    /// Counts finished steps of the stage, from any thread. It too fails once the job is cancelled.
+    pub fn advance(&self, steps: usize) -> Result<()> {
         self.done.fetch_add(steps as u64, Relaxed);
         self.check()
     }

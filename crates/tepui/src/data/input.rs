@@ -132,7 +132,7 @@ pub struct Data<'a> {
     pub(crate) weights: Option<&'a [f64]>,
     pub(crate) novelty: Option<&'a [f64]>,
     pub(crate) max_novelty: Option<f64>,
-    pub(super) measure: Option<&'a Measure>,
+    pub(crate) measure: Option<&'a Measure>,
     n_rows: usize,
     n_columns: usize,
 }

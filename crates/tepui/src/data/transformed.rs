@@ -17,10 +17,12 @@ pub struct Transformed {
 }
 
 impl Transformed {
-    /// These rows as the input of an estimator, with the weights and the limit on novelty of the `original` rows.
+    /// These rows as the input of an estimator, with the weights, the [measure](Data::measured_by) and the limit on
+    /// novelty of the `original` rows.
     pub fn data<'a>(&'a self, original: &Data<'a>) -> Result<Data<'a>> {
         let mut data = Data::dense(&self.values[..], self.n_columns)?;
         data.max_novelty = original.max_novelty;
+        data.measure = original.measure;
         if let Some(novelty) = &self.novelty {
             data = data.with_novelty(novelty)?;
         }

@@ -36,6 +36,8 @@ pub struct Hierarchy {
     pub(crate) smoothed: Option<Arc<Smoothed>>,
     /// The last clusters that were selected without guidance, in a type that only that later stage knows.
     pub(crate) unguided: Arc<Mutex<Option<Arc<dyn Any + Send + Sync>>>>,
+    /// The reachability plot that an OPTICS fit took its clusters from, with the `max_eps` of that fit.
+    pub(crate) optics_plot: Option<(f64, Arc<Ordering>)>,
     /// DBSCAN needs neither tree and a cut only the first, so each is built on first use.
     tree: Arc<OnceLock<Arc<SpanningTree>>>,
     condensed: Arc<OnceLock<CondensedTree>>,
@@ -71,6 +73,7 @@ impl Hierarchy {
             has_pile_cores,
             persistence: 0.0,
             unguided: Arc::default(),
+            optics_plot: None,
             cores,
             tree,
             min_cluster_size,
@@ -151,7 +154,7 @@ impl Hierarchy {
         self.graph.reserve_per_row(2.0 * TREE_BYTES)?;
         let tree = Arc::new(self.graph.robust_tree(&self.cores, alpha, monitor)?);
         let (condensed, unguided) = Default::default();
-        Ok(Self { tree: Arc::new(tree.into()), condensed, unguided, ..self.clone() })
+        Ok(Self { tree: Arc::new(tree.into()), condensed, unguided, optics_plot: None, ..self.clone() })
     }
 
     /// The graph that this came from.
@@ -264,8 +267,9 @@ impl Hierarchy {
         Ordering::new(self.tree(), self.graph.rows(), &self.first_rows())
     }
 
-    /// A row for each item. An item without one, as a bubble can be, borrows that of its nearest item along the tree.
-    pub(crate) fn first_rows(&self) -> Vec<u32> {
+    /// The first row of each item. An item without one, as a bubble can be, borrows that of its nearest item along the
+    /// spanning tree, or has [`NONE`] if no path leads to any.
+    pub fn first_rows(&self) -> Vec<u32> {
         let first = self.graph.rows().first_rows(self.graph.n_items());
         if !first.contains(&NONE) {
             return first;

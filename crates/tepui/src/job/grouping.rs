@@ -54,7 +54,9 @@ impl Grouping {
             let result = with_values!(data.stored(), values => {
                 let values = gather(values, width, rows);
                 let mut own = Data::dense(Values::from(&values[..]), width)?;
-                (own.novelty, own.max_novelty) = (novelty.as_deref(), data.max_novelty);
+                own.novelty = novelty.as_deref();
+                own.max_novelty = data.max_novelty;
+                own.measure = data.measure;
                 let own = weights.as_ref().map_or(Ok(own.clone()), |weights| own.weighted(weights))?;
                 work(group, &own, &monitor.quiet())
             })?;

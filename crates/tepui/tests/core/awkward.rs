@@ -219,3 +219,46 @@ fn a_matrix_is_borrowed_only_in_row_order() {
     assert_eq!((data.n_rows(), data.n_columns()), (2, 3));
     assert!(Data::try_from(rows.t()).unwrap_err().to_string().contains("as_standard_layout"));
 }
+
+#[test]
+fn a_given_covariance_reaches_groups_and_filled_rows() {
+    let monitor = &Monitor::default();
+    let mut values = Vec::from_iter((0..20).flat_map(|row| [f64::from(row), 0.0, 0.0]));
+    values[1] = f64::NAN;
+    let measure = data::Measure::Covariance(vec![4.0; 3]);
+    let data = Data::dense(&values[..], 3).unwrap().measured_by(&measure);
+    let hdbscan =
+        Hdbscan { min_cluster_size: 2.into(), metric: Metric::StandardEuclidean, ..Hdbscan::default() };
+    let estimator = job::Estimator::Hdbscan(hdbscan);
+    let last_core = |model: &Model| match model {
+        Model::Clustering(clustering) => clustering.hierarchy().core_distances()[19],
+        _ => unreachable!(),
+    };
+
+    let groups = estimator.fit_groups(&data, &job::Grouping::new(&[0; 20], 1), Guidance::default(), monitor);
+    assert_eq!(last_core(groups.unwrap().0[0].as_ref().unwrap()), 0.5);
+
+    let mut job = job::Job::new(estimator);
+    job.preparing.fill = true;
+    assert_eq!(last_core(&job.fit(&data, Guidance::default(), monitor).unwrap().model), 0.5);
+}
+
+#[test]
+fn portraits_refuse_a_huge_cluster_number() {
+    let (data, monitor) = (Data::dense(&[0.0, 1.0, 2.0][..], 1).unwrap(), &Monitor::default());
+    let graph = DensityGraph::fit(&data, &GraphParams::default(), monitor).unwrap();
+    assert!(matches!(graph.portraits(&[0, 0, i32::MAX], monitor), Err(Error::Memory { .. })));
+}
+
+#[test]
+fn the_plot_that_optics_keeps_is_that_of_a_new_walk() {
+    let (table, monitor) =
+        (Table::bells(&[vec![0.0; 2], vec![30.0; 2]], 50, &mut rng(0)), &Monitor::default());
+    let fitted = Optics::default().fit(&table.data(), monitor).unwrap();
+    let graph = DensityGraph::fit(&table.data(), &GraphParams::default(), monitor).unwrap();
+    let fresh = graph.hierarchy(5, 5, monitor).unwrap();
+    for max_eps in [f64::INFINITY, 1.0] {
+        let optics = Optics { max_eps, ..Optics::default() };
+        assert_eq!(optics.plot(fitted.hierarchy(), monitor), optics.plot(&fresh, monitor));
+    }
+}

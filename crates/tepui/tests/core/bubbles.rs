@@ -1,10 +1,12 @@
 //! Bubble graphs against the complete graph, and summaries against the rows.
 
 use rand::prelude::*;
+use tepui::methods::branches::BranchDetector;
 use tepui::methods::bubbles::{BubbleDistance, BubbleParams, Summary};
+use tepui::record::Field;
 use tepui::{
-    BubbleHdbscan, Clustering, Data, DensityGraph, GraphParams, Guidance, Hdbscan, Metric, Monitor, Run,
-    Survey, Tally,
+    BubbleHdbscan, Clustering, Data, DensityGraph, GraphParams, Guidance, Hdbscan, Metric, Model, Monitor,
+    Run, Survey, Tally,
 };
 
 use crate::complete_bubbles::complete_tree;
@@ -252,4 +254,23 @@ fn class_counts_guide_the_selection() {
     let guided = params.fit(&table.data(), Guidance::labels(&labels), monitor).unwrap();
     assert_eq!((fit(&params, &table).clusters().len(), guided.clusters().len()), (4, 2));
     assert_eq!(guided.clusters()[guided.labels()[2] as usize].classes, [(1, 20.0)]);
+}
+
+#[test]
+fn a_bubble_without_rows_does_not_tie_branches_to_the_first_row() {
+    let (table, monitor) =
+        (Table::bells(&[vec![0.0; 2], vec![30.0; 2]], 150, &mut rng(0)), &Monitor::default());
+    let centralities = |order: Vec<usize>| {
+        // A bubble's mean is seldom the nearest to no row, so the rows of one are moved to the next.
+        let model = Model::Hierarchy(fit(&estimator(40, 20), &table.select(&order)).hierarchy().clone());
+        let mut record = model.to_record();
+        let Some(Field::U32(items)) = record.0.get_mut("rows.items") else { unreachable!() };
+        items.to_mut().iter_mut().for_each(|item| *item = (*item).max(1));
+        let Ok(Model::Hierarchy(hierarchy)) = Model::from_record(record, monitor) else { unreachable!() };
+        let sides = Vec::from_iter(order.iter().map(|&row| i32::from(row < 150)));
+        BranchDetector::default().fit_labels(&hierarchy, &sides, &[1.0; 300], monitor).unwrap().centralities
+    };
+    let mut backward = centralities((0..300).rev().collect());
+    backward.reverse();
+    assert_eq!(centralities((0..300).collect()), backward);
 }

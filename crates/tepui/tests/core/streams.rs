@@ -2,7 +2,7 @@
 
 use rand::prelude::*;
 use tepui::metrics::adjusted_rand_index;
-use tepui::{BubbleHdbscan, Data, Guidance, Model, Monitor, Stream};
+use tepui::{BubbleHdbscan, Data, Guidance, Metric, Model, Monitor, Stream};
 
 use crate::bubbles::estimator;
 use crate::generate::{Table, rng};
@@ -113,4 +113,12 @@ fn merged_streams_hold_the_clusters_of_both() {
     left.update(monitor).unwrap();
     assert_eq!((left.n_rows(), numbers_at(&left, &[0.0, 20.0, 40.0])), (12_000, vec![0, 1, 2]));
     assert_eq!(left.summary(monitor).unwrap().len(), 80);
+}
+
+#[test]
+fn a_stream_under_the_minkowski_power_two_can_be_saved() {
+    let mut params = estimator(100, 200);
+    let euclidean = Stream::new(&params).unwrap();
+    params.hdbscan.metric = Metric::Minkowski(2.0);
+    assert!(is_same(&Stream::new(&params).unwrap(), &euclidean));
 }

@@ -5,7 +5,7 @@ use super::split::Pieces;
 use crate::clustering::{Cluster, Clustering, Partition};
 use crate::data::NONE;
 use crate::graph::Affinity;
-use crate::parallel::tabulate;
+use crate::parallel::{indices_where, tabulate};
 
 /// Noise has a cluster here too, so that clusters with only noise between them touch.
 pub(super) struct Draft {
@@ -22,8 +22,8 @@ pub(super) struct Draft {
 impl Draft {
     pub fn new(clustering: &Clustering, graph: Option<&Affinity>) -> Self {
         let mut labels: Vec<u32> = bytemuck::cast_slice(clustering.item_labels()).to_vec();
-        if let Some(graph) = graph.filter(|_| labels.contains(&NONE)) {
-            graph.flood(&mut labels, |_, _| true);
+        if let Some(graph) = graph {
+            graph.flood_from(beside_noise(&labels, graph), &mut labels, |_, _| true);
         }
         Self {
             labels,
@@ -90,4 +90,13 @@ impl Draft {
         });
         (partition, assigned)
     }
+}
+
+/// The clustered items with a neighbour in the noise, ascending. The graph is symmetric, so only the noise's arcs are read.
+fn beside_noise(labels: &[u32], graph: &Affinity) -> Vec<u32> {
+    let mut is_beside = vec![false; labels.len()];
+    for item in (0..labels.len()).filter(|&item| labels[item] == NONE) {
+        graph.of(item).iter().for_each(|&(other, _)| is_beside[other as usize] = true);
+    }
+    indices_where(labels.len(), |item| is_beside[item] && labels[item] != NONE)
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::links::Members;
 use super::result::{Branches, ClusterBranches};
 use crate::clustering::Clustering;
-use crate::data::{Guidance, NONE};
+use crate::data::{Guidance, NONE, count_clusters};
 use crate::error::require;
 use crate::graph::SpanningTree;
 use crate::hierarchy::Hierarchy;
@@ -91,20 +91,21 @@ impl BranchDetector {
         );
         graph.reserve_per_row(400.0 + 40.0 * hierarchy.min_samples() as f64)?;
 
-        let rows = (0..labels.len()).filter(|&row| item_of_row[row] != NONE);
-        let mut first_rows = vec![0; graph.n_items()];
-        rows.clone().rev().for_each(|row| first_rows[item_of_row[row] as usize] = row);
-        let item_labels = Vec::from_iter(first_rows.iter().map(|&row| labels[row]));
-        let weights =
-            Vec::from_iter(first_rows.iter().zip(graph.masses()).map(|(&row, mass)| strengths[row] * mass));
+        hierarchy.build_tree(monitor)?;
+        let first_rows = Vec::from_iter(hierarchy.first_rows().into_iter().map(|row| row as usize));
+        let item_labels =
+            Vec::from_iter(first_rows.iter().map(|&row| labels.get(row).copied().unwrap_or(-1)));
+        let weight = |(&row, mass): (&usize, &f64)| strengths.get(row).unwrap_or(&0.0) * mass;
+        let weights = Vec::from_iter(first_rows.iter().zip(graph.masses()).map(weight));
         let distances = graph.distances_to_centroids(&item_labels, &weights)?;
         let centralities = Vec::from_iter(distances.into_iter().map(f64::recip));
-        let n_clusters = item_labels.iter().max().map_or(0, |&last| (last + 1) as usize);
+        let n_clusters = count_clusters(&item_labels);
         let members = Members { hierarchy, labels: &item_labels, n_clusters, centralities: &centralities };
 
         // Each cluster's rows, and its edges between their places. A repeated row hangs from its first.
         let (mut clusters, mut place_of) =
             (vec![(Vec::new(), Vec::new()); n_clusters], vec![0; labels.len()]);
+        let rows = (0..labels.len()).filter(|&row| item_of_row[row] != NONE);
         for (row, item) in rows.map(|row| (row, item_of_row[row] as usize)) {
             if let Some((rows, edges)) = clusters.get_mut(item_labels[item] as usize) {
                 place_of[row] = rows.len() as u32;

@@ -27,7 +27,10 @@ impl Stream {
         record.put_all("numbers.next", [self.history.current.next]);
         record.put("numbers.lapsed", &self.history.lapsed);
         record.put("numbers.places", &self.history.places);
-        Params::of(&self.params).save(record, PARAMETERS);
+        // A record cannot hold Minkowski's power, and the summary has the same metric by its usual name.
+        let mut params = self.params;
+        params.hdbscan.metric = self.summary.form.metric;
+        Params::of(&params).save(record, PARAMETERS);
     }
 
     pub(crate) fn load(record: &mut Record, monitor: &Monitor) -> Result<Self> {

@@ -123,7 +123,7 @@ impl Optics {
         }
         let params = GraphParams::new(metric, min_samples).searching(neighbors);
         let graph = DensityGraph::search(data, &params, assigning(assign_noise), monitor)?;
-        let hierarchy = graph.hierarchy(min_samples, self.least_size(), monitor)?;
+        let mut hierarchy = graph.hierarchy(min_samples, self.least_size(), monitor)?;
         match (self.method(), self.eps) {
             (ClusterMethod::Mutual, Some(eps)) => hierarchy.cut(eps, assign_noise, monitor),
             (ClusterMethod::Mutual, None) => hierarchy.clusters(
@@ -135,6 +135,7 @@ impl Optics {
                 monitor.begin("ordering", 1)?;
                 let plot = self.plot(&hierarchy, monitor)?;
                 let partition = self.partition(&hierarchy, &plot);
+                hierarchy.optics_plot = Some((self.max_eps, plot.into()));
                 let clustering =
                     Clustering::new(&hierarchy, partition, assign_noise, &Default::default(), monitor)?;
                 Ok(Clustering { border: true, ..clustering })
@@ -142,11 +143,15 @@ impl Optics {
         }
     }
 
-    /// The ordering and the reachability plot, from the hierarchy of a fit with these parameters.
+    /// The ordering and the reachability plot, from the hierarchy of a fit with these parameters. A fit by the xi or
+    /// the dbscan method keeps its plot, so that this only copies it.
     pub fn plot(&self, hierarchy: &Hierarchy, monitor: &Monitor) -> Result<Ordering> {
         match self.method() {
             ClusterMethod::Mutual => Ok(hierarchy.build(monitor)?.ordering()),
-            ClusterMethod::Xi | ClusterMethod::Dbscan => walk(hierarchy, self.max_eps, monitor),
+            ClusterMethod::Xi | ClusterMethod::Dbscan => match &hierarchy.optics_plot {
+                Some((max_eps, plot)) if *max_eps == self.max_eps => Ok(Ordering::clone(plot)),
+                _ => walk(hierarchy, self.max_eps, monitor),
+            },
         }
     }
 
