@@ -29,7 +29,8 @@ impl Partition {
         Self::number(piece_of, groups, masses, |size| min_size <= 1 || mass_suffices(size, min_size))
     }
 
-    /// Adds to a cut each item within its radius of a member, beside the one that reaches it most cheaply.
+    /// Adds DBSCAN's border items: each noise item within the radius of a core item joins the one of least reachability
+    /// distance.
     pub fn with_border(
         self,
         cores: &[f64],

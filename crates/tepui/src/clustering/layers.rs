@@ -12,7 +12,8 @@ use crate::{Monitor, Result};
 const STEP: [usize; 2] = [2, 6];
 pub(super) const MOST_FINER: usize = 2;
 const MOST_COARSER: usize = 3;
-/// The least that a coarser layer lasts, in e-folds of height times its clusters. Evenly spaced groups have no such layer.
+/// The least persistence of a coarser layer: its number of clusters times the logarithm of the ratio of the heights
+/// between which it exists. Evenly spaced groups have no such layer.
 const LEAST_PERSISTENCE: f64 = 0.5;
 
 /// Nested clusterings of the same rows, finest first. Each is numbered from its largest cluster down, and all share their

@@ -13,7 +13,7 @@ use crate::{Monitor, Result};
 /// chance bumps of a Gaussian of two or more dimensions have less.
 const LEAST_EXCESS: f64 = 0.2;
 
-/// The rows of a node lie in several clusters.
+/// Marks a node whose rows lie in several clusters.
 const MIXED: i32 = i32::MAX;
 
 impl Hierarchy {

@@ -168,7 +168,8 @@ impl Clustering {
         Ok((points, places))
     }
 
-    /// Settles whether a row of `data` is too novel, by giving it a novelty that every limit admits or that none does.
+    /// Applies the limit on novelty that holds for `data`. A row beyond it gets an infinite novelty and any other gets
+    /// 0, so that no later test against the model's own limit changes the outcome.
     fn judging(&self, data: &Data) -> impl Fn(Placement) -> Placement + Sync + Send {
         let limit = data.novelty_limit(self.max_novelty());
         move |at| Placement { novelty: if at.novelty > limit { f64::INFINITY } else { 0.0 }, ..at }

@@ -159,7 +159,8 @@ impl Clustering {
         !self.clusters().iter().any(is_selected) && (!self.meets_pairs || self.hierarchy.is_smoothed())
     }
 
-    /// The cluster that is alive where a row joins the tree.
+    /// The cluster of the row's host, if the row joins the tree within that cluster's outer radius and is not too
+    /// novel.
     #[inline]
     pub(crate) fn cluster_at(&self, at: Placement) -> Option<usize> {
         let label = usize::try_from(*self.partition.labels.get(at.host as usize)?)

@@ -13,7 +13,8 @@ use crate::parallel::{indices_where, lock, tabulate};
 use crate::select::{Known, Scores, Selection, select, topmost};
 use crate::{Monitor, Result};
 
-/// The clusters that a selection gave without guidance. A [`Clustering`] would hold the hierarchy that keeps it.
+/// The cached clusters of a selection without guidance. It is not a [`Clustering`], which would own the hierarchy that
+/// caches it.
 struct Unguided {
     selection: Selection,
     partition: Partition,

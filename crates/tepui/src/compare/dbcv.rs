@@ -120,9 +120,9 @@ impl Collector for Densest<'_> {
     }
 }
 
-/// Which rows are inner depends on which of many tied trees is taken. The authors' Prim tends to hang a
-/// sparse row, as a leaf, from a dense one. This tree does so too, without depending on the order of the rows:
-/// among edges of one weight, those from a row to the densest within its core distance come first.
+/// DBCV's internal nodes depend on which of many tied minimum spanning trees is taken. Prim's algorithm, which the
+/// authors use, tends to make a sparse row a leaf of a dense one. This tree does so too, without depending on the order
+/// of the rows: among edges of one weight, those from a row to the densest within its core distance come first.
 fn hung_from_densest(space: &Space, tree: &SpanningTree, monitor: &Monitor) -> Result<Vec<Edge>> {
     let (cores, ids) = (&tree.cores, (0..space.len() as u32).collect::<Vec<_>>());
     let start = |id: u32| Densest { cores, limit: cores[id as usize], best: (cores[id as usize], 0.0, NONE) };

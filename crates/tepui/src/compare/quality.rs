@@ -8,7 +8,7 @@ use crate::parallel::{RUN, runs};
 
 /// The charge for an arc that leaves its cluster, next to a gain of 1 for an arc that stays.
 const LEAK: f64 = 2.0;
-/// The charge for each e-fold of clusters. Without it, large clusters break up as rows are added.
+/// The penalty on the logarithm of the number of clusters. Without it, large clusters break up as rows are added.
 const FRAGMENTATION: f64 = 0.03;
 
 /// How many nearest rows the score looks at, for data of the given mass.
@@ -59,7 +59,7 @@ pub(crate) fn quality(
         - FRAGMENTATION * inside * libm::log(partition.clusters.len() as f64)
 }
 
-/// The share that the score without labels keeps next to one with them. A few labels leave many ties.
+/// The weight of [`quality`] beside the score from labels and pairs. It breaks the many ties that a few labels leave.
 const UNGUIDED_SHARE: f64 = 0.25;
 
 /// What clusterings of the same rows are ranked by.

@@ -134,7 +134,7 @@ impl Metric {
         matches!(self, Self::StandardEuclidean | Self::Mahalanobis)
     }
 
-    /// Whether it has no bound by which pairs could be passed over.
+    /// Whether every pair must be measured, because no index or filter can bound this distance.
     pub(crate) fn is_paired(self) -> bool {
         matches!(self, Self::Canberra | Self::BrayCurtis | Self::Function)
     }

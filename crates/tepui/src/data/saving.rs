@@ -54,7 +54,8 @@ pub(crate) fn save_points<'a>(record: &mut Record<'a>, prefix: &str, points: &'a
     }
 }
 
-/// Loads `len` points. Guests must have the form of the `items`. Only points `of_rows` have factors under cosine.
+/// Loads `len` points. If `items` are given, these are the rows of weight 0, and must be stored in the same way.
+/// `of_rows` is false for the means of bubbles, which lack the normalising factors of wide rows under cosine.
 pub(crate) fn load_points(
     record: &mut Record,
     prefix: &str,

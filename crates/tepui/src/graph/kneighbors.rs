@@ -34,7 +34,7 @@ impl DensityGraph {
             lists.width(),
             k + 1
         );
-        // The rows of each item, as a chain.
+        // The rows of each item, as a linked list.
         let (mut firsts, mut nexts) = (vec![NONE; self.n_items()], vec![NONE; n_rows]);
         for (row, &item) in self.item_of_row().iter().enumerate().rev().filter(|row| *row.1 != NONE) {
             nexts[row] = std::mem::replace(&mut firsts[item as usize], row as u32);

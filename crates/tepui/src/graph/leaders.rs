@@ -4,7 +4,7 @@
 pub(crate) type Leaders = [(i32, f64); 2];
 pub(crate) const NOBODY: (i32, f64) = (-1, 0.0);
 
-/// The leaders of the weighted mean over the given arcs. `totals` is room to work in.
+/// One step of diffusion: the two strongest labels in the weighted mean over the given arcs. `totals` is scratch space.
 #[inline]
 pub(crate) fn leaders_among(
     arcs: impl Iterator<Item = (u32, f64)>,

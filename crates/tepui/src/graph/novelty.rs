@@ -32,11 +32,11 @@ const NEAREST_TIMES: f64 = 3.0;
 /// The most items that the thresholds are taken from, and the pairs that the size of the data is taken from.
 const SAMPLED_ITEMS: usize = 8192;
 const SAMPLED_PAIRS: u64 = 1024;
-/// With this, normal and exponential samples of 20 to 2,000 rows in 1 to 30 columns took at most 0.6% of further rows
-/// for foreign.
+/// How far the threshold of [`FOREIGN`] is raised for a small sample. With this, normal and exponential samples of 20
+/// to 2,000 rows in 1 to 30 columns took at most 0.6% of further rows for foreign.
 const MARGIN: f64 = 8.0;
-/// A foreign row is from this to that many times as remote as an unusual one. Without the upper bound, a few wild rows
-/// in the fit would make nothing foreign.
+/// The bounds on the ratio of the remoteness at [`FOREIGN`] to that at [`UNUSUAL`]. Without the upper bound, a few wild
+/// rows in the fit would make nothing foreign.
 const FOREIGN_TIMES: (f64, f64) = (1.05, 5.0);
 
 /// Where some rows get their novelty from.
@@ -77,7 +77,8 @@ pub(crate) struct Spacing {
     usual: f64,
     /// The odds of novelty grow with this power of remoteness.
     steepness: f64,
-    /// For each summary whose rows are known, the reduced distance to the farthest. No row within it is turned away.
+    /// For each bubble whose rows are known, the reduced distance to the farthest. A new row within it is never too
+    /// novel.
     farthest: Vec<f64>,
     max_novelty: f64,
 }
@@ -86,7 +87,8 @@ impl Spacing {
     /// `radii` are those of the items, if each stands for rows that differ.
     fn new(space: &Space, lists: &NeighbourLists, radii: Option<Vec<f64>>) -> Self {
         let (points, scale) = (&*space.points, space.scale);
-        // A row is compared with just its nearest summary, and all the rows that they stand for count as the sample.
+        // With bubbles, a row is compared with the nearest one alone, and the sample size is that of the rows they
+        // stand for.
         let (width, n_rows) = match radii {
             Some(_) => (1, space.masses().iter().sum::<f64>().max(space.len() as f64)),
             None => (NOVELTY_NEIGHBOURS, space.len() as f64),

@@ -18,7 +18,8 @@ use crate::{Monitor, Result};
 pub(crate) const WIDE: (f64, Steps) = (0.02, Steps::Exactly(24));
 pub(crate) const SHORT: (f64, Steps) = (0.15, Steps::Exactly(6));
 const ITEMS_PER_TASK: usize = 1024;
-/// An item sleeps until it or a neighbour has held a value, and is spreading once it has woken its neighbours.
+/// A step skips the items that no value has reached. An item is awake once it or a neighbour has held a value, and
+/// spreading once it has woken its own neighbours.
 const ASLEEP: u8 = 0;
 const AWAKE: u8 = 1;
 const SPREADING: u8 = 2;

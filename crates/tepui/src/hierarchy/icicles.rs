@@ -118,7 +118,8 @@ fn lambda(radius: f64) -> f64 {
     if radius > 0.0 { 1.0 / radius } else { 1.0 }
 }
 
-/// A node's heaviest child continues its branch. Every other child starts one, which costs a tip.
+/// Which nodes are drawn. A node's heaviest child continues its branch, and every other child starts a new one, which
+/// counts towards `max_leaves`.
 fn drawn_nodes(tree: &CondensedTree, cluster_of: &[Option<usize>], max_leaves: usize) -> Vec<bool> {
     let mut branches = Vec::new();
     for (parent, mut children) in tree.children().into_iter().enumerate() {

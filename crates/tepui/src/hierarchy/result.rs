@@ -23,7 +23,8 @@ pub struct Hierarchy {
     pub(crate) graph: DensityGraph,
     pub(crate) cores: CoreDistances,
     pub(crate) min_cluster_size: usize,
-    /// Set if a size was automatic, to the least mass of a cluster that the other size asks for.
+    /// `Some` if either size is automatic. It holds the least mass of a cluster: the other size if that is a number, or
+    /// else 0.
     pub(crate) automatic: Option<usize>,
     /// Whether piles get core distances of their own. Otherwise each ends where it is left alone.
     pub(crate) has_pile_cores: bool,
@@ -31,7 +32,7 @@ pub struct Hierarchy {
     pub(crate) persistence: f64,
     /// Where each row of weight 0 joins the tree.
     pub(crate) guests: Arc<[Placement]>,
-    /// Their core distances, to which they add no mass of their own.
+    /// The core distances of the rows of weight 0, which do not count themselves towards `min_samples`.
     guest_cores: Arc<[f64]>,
     pub(crate) smoothed: Option<Arc<Smoothed>>,
     /// The last clusters that were selected without guidance, in a type that only that later stage knows.

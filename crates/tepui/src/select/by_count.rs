@@ -24,7 +24,8 @@ pub(super) fn with_count(
     monitor: &Monitor,
 ) -> Result<Vec<bool>> {
     let children = tree.children();
-    // One cluster a branch always exists, so the nearest count is less than `count` beyond the wanted one.
+    // The tables stop at twice the wanted count. The smallest selection always exists, so no larger count can be the
+    // nearest.
     let span = count.min(tree.nodes.len()) * 2;
     memory::reserve(peak_bytes(&children, span), "ask for fewer clusters, or use a larger min_cluster_size")?;
     let mut tables = vec![BestByCount::default(); tree.nodes.len()];

@@ -132,8 +132,8 @@ fn optimise(tree: &CondensedTree, scores: &Scores, selection: &Selection) -> (Ve
     unreachable!("the last node is the root")
 }
 
-/// Moves each selected cluster born below epsilon up to its first ancestor born above it, or as far as the
-/// largest size allows.
+/// Applies `cluster_selection_epsilon`: replaces each selected cluster born below it by its first ancestor born above
+/// it, or by the highest one that `max_cluster_size` allows.
 fn widen(tree: &CondensedTree, wanted: &mut [bool], selection: &Selection) {
     let mut rising = vec![false; wanted.len()];
     for node in topmost(tree, wanted) {

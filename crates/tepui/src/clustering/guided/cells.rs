@@ -1,4 +1,5 @@
-//! A coarser graph, on which no cluster is large.
+//! A contraction of the k-nearest-neighbour graph, in which each vertex, a *cell*, is a few neighbouring items of one
+//! cluster.
 //!
 //! The share of edges that a cut crosses falls as rows are added, and a diffusion reaches only a fixed number of steps. On
 //! cells, both are what they would be in a sample. So the same evidence serves any number of rows, and costs little.
@@ -9,9 +10,11 @@ use super::groups::Groups;
 use crate::data::{NONE, count_clusters, mix};
 use crate::graph::Affinity;
 
-/// About the most cells of one cluster, beside those of its named items. Most clusters of the tuning sets are smaller.
+/// About the most cells of one cluster, beside one for each item that the guidance names. Most clusters of the tuning
+/// sets have fewer items.
 const MOST_CELLS: u64 = 1000;
-/// Many large clusters share about this many cells, which keeps a selection interactive. Each keeps a quarter of its own.
+/// The cells that all clusters share, in proportion to their sizes, so that a selection stays interactive. A cluster is
+/// never reduced below a quarter of `MOST_CELLS`.
 const ALL_CELLS: u64 = 25_000;
 
 /// Each cell is a connected part of one cluster, and holds at most one named item.

@@ -11,7 +11,7 @@ use crate::parallel::{indices_where, tabulate};
 pub(super) struct Draft {
     /// For each item, a place in `clusters`. It is `NONE` only where no path leads to a cluster.
     pub labels: Vec<u32>,
-    /// For each item, whether it is in that cluster by right, and not as noise.
+    /// For each item, whether it is a member of that cluster, and not noise that is merely nearest to it.
     pub is_member: Vec<bool>,
     /// Some may have lost all their items, and their sizes are not kept up.
     pub clusters: Vec<Cluster>,
@@ -49,8 +49,9 @@ impl Draft {
         (self.labels[item], self.is_member[item]) = (label, label != NONE);
     }
 
-    /// Makes a cluster of each region, given the piece that stands for the region of each piece. A cluster that was split
-    /// or joined is no longer a node of the tree, and reaches as far as the widest that it comes from.
+    /// Replaces the clusters by the merged pieces. `regions` gives each piece the representative of its merged set. A
+    /// cluster that was split or joined is no longer a node of the tree, and takes the largest radii of those that it
+    /// comes from.
     pub fn regroup(&mut self, cells: &Cells, pieces: &Pieces, regions: &[u32]) {
         let mut clusters: Vec<Cluster> =
             pieces.origins.iter().map(|&origin| self.clusters[origin as usize].clone()).collect();

@@ -8,13 +8,14 @@ use std::collections::BTreeMap;
 
 use crate::select::Known;
 
-/// A leak below this is next to none.
+/// A cluster's *leak* is its conductance: the share of its edge weight that leads to other clusters. One below this is
+/// negligible.
 const NO_LEAK: f64 = 0.004;
 /// Two clusters that together leak less than this hold hardly any of each other's rows.
 const SMALL_LEAK: f64 = 0.015;
 /// Two clusters with this share of their edges between them are as likely as not to be one class.
 const EVEN_CONTACT: f64 = 0.03;
-/// How fast the odds against a split grow with its cut, over the cut that sets its cluster apart.
+/// The log-odds against a split grow by this times the logarithm of its conductance over that of its whole cluster.
 const SPLIT_SLOPE: f64 = 2.2;
 /// A large piece is cut off cleanly more often by chance, and at more cost. So the odds against a split grow with this power
 /// of the smaller piece's cells, and are even at about twenty.
@@ -26,17 +27,19 @@ const SAME_LABEL: f64 = 1.4;
 const OTHER_LABEL: f64 = 2.0;
 /// What a label that agrees adds to that, between clusters that hardly leak.
 const CLEAN_LABEL: f64 = 0.7;
-/// The odds that a join loses for each must-link that it leads one to expect, in the least and the most lumpy clusters.
+/// The log-odds that a join loses for each must-link that would be expected between its sides if they were one class.
+/// It runs from the first value, where the rows are in many small clusters, to the second, where they are in one.
 const EXPECTED_LINK: [f64; 2] = [0.35, 1.45];
 /// The share of labels and pairs that may be wrong, once they are many.
 const WRONG: f64 = 0.1;
 /// A handful of labels or pairs are chosen with care. At this many, half of the usual mistakes are expected.
 const HANDFUL: f64 = 9.0;
-/// The log-odds for joining clean clusters that such care adds.
+/// The log-odds added for joining clusters that hardly leak, while labels and pairs are so few that they are trusted.
 const CARE: f64 = 1.5;
 /// A wrong join of large clusters costs most, so it must overcome this times its share of all the pairs in clusters.
 const RISK: f64 = 7.0;
-/// The share of right cannot-links in a cluster that only name a stray row, and how fast that grows with its leak.
+/// A true cannot-link within a cluster may only name a stray row of another class, and so be no reason to split. The
+/// share of such links is `STRAY + STRAY_BY_LEAK * leak`.
 const STRAY: f64 = 0.001;
 const STRAY_BY_LEAK: f64 = 3.0;
 
@@ -110,14 +113,14 @@ impl Bond {
     }
 }
 
-/// What is the same for all regions.
+/// The totals of the whole clustering and its guidance, from which the log-odds of any merge follow.
 pub(super) struct Evidence {
     must_links: f64,
     cannot_links: f64,
     /// The pairs of rows within one cluster, and all pairs.
     within: f64,
     all_pairs: f64,
-    /// From 0 for a single label or pair, to 1 for many.
+    /// How much of the error rate `WRONG` is assumed: near 0 for a single label or pair, and near 1 for many.
     suspicion: f64,
 }
 
@@ -142,7 +145,7 @@ impl Evidence {
         f64::from(typicality * typicality.sqrt())
     }
 
-    /// For two pieces of one cluster.
+    /// The log-odds that two pieces of one cluster belong together after all.
     pub fn for_undoing_split(&self, a: &Region, b: &Region, bond: Bond) -> f64 {
         let leak = a.leak.max(b.leak);
         let cut = libm::log((bond.contact(a, b) + NO_LEAK / 2.0) / (leak + NO_LEAK));
@@ -152,7 +155,7 @@ impl Evidence {
         (1.0 - trust) * prior + self.of_guidance(a, b, bond)
     }
 
-    /// For two clusters. Only a must-link or a shared label can join them.
+    /// The log-odds that two clusters are one. It is minus infinity unless a must-link or a shared label ties them.
     pub fn for_joining(&self, a: &Region, b: &Region, bond: Bond) -> f64 {
         let agreeing = label_agreement(a, b).0;
         if bond.must_links == 0.0 && agreeing == 0.0 {

@@ -15,9 +15,9 @@ const LEAST_LONE_LABELS: usize = 4;
 /// A cluster or a branch with no label stays apart if it would have had this many, which chance explains once in 20 times.
 const MISSING_LABELS: f64 = 3.0;
 
-/// What the labels in a selected node show.
+/// The commonest class in a selected node, the number of its labels there, and how many of those lie alone.
 #[derive(Clone, Default)]
-struct Tally {
+struct NodeLabels {
     class: u32,
     labels: f64,
     lone: usize,
@@ -60,13 +60,13 @@ pub(super) fn gather(
         .map(|&(item, class)| (owners[node_of(item) as usize], class, is_lone(item)))
         .collect();
     owned.sort_unstable();
-    let mut tallies = vec![Tally::default(); selected.len()];
+    let mut tallies = vec![NodeLabels::default(); selected.len()];
     for labels in owned.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         if let Some(tally) =
             tallies.get_mut(labels[0].0 as usize).filter(|tally| labels.len() as f64 > tally.labels)
         {
             let lone = labels.iter().filter(|label| label.2).count();
-            *tally = Tally { class: labels[0].1, labels: labels.len() as f64, lone };
+            *tally = NodeLabels { class: labels[0].1, labels: labels.len() as f64, lone };
         }
     }
     let whole = |owner: u32| &tree.nodes[selected[owner as usize] as usize];
@@ -98,7 +98,7 @@ pub(super) fn gather(
     }
     let taker = |cluster: usize| {
         let owner = densest[cluster].1;
-        let may_take = |tally: &Tally| match &classes_in[cluster][..] {
+        let may_take = |tally: &NodeLabels| match &classes_in[cluster][..] {
             [] => !is_missed(owner, draft.clusters[cluster].size),
             classes => classes.iter().all(|&class| class == tally.class),
         };

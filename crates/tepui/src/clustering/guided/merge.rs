@@ -1,4 +1,5 @@
-//! Deciding: pieces merge, the likeliest pair first, while the [evidence](super::evidence) says that they are one class.
+//! Agglomeration of the pieces, the likeliest pair first, while the [evidence](super::evidence) says that they are one
+//! class.
 
 use std::collections::{BTreeMap, BinaryHeap};
 
@@ -87,7 +88,7 @@ impl Regions {
                 self.bind(piece_of(a), piece_of(b), bond);
             }
         }
-        // Equal rows with one label are one witness, and so is a row of any weight.
+        // A labelled item counts once, however many equal rows or how much weight it has.
         for (item, class) in known.counts.majorities().into_iter().filter(|label| weight(label.0) > 0.0) {
             *self.regions[piece_of(item) as usize].labels.entry(class).or_default() += weight(item);
         }
@@ -110,8 +111,8 @@ impl Regions {
         }
     }
 
-    /// Returns for each piece the one that stands for its region. If the selection has a count, as many splits stand as
-    /// there are joins.
+    /// Merges the pieces, and returns the representative of each one's region. If the selection has `n_clusters`,
+    /// splits are undone until the number of clusters is what it was.
     pub fn decide(mut self, selection: &Selection) -> Vec<u32> {
         let keeps_count = selection.n_clusters.is_some();
         let fits = |a: &Region, b: &Region| selection.allows(a.mass + b.mass);

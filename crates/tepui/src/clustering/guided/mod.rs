@@ -28,7 +28,7 @@ use super::Clustering;
 use crate::select::{Known, Selection};
 use crate::{Monitor, Result};
 
-/// A named item in a cluster counts at least this much, so that a group always has a claim where its rows are.
+/// The least typicality of a clustered item that a label or a pair names. It is above 0, since 0 marks noise.
 const LEAST_TYPICALITY: f64 = 0.01;
 
 impl Clustering {

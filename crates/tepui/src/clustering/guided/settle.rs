@@ -67,7 +67,8 @@ pub(super) fn settle(
     }
     let mut items = vec![Vec::new(); groups.len()];
     groups.members.iter().for_each(|&(item, group)| items[group as usize].push(item as usize));
-    // For each cluster, the new ones of the rows without a class that had to leave it.
+    // For each cluster, the new clusters made for rows that cannot-links drove out of it. Later such rows try those
+    // first.
     let mut annexes = BTreeMap::<u32, Vec<u32>>::new();
     for (group, items) in items.iter().enumerate() {
         let (is_tie, has_class) = (groups.is_tie[group], groups.classes[group] != NONE);

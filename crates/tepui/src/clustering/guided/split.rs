@@ -89,7 +89,7 @@ impl Pieces {
         pieces
     }
 
-    /// At the number of each cluster, its largest piece.
+    /// The heaviest piece of each cluster, indexed by cluster.
     pub fn largest(&self, cells: &Cells) -> Vec<u32> {
         let mut masses = vec![0.0; self.origins.len()];
         for (&piece, mass) in self.of_cell.iter().zip(&cells.masses).filter(|cell| *cell.0 != NONE) {
@@ -126,8 +126,9 @@ fn rivals(cluster_of: impl Fn(u32) -> Option<usize>, n_clusters: usize, groups: 
     rivals.into_iter().map(Vec::from_iter).collect()
 }
 
-/// For each cell, the rank of the seeds that reach it most, or `NONE`. The first result is sharpened and smoothed again,
-/// which draws a border to where the graph is thinnest. All clusters share the columns, `N` at a time.
+/// For each cell, the rank of the group whose diffusion is strongest there, or `NONE`. The first result is sharpened
+/// and smoothed again, which draws a border to where the graph is thinnest. One solve serves all clusters, for `N`
+/// ranks at a time.
 fn diffuse<const N: usize>(
     smoother: &Smoother<f32>,
     seeds: &[Seed],

@@ -1,7 +1,7 @@
 //! Signs of groups in many dimensions, where groups overlap so much that no valley of density lies between them.
 //!
-//! The bars are just above what normal, uniform, exponential and log-normal rows of 5 to 400 columns give, from 1,000
-//! rows on. They were compared with banking77, search snippets, MNIST, Semeion and optdigits.
+//! The thresholds are just above what normal, uniform, exponential and log-normal rows of 5 to 400 columns give, from
+//! 1,000 rows on. They were compared with banking77, search snippets, MNIST, Semeion and optdigits.
 
 use rayon::prelude::*;
 
@@ -43,7 +43,8 @@ pub(super) fn has_communities(space: &Space, lists: &NeighbourLists) -> bool {
         return true;
     }
 
-    // Its squared distances from a row are at most as heavy in their near tail as a normal distribution is.
+    // Under a smooth density, the squared distances from a row have a lower tail no heavier than a normal
+    // distribution's. So neighbours that lie further into that tail show a community.
     let deviations_to_neighbour = |&item: &usize| {
         let others = spread(n, COMPARED).filter(|&other| other != item);
         let squares = Vec::from_iter(others.map(|other| distance(item, other).powi(2)));

@@ -1,12 +1,12 @@
-//! A given number of groups, none of them a crumb.
+//! Merging the basins into a given number of groups. A *crumb* is a region too small to count as one of them.
 
 use super::merging::{Merging, Step};
 use super::region::{Pair, Region};
 use super::terrain::Basins;
 use crate::{Monitor, Result};
 
-/// A group is a crumb below the mean size over one of these. The first is Lumbermark's (Gagolewski), and the later
-/// ones are taken only if they give separate groups where it does not.
+/// A region is a crumb if its mass is below the mean mass of a group divided by one of these. The first is Lumbermark's
+/// (Gagolewski). A later one is used only if it gives clearly separate groups where the earlier ones do not.
 const CRUMBS: [f64; 3] = [4.0, 16.0, 64.0];
 
 /// Merges the basins into `count` groups of at least `least_mass`, or as many as there can be.
@@ -41,7 +41,8 @@ pub(super) fn with_count(
     first.map_or_else(|| finish(least_mass, last_with(basins, &steps, count, least_mass).1), Ok)
 }
 
-/// The most regions of at least `floor`, up to `count`, that there ever are, and the last step with that many.
+/// Replays the merges. Returns the largest number, up to `count`, of regions with a mass of at least `floor`, and the
+/// most steps after which there are that many.
 fn last_with(basins: &Basins, steps: &[Step], count: usize, floor: f64) -> (usize, usize) {
     let mut masses: Vec<f64> = basins.regions.iter().map(|region| region.mass).collect();
     let mut groups = masses.iter().filter(|&&mass| mass >= floor).count();

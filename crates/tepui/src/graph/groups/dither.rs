@@ -1,4 +1,5 @@
-//! Undoing coarse rounding: each row is moved to a spot of its cell, and the groups are found among those spots.
+//! Dithering of coarsely rounded columns. Each row moves to a pseudo-random point, a *spot*, within the cell of the
+//! grid that it was rounded from, and the groups are found among those spots.
 
 use super::find::Groups;
 use super::terrain::Terrain;
@@ -55,7 +56,8 @@ impl Spots {
 
 /// The number of spots for each item, if most of the mass is in full cells that touch.
 ///
-/// The cells on the rim hold about one row each, so their mass is that of a row, whatever the weights and repeats.
+/// The sparsest eighth of the cells hold about one row each, so their median mass is taken for that of a row, whatever
+/// the weights and repeats.
 fn crowds(items: Coordinates, grid: &Grid, terrain: &Terrain) -> Option<Vec<usize>> {
     if !grid.is_complete {
         return None;

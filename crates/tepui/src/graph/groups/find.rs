@@ -1,4 +1,4 @@
-//! From a terrain to its groups.
+//! Finding the groups: climb to the basins, merge those, refine the borders, and mark the noise.
 
 use super::count::with_count;
 use super::merging::{Merging, Step};
@@ -9,8 +9,9 @@ use crate::data::NONE;
 use crate::parallel::tabulate;
 use crate::{Monitor, Result};
 
-/// The clarity that is enough where no groups have more. To miss the only groups that there are is the worst error,
-/// while beside clear groups each further split is one more chance to be wrong.
+/// Regions stay apart above a [clarity](Pair::clarity) of 1. If that leaves only one group, this lower threshold is
+/// used: to miss the only groups that there are is the worst error, while beside clear groups each further split is one
+/// more chance to be wrong.
 const FIRST_CLARITY: f64 = 0.8;
 /// The clarity that keeps two leaves apart. Much below it, chance alone would split every group.
 const LEAF_CLARITY: f64 = 1.0 / 3.0;

@@ -1,7 +1,8 @@
 //! Merging neighbouring regions, the most strongly tied first.
 //!
-//! Each region waits in a queue under its strongest tie to a larger one. A region that grows tells its neighbours
-//! only when it has grown by a share, or a giant that takes in many small ones would cost quadratic time.
+//! Each region is in a priority queue, keyed by its strongest [tie](Pair::tie) to a larger one. The keys of a region's
+//! neighbours are updated only once it has grown by `NOTABLE_GROWTH`, or a giant that takes in many small ones would
+//! cost quadratic time.
 
 use std::collections::BinaryHeap;
 
@@ -83,12 +84,12 @@ impl Merging {
     pub fn run(mut self, may_merge: impl Fn(&Pair) -> bool, monitor: &Monitor) -> Result<Self> {
         let count = self.regions.len();
         let mut queue = Queue { heap: BinaryHeap::new(), ties: vec![IDLE; count] };
-        // The size at which each region last told its neighbours.
-        let mut told = vec![0.0; count];
+        // The size of each region when its neighbours' keys were last updated.
+        let mut requeued_at = vec![0.0; count];
         loop {
             for region in self.roots() {
-                if told[region as usize] != self.regions[region as usize].size {
-                    told[region as usize] = self.tell(region, &mut queue);
+                if requeued_at[region as usize] != self.regions[region as usize].size {
+                    requeued_at[region as usize] = self.requeue_borders(region, &mut queue);
                 }
             }
             if queue.heap.is_empty() {
@@ -103,8 +104,8 @@ impl Merging {
                 }
                 self.take(step);
                 let into = step.into as usize;
-                if self.regions[into].size > NOTABLE_GROWTH * told[into] {
-                    told[into] = self.tell(step.into, &mut queue);
+                if self.regions[into].size > NOTABLE_GROWTH * requeued_at[into] {
+                    requeued_at[into] = self.requeue_borders(step.into, &mut queue);
                 }
                 if self.steps.len().is_multiple_of(1024) {
                     monitor.check()?;
@@ -114,7 +115,7 @@ impl Merging {
     }
 
     /// Queues the smaller side of each of a region's borders, and returns the region's size.
-    fn tell(&mut self, region: u32, queue: &mut Queue) -> f64 {
+    fn requeue_borders(&mut self, region: u32, queue: &mut Queue) -> f64 {
         self.tidy(region);
         for pair in self.pairs(region) {
             queue.raise(pair.ids[usize::from(!joins(&pair))], pair.tie());

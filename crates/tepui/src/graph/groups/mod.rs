@@ -62,7 +62,8 @@ impl DensityGraph {
         Ok(has_communities(space, &*self.lists(GROUP_NEIGHBOURS, monitor)?))
     }
 
-    /// The tree of `min_samples` joins what the neighbour lists leave apart. Without one, such pieces stay apart.
+    /// Finds the groups, or returns those of the last such call. With `min_samples`, a spanning tree connects the
+    /// components of the k-nearest-neighbour graph; without, they stay apart.
     ///
     /// `None` if the graph cannot show groups: it came without lists, or it is a handful of items, which are all each
     /// other's neighbours. The hierarchy then has to decide.

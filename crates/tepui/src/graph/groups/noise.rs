@@ -12,7 +12,7 @@ use crate::union_find::UnionFind;
 const RIM_DENSITY: f64 = 1.0 / 8.0;
 
 /// Sets the group of each noise item to `NONE`. As in HDBSCAN, a group ends at the density at which it meets
-/// another. A piece that is apart from the rest at that density is noise too, if it is a crumb.
+/// another. A piece that is disconnected from the rest at that density is noise too, if it is too small to be a group.
 pub(super) fn mark_noise(
     group_of: &mut [u32],
     (terrain, basins): (&Terrain, &Basins),

@@ -8,7 +8,7 @@ use libm::log;
 
 use super::FEWEST_ROWS;
 
-/// The tie within a basin, which has no merge of its own to measure it by.
+/// The cohesion that a single basin is assumed to have, since no merge made it.
 const BASIN_TIE: f64 = 0.6;
 /// A region that takes in another so many times smaller only gains a fringe, which says nothing of its own cohesion.
 const FRINGE: f64 = 8.0;
@@ -24,7 +24,7 @@ pub(super) struct Border {
     /// The sum over the arcs of weight times density.
     density: f64,
     arcs: f32,
-    /// The least sparseness at which an arc crosses.
+    /// The sparseness at the saddle between the regions: the least, over the arcs, of that of the sparser end.
     pub pass: f32,
 }
 
@@ -44,8 +44,8 @@ pub(super) struct Region {
 }
 
 impl Border {
-    /// The same power serves in every dimension, since a true density would span too wide a range in many.
-    /// Powers from 2 to 4 order the merges alike.
+    /// The density as in three dimensions, whatever the true dimension, in which it could span too wide a range. Powers
+    /// from 2 to 4 order the merges alike.
     #[inline]
     pub fn density_at(sparseness: f64) -> f64 {
         1.0 / (sparseness * sparseness * sparseness)
@@ -91,7 +91,8 @@ impl Region {
         self.density += border.density;
     }
 
-    /// Takes in a region that is no larger, across a border of the given tie. A crumb is a fringe too.
+    /// Takes in a region that is no larger. The tie of their border becomes the cohesion, unless the smaller is only a
+    /// fringe or too small to be a group.
     pub fn absorb(&mut self, smaller: &Self, tie: f64, is_crumb: bool) {
         if !is_crumb && smaller.size * FRINGE >= self.size {
             self.cohesion = tie;
@@ -126,8 +127,9 @@ pub(super) struct Pair<'a> {
 }
 
 impl Pair<'_> {
-    /// For each side, the density on the border over its own, times the root of the border's conductance. A valley
-    /// lowers the first, and a gap or a neck the second.
+    /// How strongly the regions are connected: the sum, over both sides, of the density on the border relative to the
+    /// side's own, times the root of the border's conductance. A valley lowers the first factor, and a gap or a neck
+    /// the second.
     #[inline]
     pub fn tie(&self) -> f64 {
         let of = |side: &Region| side.contrast(self.border) * (self.border.weight / side.weight).sqrt();

@@ -16,7 +16,7 @@ pub(crate) const GROUP_NEIGHBOURS: usize = 15;
 const STEEPNESS: f64 = 1.25;
 /// An item climbs to the first of so many neighbours that is denser. More would step across narrow gaps.
 const CLIMB: usize = 3;
-/// An item is a pile for the mass that it has beyond so many typical items. Less may be an ordinary weight.
+/// An item's mass beyond that of so many typical items counts as repeated rows. Less may be an ordinary weight.
 const PILE: f64 = 4.0;
 /// The rounds of diffusion that straighten the borders between groups. From 4 to 12 score alike.
 const STRAIGHTENING: usize = 4;
@@ -48,7 +48,7 @@ pub(super) struct Terrain<'a> {
     pub radii: Vec<f64>,
     pub typical_radius: f64,
     typical_mass: f64,
-    /// The radius that an item would have if the masses around it were typical.
+    /// Each item's radius, corrected for the masses around it, so that it falls as the density rises.
     pub sparseness: Vec<f64>,
     /// Each item's estimate of one over the intrinsic dimension (Levina and Bickel, 2004).
     inverse_dimensions: Vec<f32>,

@@ -18,14 +18,14 @@ const PATIENCE: usize = 2;
 const ENOUGH_RISE: f64 = 0.9;
 /// But a class that adds this much to each row's log-likelihood stays, however large the first splits were.
 const PLAIN_GAIN: f64 = 0.5;
-/// The rounds that judge a split, and the most that settle all the classes after it.
+/// The rounds of expectation-maximisation for a trial split, and the most for all the classes after a split is chosen.
 const TRIAL_ROUNDS: usize = 6;
 const MOST_ROUNDS: usize = 30;
 /// A round that adds less than this to each row's log-likelihood is the last.
 const SETTLED: f64 = 1e-4;
 /// Added to the variances of the standardised numbers, so that no class closes in on a pile of equal values.
 const RIDGE: f64 = 0.02;
-/// Each class starts with this much of a row that has every category in its overall share.
+/// The Dirichlet prior on a class's categories: this many rows, spread over the categories by their overall shares.
 const PRIOR: f64 = 0.5;
 const RUN_ROWS: usize = 256;
 
@@ -45,7 +45,8 @@ pub(super) struct Class {
     pub weight: f64,
     /// Their mean in each column.
     pub means: Vec<f64>,
-    /// A row belongs to the class in which its columns times these, plus the last of these, are the most.
+    /// The linear discriminant: a coefficient for each column, and then the intercept. A row is in the class that
+    /// scores highest.
     pub scores: Vec<f64>,
 }
 
@@ -112,7 +113,7 @@ impl Rows {
         Some(self.entries.iter().zip(&fit.shares).map(shares).collect())
     }
 
-    /// These rows as one class, and as two that start from either side of their longest direction.
+    /// These rows fitted as one class, and as two that start from either side of their first principal component.
     fn halved(&self) -> Option<(Fit, Fit)> {
         let whole = self.settle(vec![vec![1.0]; self.entries.len()], 1);
         let means = &whole.classes[0].means;
@@ -139,7 +140,8 @@ impl Rows {
             .map(|shares| (whole, self.settle(shares, TRIAL_ROUNDS)))
     }
 
-    /// Takes turns at fitting the classes to the shares, and the shares to the classes.
+    /// Expectation-maximisation from the given responsibilities, `shares`, until it converges or has taken
+    /// `most_rounds`.
     fn settle(&self, shares: Vec<Vec<f64>>, most_rounds: usize) -> Fit {
         let (count, total) = (self.n_numbers, self.weights.iter().sum::<f64>());
         let mut products = vec![0.0; count * count];
@@ -162,7 +164,7 @@ impl Rows {
         fit
     }
 
-    /// The classes that fit these shares best, and the part of the log-likelihood that is the same in all of them.
+    /// The maximisation step. It also returns the part of the log-likelihood that is the same in all classes.
     /// `products` are the weighted sums of the products of the numbers.
     fn classes(&self, shares: &[Vec<f64>], products: &[f64], total: f64) -> (Vec<Class>, f64) {
         let class = |class: usize| {

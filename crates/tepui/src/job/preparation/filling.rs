@@ -10,7 +10,8 @@ use crate::data::Metric;
 use crate::simd::vectorized;
 use crate::{Monitor, Result};
 
-/// So many donors hold five rows of a cluster with a two-hundredth of the table.
+/// The donors are the sampled rows that holes are filled from. So many include about five rows of a cluster with 0.5%
+/// of the table.
 const MOST_DONORS: usize = 1024;
 /// Wide tables keep fewer, down to a sixteenth.
 const MOST_VALUES: usize = 1 << 16;
@@ -35,7 +36,7 @@ struct Column {
     scale: Option<f64>,
 }
 
-/// One of two values is not enough to place a row, and neither is a place without its time.
+/// Whether holes can be filled at all. One value of two does not place a row, and a place or a time cannot be guessed.
 pub(super) fn suits(metric: Metric, width: usize) -> bool {
     width > 2 && !matches!(metric, Metric::Haversine | Metric::SpaceTime | Metric::Precomputed)
 }

@@ -27,7 +27,8 @@ use crate::methods::outliers::Blamed;
 use crate::parallel::RUN;
 use crate::{Monitor, Result, memory};
 
-/// A model of more features than this is an embedding's or an image's, and keeps no rows for holes that it has not met.
+/// Up to this many features, a model keeps donors for holes in new rows even if the fitted rows had none. Wider rows
+/// are embeddings or images, which seldom have holes.
 const MOST_TO_ANTICIPATE: usize = 64;
 
 /// What a job does for a table, beyond what an estimator does for an array.
@@ -172,7 +173,8 @@ impl Job {
         Ok(Prepared { preparation, scaling, unlike, rows })
     }
 
-    /// Whether only what many rows share matters. Any one category may make an outlier, or tell a class.
+    /// Whether the estimator looks for clusters, so that latent classes may replace the categories. Other estimators
+    /// need them all, since any one category may make an outlier, or tell a class.
     fn seeks_groups(&self) -> bool {
         use Estimator::{Dbscan, DensityGraph, DensityPeaks, GuidedHdbscan, Hdbscan, Optics};
         let is_projected = self.steps().any(|step| matches!(step, super::Step::Projection(_)));

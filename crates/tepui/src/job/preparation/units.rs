@@ -12,7 +12,8 @@ const PLAINLY: f64 = 10.0;
 const SLICES: usize = 50;
 const LEAST_PER_SLICE: usize = 4;
 
-/// Whether the question arises at all. An angle between rows has units too, but whoever asks for one has vectors.
+/// Whether the columns could be in different units. Rows under cosine or correlation are taken to be vectors of one
+/// unit.
 pub(super) fn may_differ(metric: Metric, width: usize, features: Features) -> bool {
     let adds_differences =
         matches!(metric, Metric::Euclidean | Metric::Manhattan | Metric::Chebyshev | Metric::Minkowski(_));

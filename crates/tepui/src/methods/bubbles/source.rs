@@ -217,7 +217,8 @@ impl DensityGraph {
     }
 }
 
-/// Gives each row to the bubble of the nearest mean, as a new row would be. Also returns their distances.
+/// Gives each row to the bubble of the nearest mean, as a new row would be. Also returns the reduced distance of each
+/// row from that mean.
 fn route(space: &Space, summary: &Summary, data: &Data, monitor: &Monitor) -> Result<(Rows, Vec<f64>)> {
     memory::reserve(
         32.0 * data.n_rows() as f64,

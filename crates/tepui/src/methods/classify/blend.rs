@@ -21,17 +21,19 @@ pub(crate) const BLEND_NEIGHBOURS: usize = PLAIN_NEIGHBOURS;
 pub(super) const BLEND_MIN_SAMPLES: usize = 2;
 const NEAREST_VOTE: f32 = 0.3;
 const TREE_VOTE: f64 = 3.0;
-/// A border with less than this mass behind it may be a wrong label's, and its vote counts for less.
+/// The tree's vote counts in full only if the subtree of another class that a pure subtree meets has this mass. A
+/// smaller one may come from a wrong label.
 const FULL_RIVAL: f64 = 15.0;
-/// A class is dropped where it has this share of what the nearest label should give there, which falls by
-/// at most about `PER_HOP` with each edge. A class then costs only its own region, however many there are.
+/// Diffused values are set to 0 below `NEGLIGIBLE * PER_HOP^h` times the weakest source, at `h` edges from the nearest
+/// label. That label's own value falls no faster. A class then costs only its own region, however many there are.
 const NEGLIGIBLE: f32 = 1e-3;
 const PER_HOP: f32 = 0.2;
 const LANES: usize = 16;
 /// A row beside a label is hardly likelier to be of a labelled class than its neighbours are, so cover is averaged.
 const COVER_STEPS: usize = 2;
 
-/// What blending some labels needs, and so too any part of them.
+/// The graph, the tree and the searches that [`blend`] needs. They serve any subset of the labels too, as
+/// cross-validation asks.
 pub(super) struct Blender {
     pub space: Space,
     pub graph: Arc<Affinity>,
@@ -70,7 +72,8 @@ impl Blender {
         })
     }
 
-    /// For each item, the nearest that has a class, or `NONE`. Only those that know of none are searched for.
+    /// For each item, the nearest labelled item, or `NONE`. Only items that have none in their neighbour list or from
+    /// an earlier call are searched for.
     fn nearest_labelled(&self, class_of: &[u32], monitor: &Monitor) -> Result<Vec<u32>> {
         let is_labelled = |item: &u32| class_of.get(*item as usize).is_some_and(|&class| class != NONE);
         let mut nearest = tabulate(class_of.len(), |item| {

@@ -14,7 +14,7 @@ use crate::parallel::spread;
 const FLOORS: [f32; 3] = [0.01, 0.01, 0.03];
 /// The weights of the two models are multiples of this. The discriminant alone leaves at least as much to the graph.
 const STEP: f32 = 0.2;
-/// The log-likelihood that held-out labels must gain to move a whole weight.
+/// The penalty, in log-likelihood, for each unit by which a model's weight differs from its default.
 const INERTIA: f64 = 5.0;
 /// Added to the share of a held-out label, so that a wrong one costs little.
 const WRONG_LABEL: f32 = 0.02;

@@ -25,7 +25,7 @@ pub(crate) struct PureGroup {
     pub rival_mass: f64,
 }
 
-/// Sets of items as chains, so that each can be visited when its state changes.
+/// Disjoint sets with a linked list of the members of each, so that they can be visited when its state changes.
 struct Chains {
     sets: UnionFind,
     next: Vec<u32>,

@@ -10,7 +10,7 @@ use crate::graph::Space;
 /// Covers the rounding in a bound, which takes differences of squares.
 const SLACK: f64 = 1e-9;
 
-struct RivalGroup {
+struct BallNode {
     centre: u32,
     /// The class of all its items, or `NONE` if they differ.
     class: u32,
@@ -21,7 +21,7 @@ struct RivalGroup {
 
 pub(super) struct Rivals<'a> {
     space: &'a Space,
-    balls: Vec<RivalGroup>,
+    balls: Vec<BallNode>,
 }
 
 impl<'a> Rivals<'a> {
@@ -41,7 +41,8 @@ impl<'a> Rivals<'a> {
         if self.is_euclidean() { self.space.reduced(a, b) } else { self.space.distance(a, b).powi(2) }
     }
 
-    /// Halves the (scratch, item, class) entries between two that are far apart.
+    /// Builds the subtree of these (scratch, item, class) entries, dividing them along the line between two that are
+    /// far apart.
     fn build(&mut self, entries: &mut [(f64, u32, u32)]) {
         let best_by = |value: &dyn Fn(u32) -> f64| {
             entries
@@ -55,7 +56,7 @@ impl<'a> Rivals<'a> {
         let radius = best_by(&|item| self.squared(item, centre)).0.sqrt();
         let class = if entries.iter().all(|entry| entry.2 == entries[0].2) { entries[0].2 } else { NONE };
         let place = self.balls.len();
-        self.balls.push(RivalGroup { centre, class, radius, second: 0 });
+        self.balls.push(BallNode { centre, class, radius, second: 0 });
         if entries.len() > 1 {
             entries.iter_mut().for_each(|entry| {
                 entry.0 = self.squared(entry.1, one_end) - self.squared(entry.1, other_end)

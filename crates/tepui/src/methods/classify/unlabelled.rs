@@ -30,7 +30,8 @@ const LEAST_CHANCE: f64 = 0.01;
 /// An item with this share of the held-out labels' cover has at least an even chance, if the labels do not clump. On the tuning
 /// sets, nine in ten items of classes without a label had less.
 const EVEN_COVER: f64 = 0.6;
-/// The odds of that least chance grow with this power of the cover, and the even share falls with this power of the clumping.
+/// An item's chance has a lower bound, whose odds are `(cover / even)^COVER_POWER`. There `even` is the held-out
+/// labels' cover times `EVEN_COVER / clumping^CLUMPING_POWER`.
 const COVER_POWER: f64 = 4.0;
 const CLUMPING_POWER: i32 = 3;
 /// A random walk of this many steps has left a clump, but seldom its class.

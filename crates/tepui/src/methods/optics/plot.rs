@@ -22,7 +22,7 @@ struct Edges {
 pub(super) fn walk(hierarchy: &Hierarchy, max_eps: f64, monitor: &Monitor) -> Result<Ordering> {
     let (edges, item_of_row) = (Edges::new(hierarchy, max_eps, monitor)?, hierarchy.graph.item_of_row());
     let (n_items, n_rows) = (hierarchy.graph.n_items(), item_of_row.len());
-    // The rows of each item that are still to be visited, as a chain. They share one reachability.
+    // The rows of each item that are still to be visited, as a linked list. They share one reachability.
     let (mut waiting, mut later) = (vec![NONE; n_items], vec![NONE; n_rows]);
     for (row, &item) in item_of_row.iter().enumerate().rev().filter(|row| *row.1 != NONE) {
         later[row] = std::mem::replace(&mut waiting[item as usize], row as u32);

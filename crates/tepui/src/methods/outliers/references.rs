@@ -12,8 +12,8 @@ use crate::simd::vectorized;
 use crate::{Monitor, Result};
 
 pub(super) const LANES: usize = 16;
-/// There are as many references as hold this many values, which bounds the time per row, but within `COUNTS`. Many
-/// columns leave little local structure for more of them to resolve.
+/// The number of references is `VALUES` over the number of columns, within `COUNTS`, which bounds the time per row.
+/// Many columns leave little local structure for more references to resolve.
 const VALUES: usize = 24 * 1024;
 const COUNTS: (usize, usize) = (128, 1024);
 /// What an infinite distance counts as. Sums of such stay finite in f32.
@@ -39,7 +39,7 @@ impl Lanes {
 /// How rows are compared.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Kind {
-    /// Dense rows under a norm. Each column gets a scale of its own, and its tails are drawn in.
+    /// Dense rows under a norm. Each column is standardised, and its large values are compressed to their square roots.
     Measurements,
     /// Dense unit vectors.
     Directions,
@@ -75,7 +75,7 @@ pub(super) struct References {
 /// Up to sixteen rows, and what is known of them.
 pub(super) struct Block<'a> {
     pub rows: &'a [u32],
-    /// For each column. They are the standard values, drawn in and weighted if they are measurements.
+    /// For each column, the standardised values. Those of [`Kind::Measurements`] are also compressed and weighted.
     pub coordinates: Vec<Lanes>,
     /// The 4-norm of the standard values, which a single wild one dominates.
     pub extremeness: Lanes,

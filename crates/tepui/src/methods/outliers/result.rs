@@ -11,7 +11,7 @@ use crate::parallel::indices_where;
 use crate::simd::vectorized;
 use crate::{Monitor, Result, memory};
 
-/// All that takes the measures of a row.
+/// The fitted parts that compute the [`Measures`] of a row.
 #[derive(Debug)]
 pub(super) struct Gauge {
     pub references: References,

@@ -18,7 +18,8 @@ const ROUNDING: f64 = 1e-9;
 /// Fourth powers of standard values, and sums of them, must fit in f32.
 const FARTHEST: f64 = 1e8;
 
-/// A column's weight comes from so many steps between the quantiles of so many rows, without the outer two on each side.
+/// A column's weight comes from the differences between `STEPS + 1` evenly spaced quantiles of `WEIGHED_ROWS` rows,
+/// without the outer two on each side.
 const STEPS: usize = 40;
 const WEIGHED_ROWS: usize = 1024;
 /// A step of more than this many times the median one crosses a gap. The steps of a normal distribution are within it.
@@ -31,7 +32,7 @@ pub(super) struct ColumnScales {
     pub centres: Vec<f64>,
     /// One over each scale, and 0 for a constant column.
     pub factors: Vec<f64>,
-    /// What each column counts for in a distance, once its tails are drawn in. See [`weight`].
+    /// What each column counts for in a distance, once its large values are compressed. See [`weight`].
     pub weights: Vec<f32>,
 }
 
@@ -85,11 +86,11 @@ impl ColumnScales {
 /// a large scale, which would flatten each cluster and hide the rows beside it. This gives the clusters back their width.
 fn weight(mut values: Vec<f64>) -> f32 {
     values.sort_unstable_by(f64::total_cmp);
-    let drawn_in = |step: usize| {
+    let compressed = |step: usize| {
         let value = values[step * (values.len() - 1) / STEPS];
         value / (value * value + 1.0).sqrt().sqrt()
     };
-    let mut steps: Vec<f64> = (2..STEPS - 2).map(|step| drawn_in(step + 1) - drawn_in(step)).collect();
+    let mut steps: Vec<f64> = (2..STEPS - 2).map(|step| compressed(step + 1) - compressed(step)).collect();
     // Within a pile, a step is 0 or a rounding error.
     steps.retain(|&step| step > 1e-6);
     if steps.is_empty() {

@@ -53,7 +53,7 @@ impl Centres {
     }
 }
 
-/// Every other item follows its parent. One that reaches no centre, as in a sparse graph, is noise.
+/// Gives every item the cluster of its nearest denser item. One that reaches no centre, as in a sparse graph, is noise.
 pub(crate) fn follow(uphill: &Uphill, centres: &[u32], masses: &[f64]) -> Partition {
     const OPEN: u32 = NONE - 1;
     let (mut group_of, mut path) = (vec![OPEN; masses.len()], Vec::new());

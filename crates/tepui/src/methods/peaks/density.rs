@@ -29,7 +29,7 @@ impl Kernel for Bell {
     }
 }
 
-/// The limit alone decides.
+/// The cutoff kernel: every row within the limit counts 1.
 struct Flat;
 
 impl Kernel for Flat {

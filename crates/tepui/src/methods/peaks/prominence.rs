@@ -12,7 +12,7 @@ use crate::parallel::{RUN, runs, tabulate};
 use crate::union_find::UnionFind;
 
 pub(crate) const SADDLE_NEIGHBOURS: usize = 10;
-/// The share of its saddle that a peak's density is counted from. The rest lets a flat plateau still rank.
+/// A peak's height is its density less this share of its saddle's. Below 1, a flat plateau still has some height.
 const SADDLE_SHARE: f64 = 0.9;
 /// Keeps the ratios among the many tiny scores from looking like gaps.
 const FLOOR: f64 = 0.02;

@@ -46,7 +46,7 @@ impl Uphill {
 
     /// The `count` items of the highest score, in that order. Those without a parent come first.
     pub fn ranked_by(&self, score: impl Fn(usize) -> f64 + Sync, count: usize) -> Vec<u32> {
-        // A row that is cut off from all others leads nothing.
+        // A root with a delta of 0 has no other item at a finite distance, so it gets no priority as a centre.
         let follows = |item: usize| self.parents[item] != NONE || self.deltas[item] == 0.0;
         let best = |mut entries: Vec<(bool, u64, u32)>| {
             if count < entries.len() {

@@ -19,7 +19,8 @@ impl Summary {
         drop(self);
         while summary.len() > summary.form.n_bubbles {
             monitor.begin("merging bubbles", 1)?;
-            // With as many neighbours as the shrinkage, groups that list only each other can do their share.
+            // With k neighbours, a connected component of the lists has over k bubbles, so it can shrink by that
+            // factor.
             let neighbours = (summary.len().div_ceil(summary.form.n_bubbles) + 1).min(MAX_SHRINKAGE);
             let space;
             (space, summary) = summary.indexed(neighbours, monitor)?;
@@ -37,8 +38,8 @@ impl Summary {
         Ok((space, summary))
     }
 
-    /// Merges along the listed pairs until `wanted` bubbles are left, or no pair. A pair waits in the queue
-    /// of its cost, and moves on to a later one if other merges have made it dearer.
+    /// Merges listed pairs, the cheapest first, until `wanted` bubbles are left or no pair is. The pairs are in a
+    /// bucket queue by cost, and one moves to a later bucket if other merges have raised its cost.
     fn contracted(&self, lists: &NeighbourLists, wanted: usize, monitor: &Monitor) -> Result<Self> {
         let (mut merging, mut sets, mut left) = (self.clone(), UnionFind::new(self.len()), self.len());
         let (mut queues, mut gone_mean) = (Vec::<Vec<[u32; 2]>>::new(), vec![0.0; self.form.dim]);
@@ -76,8 +77,9 @@ impl Summary {
         Ok(self.regrouped(&group_of, count))
     }
 
-    /// The logarithm, in quarter octaves, of Ward's cost with the root of its mass. The root keeps bubbles
-    /// small where rows are sparse, which is where clusters part.
+    /// The bucket of a merge: about `4 log2(d² sqrt(m))`, where `d` is the distance of the means and `m = m_a m_b /
+    /// (m_a + m_b)`. That is Ward's cost with the root of its mass, which keeps bubbles small where rows are sparse,
+    /// and so where clusters part.
     #[inline]
     fn cost(&self, a: u32, b: u32) -> usize {
         let (a, b) = (a as usize, b as usize);

@@ -46,7 +46,7 @@ pub(crate) struct Cell {
     pub squares: Sum,
     /// Of each row's mass times the share of it that has faded away.
     pub lost: Sum,
-    /// The highest place of the offsets.
+    /// The place of the highest digit in this seed's sums of offsets; see [`sums`].
     pub place: i64,
 }
 

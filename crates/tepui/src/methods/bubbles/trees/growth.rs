@@ -9,16 +9,18 @@ use crate::graph::{Collector, Space};
 use crate::parallel::indices_where;
 use crate::{Monitor, Result};
 
-/// An even spread reaches this many deviations to each side: the root of 3.
+/// The half-width of a uniform distribution in standard deviations: the root of 3.
 const HALF_WIDTH: f64 = 1.732_050_807_568_877_2;
 /// A spread below this share of the distance is a step, whose slope would swamp the others.
 const STEEP: f64 = 1e-8;
 
-/// The corners of the count, as (reduced radius, rows), up to the largest `min_samples`.
+/// The expected number of rows as a piecewise linear function of the radius: its breakpoints, as (reduced radius,
+/// rows), up to the largest `min_samples`.
 #[derive(Debug, Default, Clone)]
 pub(super) struct Growth(Box<[(f64, f64)]>);
 
-/// Where the rows of one bubble begin or end to count, or all count at once.
+/// A breakpoint of that function: the radius at which the rows of one bubble start to count, have all counted, or do
+/// both at once.
 #[derive(Clone, Copy)]
 struct Corner {
     radius: f64,

@@ -65,9 +65,10 @@ impl Bubbles {
             above.map(|_| cached(&self.pairs, || self.near_pairs(space, &widest(), monitor))).transpose()?;
         let mut edges = match above.zip(pairs.as_deref().and_then(Option::as_ref)) {
             Some((above, pairs)) => {
-                let swayed =
-                    |&(a, b, reduced): &(u32, u32, f64)| self.shapes.sways(a, b, reduced, &above.cores);
-                let pairs = pairs.par_iter().with_min_len(RUN).copied().filter(swayed);
+                let is_raised = |&(a, b, reduced): &(u32, u32, f64)| {
+                    self.shapes.is_raised_by_cores(a, b, reduced, &above.cores)
+                };
+                let pairs = pairs.par_iter().with_min_len(RUN).copied().filter(is_raised);
                 let kept = above
                     .edges
                     .par_iter()
@@ -88,7 +89,7 @@ impl Bubbles {
         let (ids, count): (Vec<u32>, _) = ((0..space.len() as u32).collect(), AtomicUsize::new(0));
         let most = MAX_PAIRS_PER_BUBBLE * space.len();
         let start = |own| Near { own, shapes: &self.shapes, cores, count: &count, most, pairs: Vec::new() };
-        let balls = self.shapes.swaying_balls();
+        let balls = self.shapes.balls_for_raised_edges();
         let found = space.search_balls(&balls, &ids, &monitor.quiet(), start, |near| near.pairs)?;
         Ok((count.load(Relaxed) <= most).then(|| found.concat()))
     }
@@ -113,7 +114,7 @@ impl Collector for Near<'_> {
         let is_larger = (self.cores[self.own as usize], self.own) > (self.cores[item as usize], item);
         if is_larger
             && self.count.load(Relaxed) <= self.most
-            && self.shapes.sways(self.own, item, reduced, self.cores)
+            && self.shapes.is_raised_by_cores(self.own, item, reduced, self.cores)
         {
             self.count.fetch_add(1, Relaxed);
             self.pairs.push((self.own, item, reduced));

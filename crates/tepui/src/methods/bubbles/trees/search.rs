@@ -7,7 +7,7 @@ use crate::parallel::indices_where;
 use crate::union_find::UnionFind;
 use crate::{Monitor, Result};
 
-/// Finds a bubble's first edge out of its component, if that is no heavier than `best`.
+/// Finds a bubble's lightest edge out of its component, if that is no heavier than `best`.
 struct LightestOutgoing<'a> {
     own: u32,
     shapes: &'a Shapes,
@@ -43,7 +43,7 @@ pub(super) fn tree_edges(
         return Ok(plain.iter().map(|edge| Edge { weight: f64::INFINITY, ..*edge }).collect());
     }
     let (mut sets, mut edges, quiet) = (UnionFind::new(n), Vec::with_capacity(n), monitor.quiet());
-    // For each bubble: its first edge out when it last found one, and a weight that no edge out is below.
+    // For each bubble: the lightest outgoing edge that its last search found, and a lower bound on the weight of any.
     let (mut outgoing, mut floors) = (vec![Edge::LAST; n], cores.to_vec());
     monitor.begin("spanning tree", n)?;
     while edges.len() + 1 < n {
@@ -63,28 +63,31 @@ pub(super) fn tree_edges(
             note(&mut best, &shapes.edge(a, a - 1, space.reduced(a, a - 1), cores));
         }
         (0..n).for_each(|bubble| sizes[component(bubble)] += 1);
-        let resting = (0..count).max_by_key(|&component| sizes[component]).unwrap_or(0);
+        let largest = (0..count).max_by_key(|&component| sizes[component]).unwrap_or(0);
         let open = |bubble: usize, best: &[Edge]| {
-            component(bubble) != resting
+            component(bubble) != largest
                 && !leads_out(&outgoing[bubble])
                 && floors[bubble] <= best[component(bubble)].weight
         };
         let balls = shapes.balls(cores, &component_of);
-        // A few scouts tighten the bounds for the rest.
+        // One bubble in sixteen searches first, which tightens the bounds for the rest.
         let mut searched = Vec::new();
-        for scouts in [true, false] {
-            let ids = indices_where(n, |bubble| (bubble % 256 < 16) == scouts && open(bubble, &best));
+        for is_early in [true, false] {
+            let ids = indices_where(n, |bubble| (bubble % 256 < 16) == is_early && open(bubble, &best));
             let bound = |own: u32| Edge { weight: best[component(own as usize)].weight, ..Edge::LAST };
             let start = |own| LightestOutgoing { own, shapes, cores, best: bound(own) };
-            let found = space.search_balls(&balls, &ids, &quiet, start, |exit| exit)?;
-            found.iter().filter(|exit| leads_out(&exit.best)).for_each(|exit| note(&mut best, &exit.best));
+            let found = space.search_balls(&balls, &ids, &quiet, start, |search| search)?;
+            found
+                .iter()
+                .filter(|search| leads_out(&search.best))
+                .for_each(|search| note(&mut best, &search.best));
             searched.extend(found);
         }
-        for exit in searched {
-            (outgoing[exit.own as usize], floors[exit.own as usize]) = (exit.best, exit.best.weight);
+        for search in searched {
+            (outgoing[search.own as usize], floors[search.own as usize]) = (search.best, search.best.weight);
         }
         let before = edges.len();
-        best.swap_remove(resting);
+        best.swap_remove(largest);
         edges.extend(best.into_iter().filter(|edge| sets.unite(edge.a, edge.b).is_some()));
         monitor.advance(edges.len() - before)?;
     }

@@ -81,7 +81,7 @@ impl Shapes {
 
     /// Whether the core distances make that edge heavier than the distance of the bubbles' nearest rows.
     #[inline]
-    pub(super) fn sways(&self, a: u32, b: u32, reduced: f64, cores: &[f64]) -> bool {
+    pub(super) fn is_raised_by_cores(&self, a: u32, b: u32, reduced: f64, cores: &[f64]) -> bool {
         let (edge, nearest) = self.link(a, b, reduced, cores);
         edge.weight > nearest
     }
@@ -148,7 +148,7 @@ impl Shapes {
     }
 
     /// Balls that are within the larger core distance of each other if their edge outweighs their nearest rows.
-    pub(super) fn swaying_balls(&self) -> Vec<Ball> {
+    pub(super) fn balls_for_raised_edges(&self) -> Vec<Ball> {
         self.lone_balls(|shape| shape.radius * if self.rule == BubbleDistance::Cloud { 1.5 } else { 1.0 })
     }
 }
