@@ -80,7 +80,7 @@ class DBSCAN(Clusterer):
         return _native.dbscan_radius(measured(vars(self))[0])
 
     def _extra(self) -> dict[str, Any]:
-        return {"eps": self._eps_}
+        return super()._extra() | {"eps": self._eps_}
 
     @classmethod
     def _restore(cls, result: Clustering, params: dict[str, Any], extra: dict[str, Any]) -> Self:

@@ -11,6 +11,7 @@ from . import _native
 from ._context import Context
 from ._estimator import Estimator, fitted
 from ._messages import warn_of_missing
+from ._metric import measured
 from ._result import Result
 from ._table import as_matrix, as_table
 from ._types import Floats, LabelsLike, MatrixLike, Size
@@ -171,8 +172,8 @@ def outlier_scores(
         return detector.fit(matrix, sample_weight=sample_weight).outlier_scores(matrix)
     metric = "euclidean" if metric is None else metric
     size = "auto" if min_samples is None else min_samples
-    params = {"min_samples": size, "metric": metric, "metric_params": metric_params}
+    params, measure = measured({"min_samples": size, "metric": metric, "metric_params": metric_params})
     runner = Context(n_jobs, verbose, device=device).runner
-    scores = _native.glosh(runner, params, as_table(matrix, sample_weight))
-    warn_of_missing(np.flatnonzero(np.isnan(scores)), metric)
+    scores = _native.glosh(runner, params, as_table(matrix, sample_weight)._replace(measure=measure))
+    warn_of_missing(np.flatnonzero(np.isnan(scores)), str(metric))
     return scores

@@ -74,7 +74,7 @@ def test_a_few_wild_rows_in_the_fit_do_not_make_everything_familiar():
 
 @pytest.mark.parametrize(
     "refit",
-    [tepui.HDBSCAN(20), tepui.DensityPeaks(3), tepui.BubbleHDBSCAN(20, n_bubbles=100)],
+    [tepui.HDBSCAN(20), tepui.DBSCAN(3.0), tepui.DensityPeaks(3), tepui.BubbleHDBSCAN(20, n_bubbles=100)],
     ids=lambda model: type(model).__name__,
 )
 def test_a_refit_keeps_the_numbers_of_an_earlier_model(refit, tmp_path):

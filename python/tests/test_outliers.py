@@ -197,3 +197,9 @@ def test_it_beats_isolation_forest_on_public_sets():
         gaps.append(roc_auc_score(y, tepui.outlier_scores(X)) - roc_auc_score(y, forest))
     assert np.mean(gaps) > 0.03
     assert min(gaps) > -0.15
+
+
+def test_glosh_uses_the_covariance_that_is_given():
+    X = np.random.default_rng(0).normal(size=(100, 3)) * [1, 5, 25]
+    given = tepui.outlier_scores(X, 5, metric="mahalanobis", metric_params={"VI": np.eye(3)})
+    assert_allclose(given, tepui.outlier_scores(X, 5), atol=1e-9)

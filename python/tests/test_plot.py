@@ -68,6 +68,12 @@ def test_wide_rows_are_sampled_and_laid_out_with_their_clusters_apart(form):
     assert np.linalg.norm(first.mean(axis=0) - second.mean(axis=0)) > 2 * first.std(axis=0).max()
 
 
+def test_wide_rows_are_laid_out_for_a_model_whose_metric_is_a_function():
+    X = blobs(20 * np.eye(4)[:2], 30)
+    ax = plot.scatter(X, HDBSCAN(10, metric=lambda a, b: np.abs(a - b).sum()).fit(X))
+    assert [len(group) for group in dots(ax).values()] == [30, 30]
+
+
 def test_places_are_drawn_as_a_map(two_blobs):
     X = np.radians(two_blobs)
     drawn = dots(plot.scatter(X, HDBSCAN(metric="haversine").fit(X)))

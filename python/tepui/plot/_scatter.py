@@ -100,8 +100,8 @@ def scatter(
 
 
 def _picture(matrix: MatrixLike, metric: str | None, fitted_metric: str | None) -> Floats:
-    # These two need more than the rows: a power, or the distances themselves.
-    if metric is None and fitted_metric not in ("minkowski", "precomputed"):
+    # These need more than the rows: a power, the distances themselves, or the caller's function.
+    if metric is None and fitted_metric not in ("minkowski", "precomputed", "function"):
         metric = fitted_metric
     runner = Runner()
     graph = DensityGraph(_NEIGHBOURS + 1, metric=metric or _native.natural_metric(runner, as_table(matrix)))
