@@ -3,22 +3,14 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tepui::data::Unit;
+use tepui::job::Estimator;
 use tepui_io::Table;
 
 use crate::given::Given;
 use crate::host::Host;
 
-/// The options that are distances.
-const DISTANCES: [&str; 7] = [
-    "eps",
-    "max_eps",
-    "cluster_selection_epsilon",
-    "cluster_selection_epsilon_max",
-    "cluster_selection_persistence",
-    "cutoff",
-    "min_delta",
-];
-const SIZES: [&str; 2] = ["min_samples", "min_cluster_size"];
+/// The options, other than distances, whose values were chosen for the columns as they are.
+const SIZES: [&str; 3] = ["min_samples", "min_cluster_size", "cluster_selection_persistence"];
 /// The options with which the user has said what the features are, or what becomes of them.
 const GEOMETRY: [&str; 8] =
     ["metric", "columns", "mixed", "categories", "scale", "auto_scale", "smooth", "project"];
@@ -49,7 +41,7 @@ pub struct Context {
 impl Context {
     pub fn new(given: Given, table: Option<Table>, host: Option<Arc<Host>>) -> Self {
         let typed = |name: &'static str| Some((name, given.text(name).filter(|text| text != "auto")?));
-        let distances = Vec::from_iter(DISTANCES.into_iter().filter_map(typed));
+        let distances = Vec::from_iter(Estimator::DISTANCES.into_iter().filter_map(typed));
         let within = given.has("within").then(|| given.0.get_many::<String>("within")).flatten();
         let within = within.map(|parts| Vec::from_iter(parts.map(String::as_str)).join(","));
         let space = within.as_deref().and_then(|text| text.split(',').next());

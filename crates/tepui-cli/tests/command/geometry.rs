@@ -73,3 +73,12 @@ fn a_dominant_column_is_named_and_scaling_undoes_it() {
     assert_eq!(per_blob(&scaled.clusters()), ["0", "1"]);
     assert!(!scaled.summary.contains("dominates"));
 }
+
+#[test]
+fn persistence_is_a_density_and_needs_no_unit() {
+    let folder = Folder::with("lat,lon,t\n0,0,1\n0,0.1,1\n0,0.2,1\n0,5,1\n0,5.1,1\n0,5.2,1\n");
+    for geometry in ["--metric haversine", "--time t --within 50km,1"] {
+        let command = format!("cluster in.csv {SIZES} {geometry} --cluster-selection-persistence 20");
+        assert_eq!(folder.run(&command).clusters(), ["0", "0", "0", "1", "1", "1"], "{geometry}");
+    }
+}

@@ -80,6 +80,16 @@ estimators! {
 }
 
 impl Estimator {
+    /// The parameters that are distances, and so may have a unit such as `km` where the rows are places.
+    pub const DISTANCES: [&str; 6] = [
+        "eps",
+        "max_eps",
+        "cluster_selection_epsilon",
+        "cluster_selection_epsilon_max",
+        "cutoff",
+        "min_delta",
+    ];
+
     /// The same estimator with its default parameters.
     pub fn with_defaults(&self) -> Self {
         Self::named(self.name(), &Params::default()).expect("the defaults are of the right types")
@@ -121,14 +131,7 @@ impl Estimator {
 /// The parameters with each distance that has a unit in radians.
 fn without_units(params: &Params) -> Result<Params> {
     let mut plain = params.clone();
-    for name in [
-        "eps",
-        "max_eps",
-        "cluster_selection_epsilon",
-        "cluster_selection_epsilon_max",
-        "cutoff",
-        "min_delta",
-    ] {
+    for name in Estimator::DISTANCES {
         let Some(Value::Text(text)) = params.0.get(name) else { continue };
         let Some((count, unit)) = Unit::split(text) else { continue };
         let metric: Metric = params.read()?;

@@ -98,7 +98,7 @@ impl Options {
             return destination.report(&summary);
         };
         input.compute(|_, monitor| explorer.prepare_slider(monitor))?;
-        let typed = Typed::new(given, &common.file.given, &label_file).scaled_as(&input, given);
+        let typed = Typed::new(given, &input, &label_file);
         drop(input);
 
         summary.line("Saving", format!("labels and pairs in {}", label_file.display()));

@@ -62,3 +62,17 @@ fn the_command_makes_the_same_table() {
         check("peaks", json!({"kernel": "knn", "min_samples": 1, "corner": [0.001, 1.23], "halo": false}));
     }
 }
+
+#[test]
+fn the_command_keeps_the_metric_and_the_units_that_were_typed() {
+    for args in [
+        "--metric gower --columns lat,lon,w",
+        "--columns lat,lon --time w --within 100km,1 --cluster-selection-epsilon 150km",
+        "--columns lat,lon --time w --within 1,1",
+        "--columns lat,lon --cluster-selection-epsilon 35deg",
+    ] {
+        let folder = Folder::with(places());
+        let running = Running::start(&folder, &format!("in.csv --missing -999 {args}"));
+        assert_reproduced(&folder, &running, with(settings(5, 10), json!({"of": "clusters"})));
+    }
+}
