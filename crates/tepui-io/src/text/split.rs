@@ -1,10 +1,10 @@
-//! Cutting text into records and cells with `csv_core`, and our rules for which quotes count.
+//! Cutting text into records and cells, and our rules for which quotes count. `csv_core` reads the quoted cells.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use csv_core::{ReadFieldResult, ReadRecordResult, Reader, ReaderBuilder};
-use memchr::memchr2;
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+use memchr::{memchr_iter, memchr2, memchr3};
 
 use crate::Separator;
 use crate::limits::MAX_COLUMNS;
@@ -43,26 +43,21 @@ pub(super) enum Quotes {
 
 pub(crate) struct Splitter {
     dialect: Dialect,
-    /// For lines without quotes, for cells that double their quotes, and for cells that escape them.
-    readers: [Reader; 3],
+    /// For cells that double their quotes, and for cells that escape them.
+    readers: [Reader; 2],
     buffer: Vec<u8>,
     /// The cells of a record that has quotes or runs of spaces, each followed by one byte.
     copied: String,
-    /// Where each cell ends, not counting the separators.
+    /// The offset at which each cell ends. Cells past the limit on columns count as one.
     ends: Vec<usize>,
-    count: usize,
 }
 
 impl Splitter {
     pub fn new(dialect: Dialect) -> Self {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(dialect.separator.byte()).quote(dialect.quote as u8);
-        let (doubling, escaping) = (builder.build(), builder.escape(Some(b'\\')).build());
-        let mut plain = builder.quoting(false).build();
-        // A fresh reader drops a byte-order mark, which would shift the cells.
-        plain.read_record(b"\n", &mut [0], &mut [0]);
-        let (buffer, ends) = (vec![0; 1024], vec![0; 16]);
-        Self { dialect, readers: [plain, doubling, escaping], buffer, copied: String::new(), ends, count: 0 }
+        let readers = [builder.build(), builder.escape(Some(b'\\')).build()];
+        Self { dialect, readers, buffer: vec![0; 1024], copied: String::new(), ends: Vec::new() }
     }
 
     /// The cells of a record that [`next`](Self::next) has found.
@@ -70,7 +65,7 @@ impl Splitter {
     pub fn split<'a>(&'a mut self, record: &'a str) -> Cells<'a> {
         let line = self.cut_plain(record);
         _ = line.is_none().then(|| self.cut_quoted(record));
-        Cells { text: line.unwrap_or(&self.copied), ends: &self.ends[..self.count] }
+        Cells { text: line.unwrap_or(&self.copied), ends: &self.ends }
     }
 
     /// The record at `start`, without its line end. Unless its quotes are closed, it is one line.
@@ -79,32 +74,27 @@ impl Splitter {
         let line = self.cut_plain(&text[start..]);
         let (length, quotes) =
             line.map_or_else(|| self.cut_record(&text[start..]), |line| (line.len(), Quotes::Closed));
-        let cells = Cells { text: line.unwrap_or(&self.copied), ends: &self.ends[..self.count] };
+        let cells = Cells { text: line.unwrap_or(&self.copied), ends: &self.ends };
         (start..start + length, quotes, cells)
     }
 
-    /// The first line, if its cells can be used in place. Cells past the limit on columns count as one.
+    /// Finds the cells of the first line, and returns the line, if it has no quotes and so needs no copy.
     #[inline]
     fn cut_plain<'a>(&mut self, text: &'a str) -> Option<&'a str> {
         let is_blank = text.is_empty() || text.starts_with(['\r', '\n']);
         if is_blank || self.dialect.separator == Separator::Whitespace {
             return None;
         }
-        let (mut length, mut count) = (0, 0);
-        loop {
-            let input = if length < text.len() { &text.as_bytes()[length..] } else { b"\n" };
-            let (result, read, _, ended) =
-                self.readers[0].read_record(input, &mut self.buffer, &mut self.ends[count..]);
-            (length, count) = (length + read, count + ended);
-            match result {
-                ReadRecordResult::Record => break,
-                _ if count > MAX_COLUMNS => count = MAX_COLUMNS,
-                _ => self.ends.resize(self.ends.len().max(2 * count), 0),
-            }
+        let bytes = text.as_bytes();
+        let quote = if self.dialect.quotes == Some(false) { b'\n' } else { self.dialect.quote as u8 };
+        let length = memchr3(b'\n', b'\r', quote, bytes).unwrap_or(bytes.len());
+        if !matches!(bytes.get(length), None | Some(b'\n' | b'\r')) {
+            return None;
         }
-        self.count = count;
-        let line = &text[..length - 1];
-        (self.dialect.quotes == Some(false) || !line.contains(self.dialect.quote)).then_some(line)
+        self.ends.clear();
+        self.ends.extend(memchr_iter(self.dialect.separator.byte(), &bytes[..length]).take(MAX_COLUMNS));
+        self.ends.push(length);
+        Some(&text[..length])
     }
 
     /// Tabs and spaces are often written with no quoting, so there a quote gives way to two lines that are rows.
@@ -139,7 +129,7 @@ impl Splitter {
         let is_separator = |letter| letter == separator || (by_spaces && letter == '\t');
         let (mut rest, mut quotes) = (text, Quotes::Closed);
         self.copied.clear();
-        self.count = 0;
+        self.ends.clear();
         loop {
             let bare = rest.trim_start_matches(|letter| letter == ' ' || (by_spaces && letter == '\t'));
             rest = if by_spaces { bare } else { rest };
@@ -152,9 +142,8 @@ impl Splitter {
                 self.copied.push_str(cell);
                 rest
             });
-            self.ends.truncate(self.count.min(MAX_COLUMNS));
-            self.ends.push(self.copied.len() - self.ends.len());
-            self.count = self.ends.len();
+            self.ends.truncate(MAX_COLUMNS);
+            self.ends.push(self.copied.len());
             self.copied.push(' ');
             let Some(after) = rest.strip_prefix(is_separator) else {
                 return (text.len() - rest.len(), quotes);
@@ -170,7 +159,7 @@ impl Splitter {
             return None;
         }
         let mut failure = Quotes::Closed;
-        for (reader, escape) in self.readers[1..].iter_mut().zip([quote, '\\']).skip(is_arff.into()) {
+        for (reader, escape) in self.readers.iter_mut().zip([quote, '\\']).skip(is_arff.into()) {
             let input = if escape == quote { text } else { first_line(text) };
             let (mut end, mut written, mut result) = (0, 0, ReadFieldResult::InputEmpty);
             reader.reset();
@@ -215,9 +204,9 @@ impl<'a> Cells<'a> {
 
     #[inline]
     pub fn get(self, column: usize) -> &'a str {
-        let Some(end) = self.ends.get(column) else { return "" };
-        let start = column.checked_sub(1).map_or(0, |before| self.ends[before]);
-        self.text.get(start + column..end + column).unwrap_or("")
+        let Some(&end) = self.ends.get(column) else { return "" };
+        let start = column.checked_sub(1).map_or(0, |before| self.ends[before] + 1);
+        self.text.get(start..end).unwrap_or("")
     }
 
     pub fn iter(self) -> impl Iterator<Item = &'a str> {
