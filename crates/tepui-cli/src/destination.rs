@@ -78,6 +78,11 @@ impl<'a> Destination<'a> {
         self.output.holds_text()
     }
 
+    /// Whether the model outlives the command, in a file or in the calling program.
+    pub fn keeps_model(&self) -> bool {
+        self.save.is_some() || self.common.context.host.is_some()
+    }
+
     /// Saves the model, if that was asked for.
     pub fn save(&self, file: &ModelFile, summary: &mut Summary) -> Result<()> {
         self.common.context.host.iter().for_each(|host| host.outcome().model = Some(file.clone()));

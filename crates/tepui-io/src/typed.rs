@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::Float16Type;
 use arrow_array::{Array, ArrayRef, UInt64Array};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions, array_value_to_string};
@@ -65,11 +67,15 @@ pub(crate) fn visit<'a>(
     let arrays = columns.clone().map(printable).collect::<Result<Vec<_>, _>>().map_err(&failed)?;
     let formatters = arrays.iter().map(|array| ArrayFormatter::try_new(array, &FormatOptions::new()));
     let formatters = formatters.collect::<Result<Vec<_>, _>>().map_err(&failed)?;
+    let halves = Vec::from_iter(arrays.iter().map(AsArray::as_primitive_opt::<Float16Type>));
     let mut cell = String::new();
     for row in rows {
         for (position, (column, formatter)) in columns.clone().zip(&formatters).enumerate() {
             cell.clear();
-            if formatter.value(column.index(row)).write(&mut cell).is_err() {
+            if let Some(halves) = halves[position].filter(|halves| halves.is_valid(column.index(row))) {
+                // Arrow would print 1.0 as `1`, unlike the wider floats.
+                cell.push_str(zmij::Buffer::new().format(halves.value(column.index(row)).to_f32()));
+            } else if formatter.value(column.index(row)).write(&mut cell).is_err() {
                 // A time beyond the calendar, such as DuckDB's infinity, is shown as its number.
                 let number = cast(&column.values.slice(column.index(row), 1), &DataType::Int64);
                 cell = number.and_then(|number| array_value_to_string(&number, 0)).map_err(&failed)?;

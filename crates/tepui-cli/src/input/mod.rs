@@ -15,10 +15,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use tepui::data::{SharedValues, Transformed, Values};
-use tepui::job::{ColumnMoments, Job};
+use tepui::job::{ColumnMoments, Job, Preparing};
 use tepui::{Guidance, Hdbscan, Metric};
-use tepui_io::{Classes, Matrix, ModelFile, Table};
+use tepui_io::{Classes, ModelFile, Table};
 
 pub use self::missing::Missing;
 pub use self::recipe::{Purpose, Recipe};
@@ -28,6 +29,24 @@ use crate::destination::Destination;
 use crate::options::{Common, Given};
 use crate::summary::Summary;
 use crate::{Failure, Result};
+
+/// About how many values a thread takes at a time.
+const RUN_VALUES: usize = 1 << 15;
+/// Each run has moments for every column, which must stay small beside its rows.
+const LEAST_RUN_ROWS: usize = 1024;
+
+/// Runs the same code on the slice inside any kind of [`Values`].
+macro_rules! with_values {
+    ($values:expr, $slice:ident => $body:expr) => {
+        match $values {
+            Values::F32($slice) => $body,
+            Values::F64($slice) => $body,
+            Values::U8($slice) => $body,
+            Values::I8($slice) => $body,
+            Values::F16($slice) => $body,
+        }
+    };
+}
 
 /// A whole file, or a batch of one.
 pub struct Input<'a> {
@@ -64,7 +83,11 @@ impl<'a> Input<'a> {
         common.context.host.iter().for_each(|host| host.outcome().table = Some(input.table.clone()));
         input.job = Some(job);
         input.check_plain_distance()?;
-        let unlike = input.prepare(job)?;
+        // Filling is fitted for the holes in these rows, and for those in the new rows that a saved model may meet.
+        let may_fill =
+            destination.keeps_model() || destination.session.unwatched(|| Ok(input.has_missing_values()))?;
+        let preparing = Preparing { fill: job.preparing.fill && may_fill, ..job.preparing };
+        let unlike = input.prepare(&Job { preparing, ..job.clone() })?;
         destination.session.unwatched(|| {
             let mut summary = describe::table(&input.recipe, input.table.row_count(), input.table.remarks());
             input.describe_preparation(unlike, &mut summary);
@@ -73,7 +96,7 @@ impl<'a> Input<'a> {
                 describe::labels(&classes, &rows, &mut summary);
                 (input.classes, input.labels) = (classes, Some(rows));
             }
-            describe::units(&input.recipe, || input.moments(), &mut summary);
+            describe::units(&input.recipe, || input.moments_in_parallel(), &mut summary);
             Ok((input, summary))
         })
     }
@@ -98,10 +121,7 @@ impl<'a> Input<'a> {
     /// The features as they are, still to be prepared.
     fn new(recipe: Arc<Recipe<'a>>, table: Arc<Table>) -> Result<Self> {
         let (failed, n_columns) = (Failure::of_file(recipe.path), recipe.choice.names.len());
-        let features: Arc<dyn SharedValues> = match table.matrix(&recipe.choice).map_err(&failed)? {
-            Matrix::F32(values) => Arc::new(values),
-            Matrix::F64(values) => Arc::new(values),
-        };
+        let features = table.shared_matrix(&recipe.choice).map_err(&failed)?;
         let weights = recipe.weights.map(|column| table.numbers(column)).transpose().map_err(&failed)?;
         let (classes, labels, pairs) = Default::default();
         let input = Self {
@@ -187,14 +207,30 @@ impl<'a> Input<'a> {
     }
 
     pub fn moments(&self) -> ColumnMoments {
-        let weights = self.weights.as_deref();
-        match self.values.values() {
-            Values::F32(values) => ColumnMoments::of(values, self.n_columns, weights),
-            Values::F64(values) => ColumnMoments::of(values, self.n_columns, weights),
-            Values::U8(values) => ColumnMoments::of(values, self.n_columns, weights),
-            Values::I8(values) => ColumnMoments::of(values, self.n_columns, weights),
-            Values::F16(values) => ColumnMoments::of(values, self.n_columns, weights),
+        self.moments_of(0..self.table.row_count())
+    }
+
+    /// The same up to rounding, from runs of rows that the threads share.
+    fn moments_in_parallel(&self) -> ColumnMoments {
+        let (n_rows, run) = (self.table.row_count(), RUN_VALUES.div_ceil(self.n_columns).max(LEAST_RUN_ROWS));
+        let firsts = (0..n_rows).into_par_iter().step_by(run);
+        let runs: Vec<_> = firsts.map(|first| self.moments_of(first..n_rows.min(first + run))).collect();
+        let mut moments = ColumnMoments::default();
+        runs.iter().for_each(|run| moments.merge(run));
+        moments
+    }
+
+    fn moments_of(&self, rows: Range<usize>) -> ColumnMoments {
+        let cells = rows.start * self.n_columns..rows.end * self.n_columns;
+        let weights = self.weights.as_ref().map(|weights| &weights[rows]);
+        with_values!(self.values.values(), values => ColumnMoments::of(&values[cells], self.n_columns, weights))
+    }
+
+    fn has_missing_values(&self) -> bool {
+        fn has_nan<T: Copy + Into<f64>>(run: &[T]) -> bool {
+            run.iter().any(|&value| value.into().is_nan())
         }
+        with_values!(self.features.values(), values => values.par_chunks(RUN_VALUES).any(has_nan))
     }
 
     /// The values of these rows.

@@ -1,12 +1,12 @@
 //! The table, made ready for the explorer.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use tepui::job::{Estimator, Features, Job, Preparing};
 use tepui::{Data, Metric, Monitor, OutlierDetector};
 use tepui_describe::Subject;
 use tepui_explore::{Picture, Rows, Scorer, Shown};
-use tepui_io::Matrix;
 
 use super::Input;
 use crate::failure::is_standard;
@@ -88,19 +88,12 @@ impl Input<'_> {
         let (table, choice, weights) = (self.table.clone(), recipe.choice.clone(), self.weights.clone());
         let (coordinates, are_alike) = (recipe.coordinates(), recipe.has_alike_features());
         Box::new(move |monitor: &Monitor| {
-            let mut matrix = table.matrix(&choice)?;
+            let mut matrix = table.shared_matrix(&choice)?;
             if detector.metric == Metric::Haversine {
-                matrix = Matrix::F64(match matrix {
-                    Matrix::F32(degrees) => {
-                        degrees.into_iter().map(|own| f64::from(own).to_radians()).collect()
-                    }
-                    Matrix::F64(degrees) => degrees.into_iter().map(f64::to_radians).collect(),
-                });
+                let degrees = matrix.values();
+                matrix = Arc::new(Vec::from_iter((0..degrees.len()).map(|at| degrees.at(at).to_radians())));
             }
-            let given = match &matrix {
-                Matrix::F32(values) => Data::dense(&values[..], choice.names.len())?,
-                Matrix::F64(values) => Data::dense(&values[..], choice.names.len())?,
-            };
+            let given = Data::dense(matrix.values(), choice.names.len())?;
             let given = weights.iter().try_fold(given, |data, weights| data.weighted(weights))?;
             let features = Features { kinds: &choice.kinds, coordinates: &coordinates, are_alike };
             let prepared = job.prepare(&given, features, monitor)?.rows;

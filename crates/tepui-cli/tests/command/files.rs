@@ -1,6 +1,7 @@
 //! Tables as people have them, and what comes back.
 
 use serde_json::json;
+use tepui::data::Half;
 
 use crate::{Folder, LINE, LINE_CLUSTERS, SIZES, blobs, per_blob};
 
@@ -106,4 +107,54 @@ fn places_are_two_columns_or_one_of_points_and_the_rest_is_listed() {
     assert_eq!(run("alone.csv").column("glosh"), scores);
     assert_eq!(run("points.csv").says(&["depth (beside the places)"]).column("glosh"), scores);
     assert_eq!(per_blob(&folder.run("predict model points.csv").clusters()), ["0", "1"]);
+}
+
+#[test]
+fn compact_numbers_give_the_results_of_wider_ones() {
+    const WIDTH: usize = 40;
+    let npy = |dtype: &str, data: Vec<u8>| {
+        let header = format!("{{'descr': '{dtype}', 'fortran_order': False, 'shape': (240, {WIDTH}), }}\n");
+        [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), &data].concat()
+    };
+    // Three groups of rows, each high in a third of the columns.
+    let byte =
+        |at: usize| (at * at % 1009 % 20 + if at % WIDTH % 3 == at / WIDTH % 3 { 100 } else { 0 }) as u8;
+    let bytes = Vec::from_iter((0..240 * WIDTH).map(byte));
+    let halves = Vec::from_iter(bytes.iter().map(|&byte| Half(0x3400 + 32 * u16::from(byte))));
+    let signed = Vec::from_iter(bytes.iter().map(|&byte| byte as i8 - 50));
+    let singles = |values: Vec<f32>| npy("<f4", values.into_iter().flat_map(f32::to_le_bytes).collect());
+    let folder = Folder::with("row,label\n0,a\n1,b\n2,c\n");
+    for (dtype, stored, widened) in [
+        ("|u1", bytes.clone(), Vec::from_iter(bytes.iter().map(|&own| own.into()))),
+        (
+            "|i1",
+            signed.iter().map(|&own| own as u8).collect(),
+            signed.iter().map(|&own| own.into()).collect(),
+        ),
+        (
+            "<f2",
+            halves.iter().flat_map(|own| own.0.to_le_bytes()).collect(),
+            halves.iter().map(|&own| own.into()).collect(),
+        ),
+    ] {
+        folder.write("compact.npy", npy(dtype, stored));
+        folder.write("wide.npy", singles(widened));
+        for command in [
+            "cluster --metric cosine --min-samples 5",
+            "cluster --scale --no-smooth",
+            "cluster --bubbles 50",
+            "outliers",
+            "classify --label-file in.csv",
+            "cluster --save model",
+            "predict model",
+        ] {
+            let results = |file| folder.run(&format!("{command} {file} --json")).json()["results"].take();
+            assert_eq!(results("wide.npy"), results("compact.npy"), "{dtype}: {command}");
+        }
+    }
+    let written = |file: &str| {
+        folder.run(&format!("outliers {file} -o out.parquet"));
+        std::fs::read(folder.path("out.parquet")).unwrap()
+    };
+    assert!(written("compact.npy") == written("wide.npy"));
 }

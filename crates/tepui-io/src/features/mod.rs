@@ -5,6 +5,7 @@ mod identifier;
 mod mixing;
 mod numbering;
 mod profile;
+mod shared;
 mod skip;
 mod survey;
 mod words;

@@ -5,8 +5,8 @@ use std::iter;
 use std::sync::Arc;
 
 use arrow_array::types::{
-    Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type, UInt16Type, UInt32Type,
-    UInt64Type,
+    Float16Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type, UInt16Type,
+    UInt32Type, UInt64Type,
 };
 use arrow_array::{ArrayRef, ArrowPrimitiveType, PrimitiveArray};
 use bytemuck::Pod;
@@ -169,9 +169,7 @@ impl Format for Matrix {
 fn loader(element: Element, bytes: usize) -> Option<Load> {
     Some(match (element, bytes) {
         (Element::Bool, 1) => |count, fill| load_as::<u8, UInt8Type>(count, fill, |byte| byte.min(1)),
-        (Element::Float, 2) => {
-            |count, fill| load_as::<u16, Float32Type>(count, fill, |bits| f16::from_bits(bits).into())
-        }
+        (Element::Float, 2) => |count, fill| load_as::<u16, Float16Type>(count, fill, f16::from_bits),
         (Element::BrainFloat, 2) => {
             |count, fill| load_as::<u16, Float32Type>(count, fill, |bits| bf16::from_bits(bits).into())
         }

@@ -59,7 +59,12 @@ impl Columns {
     pub fn writer(&mut self, file: File, arrays: &[ArrayRef]) -> Result<ArrowWriter<File>, ParquetError> {
         let mut fields = Vec::new();
         for ((name, given), array) in self.fields.iter_mut().zip(arrays) {
-            let field = given.get_or_insert_with(|| Field::new("", array.data_type().clone(), true));
+            // Many programs cannot read float16 from Parquet, so it is written only where the input declares it.
+            let kind = match array.data_type() {
+                DataType::Float16 => &DataType::Float32,
+                other => other,
+            };
+            let field = given.get_or_insert_with(|| Field::new("", kind.clone(), true));
             // The writer lists categories as they first appear, so an order that it claimed would be a wrong one.
             fields.push(field.clone().with_name(&*name).with_dict_is_ordered(false));
         }

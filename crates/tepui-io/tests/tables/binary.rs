@@ -1,11 +1,12 @@
 use std::sync::Arc;
 
-use arrow_array::types::Float32Type;
+use arrow_array::types::{Float32Type, Int8Type};
 use arrow_array::{ArrayRef, Int32Array, ListArray, RecordBatch, StringArray, TimestampSecondArray};
 use arrow_ipc::writer::{FileWriter, StreamWriter};
 use parquet::arrow::ArrowWriter;
 use rust_xlsxwriter::Workbook;
-use tepui_io::{Matrix, ReadOptions, Selection, Table};
+use tepui::data::Half;
+use tepui_io::{Matrix, ReadOptions, Selection, Survey, Table};
 
 use crate::{assert_refused, features_of, read, shown, skipped, strings};
 
@@ -151,4 +152,49 @@ fn safetensors_give_their_matrix() {
     assert_refused(read(two.clone()), &["ids, rows", "--sheet"]);
     let chosen = Table::from_bytes(two, &ReadOptions { sheet: Some("ids".into()), ..Default::default() });
     assert_eq!(chosen.unwrap().numbers("2").unwrap(), [9.0]);
+}
+
+#[test]
+fn a_stored_matrix_is_shared_in_its_own_type() {
+    let shared = |table: &Table, columns: &[&str]| {
+        let selection = Selection { columns: strings(columns), ..Selection::default() };
+        let matrix = table.shared_matrix(&Survey::new(table, &selection).unwrap().choice().unwrap());
+        format!("{:?}", matrix.unwrap().values())
+    };
+    let of = |file: Vec<u8>| shared(&read(file).unwrap(), &[]);
+    let bytes = || npy("|u1", "False", "(2, 2)", [9, 2, 3, 200]);
+    assert_eq!(of(bytes()), "U8([9, 2, 3, 200])");
+    assert_eq!(of(npy("|i1", "False", "(2, 2)", [9, 2, 3, 255])), "I8([9, 2, 3, -1])");
+    assert_eq!(of(npy(">f2", "False", "(1, 2)", [0x3c, 0, 0, 1])), "F16([Half(15360), Half(1)])");
+
+    assert_eq!(of(npy("|u1", "True", "(2, 2)", [9, 2, 3, 200])), "F64([9.0, 3.0, 2.0, 200.0])");
+    assert_eq!(shared(&read(bytes()).unwrap(), &["2", "1"]), "F64([2.0, 9.0, 200.0, 3.0])");
+    assert_eq!(shared(&read(bytes()).unwrap(), &["1"]), "F64([9.0, 3.0])");
+    let missing = ReadOptions { missing: strings(&["200"]), ..ReadOptions::default() };
+    assert_eq!(shared(&Table::from_bytes(bytes(), &missing).unwrap(), &[]), "F64([9.0, 2.0, 3.0, NaN])");
+
+    let lists = |last: Option<[Option<i8>; 2]>| {
+        let lists = ListArray::from_iter_primitive::<Int8Type, _, _>([Some([Some(1), Some(-2)]), last]);
+        parquet(&RecordBatch::try_from_iter([("e", Arc::new(lists) as ArrayRef)]).unwrap())
+    };
+    assert_eq!(of(lists(Some([Some(3), Some(4)]))), "I8([1, -2, 3, 4])");
+    assert_eq!(of(lists(Some([Some(3), None]))), "F64([1.0, -2.0, 3.0, NaN])");
+    assert_eq!(of(lists(None)), "F64([1.0, -2.0, NaN, NaN])");
+
+    let folder = tempfile::tempdir().unwrap();
+    for (name, last) in [("1.parquet", 4), ("2.parquet", 5)] {
+        std::fs::write(folder.path().join(name), lists(Some([Some(3), Some(last)]))).unwrap();
+    }
+    let parts = Table::read(folder.path(), &ReadOptions::default()).unwrap();
+    assert_eq!(shared(&parts, &[]), "I8([1, -2, 3, 4, 1, -2, 3, 5])");
+}
+
+#[test]
+fn every_float16_is_printed_as_its_float32() {
+    let cells = |dtype, data: Vec<u8>| {
+        read(npy(dtype, "False", "(65536,)", data)).unwrap().cells(0..65536, &[0]).unwrap()
+    };
+    let halves = cells("<f2", (0..=u16::MAX).flat_map(u16::to_le_bytes).collect());
+    let singles = (0..=u16::MAX).flat_map(|bits| f32::from(Half(bits)).to_le_bytes());
+    halves.iter().zip(cells("<f4", singles.collect())).for_each(|(half, single)| assert_eq!(*half, single));
 }
