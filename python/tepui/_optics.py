@@ -118,8 +118,7 @@ class OPTICS(Clusterer):
 
     @classmethod
     def _restore(cls, result: Clustering, params: dict[str, Any], extra: dict[str, Any]) -> Self:
-        is_unlimited = params.get("max_eps") == "Infinity"
-        model = super()._restore(result, params | ({"max_eps": np.inf} if is_unlimited else {}), extra)
+        model = super()._restore(result, params, extra)
         model._keep_parameters()
         return model
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tepui::data::Unit;
 use tepui::job::Estimator;
+use tepui::{Metric, OutlierDetector};
 use tepui_io::Table;
 
 use crate::given::Given;
@@ -20,7 +21,7 @@ pub struct Context {
     /// Whether a size or a distance was given. It was chosen for the columns as they are, so they are not scaled.
     pub has_sizes: bool,
     /// Whether `--metric` was given, and whether `--auto-scale` was. `tepui outliers` has other defaults for both.
-    pub has_metric: bool,
+    has_metric: bool,
     pub has_auto_scale: bool,
     /// Whether a table of points may be taken as places.
     pub chooses_geometry: bool,
@@ -66,6 +67,17 @@ impl Context {
                 .find_map(|(name, text)| Some((*name, text.trim().parse().ok()?))),
             table: Mutex::new(table),
             host,
+        }
+    }
+
+    /// The outlier detector for rows under `metric`. It has a default metric of its own, unless `--metric` or another
+    /// option has set one.
+    pub fn outlier_detector(&self, metric: Metric) -> OutlierDetector {
+        let usual = OutlierDetector::default();
+        if self.has_metric || metric != Metric::default() {
+            OutlierDetector { metric, ..usual }
+        } else {
+            usual
         }
     }
 

@@ -140,6 +140,12 @@ impl Showing {
         }
     }
 
+    /// A distance as it would be typed. Single precision hides the error of converting to radians and back.
+    pub fn spelled(self, distance: f64) -> String {
+        let value = self.value(distance);
+        format!("{}{}", value as f32, self.symbol(value))
+    }
+
     /// Gives `delta` in this unit, where the core's results have it in degrees or as it is.
     pub fn convert(self, added: &mut [NewColumn]) {
         let Some((_, metric)) = self.on_earth.filter(|own| *own != (Unit::Degree, Metric::Haversine)) else {

@@ -1,6 +1,5 @@
 //! `--describe` and `--text`: what sets each cluster apart, in the summary and as a file.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -10,7 +9,7 @@ use tepui_describe::{Clusters, Description, Detail, Rows, Subject};
 use tepui_io::results::Added;
 use tepui_io::{NewColumn, Output, check_writable, write_atomically};
 
-use crate::destination::{is_input, is_same_target};
+use crate::destination::{has_extension, is_input, is_same_target};
 use crate::failure::is_standard;
 use crate::input::Input;
 use crate::interrupt::{self, REQUESTED};
@@ -36,15 +35,14 @@ pub struct Describing {
 }
 
 fn is_geojson(path: &Path) -> bool {
-    path.extension().is_some_and(|end| ["geojson", "json"].iter().any(|own| end.eq_ignore_ascii_case(own)))
+    has_extension(path, &["geojson", "json"])
 }
 
 impl Describing {
     /// `others` are the other files that the command reads or writes.
     pub fn check<'a>(&self, common: &'a Common, others: impl Iterator<Item = &'a Path>) -> Result<()> {
         let Some(path) = &self.describe else { return Ok(()) };
-        let is_npy = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("npy"));
-        if is_standard(path) || is_npy {
+        if is_standard(path) || has_extension(path, &["npy"]) {
             return Err(Failure::usage(
                 "--describe needs a file that ends in .csv, .tsv, .parquet or .geojson",
             ));
@@ -112,10 +110,7 @@ impl Describing {
     pub fn write(&self, common: &Common, summary: &mut Summary) -> Result<()> {
         let (Some(path), Some(description)) = (&self.describe, &summary.description) else { return Ok(()) };
         let write = || match is_geojson(path) {
-            true => write_atomically(path, |file| {
-                let failed = |cause| tepui_io::Error::Write { path: path.clone(), cause };
-                file.write_all(description.to_geojson().as_bytes()).map_err(failed)
-            }),
+            true => write_atomically(path, description.to_geojson()),
             false => Output::file(path)?
                 .with_apostrophes(!common.no_apostrophes)
                 .write_columns(&description.columns(), &REQUESTED),

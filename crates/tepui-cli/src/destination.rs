@@ -155,6 +155,11 @@ pub fn is_input(input: &Path, target: &Path) -> bool {
     }
 }
 
+/// Whether a path has one of these extensions, in any case.
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
 /// Whether two paths name one file, which need not exist yet.
 pub fn is_same_target(a: &Path, b: &Path) -> bool {
     let resolved = |path: &Path| {

@@ -147,8 +147,7 @@ impl Findings {
             reasons: grouped.detectors().any(Outliers::has_reasons).then(|| grouping.scatter(reasons, None)),
         };
         self.threshold.take_if(|&mut one| grouped.detectors().any(|own| own.threshold() != one));
-        let is_usable = input.usable_rows();
-        self.missing.add(input, (0..is_usable.len()).filter(|&row| !is_usable[row]));
+        self.missing.add_unusable(input);
         Ok(self.note(input, scored))
     }
 

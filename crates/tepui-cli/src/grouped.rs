@@ -103,8 +103,7 @@ impl GroupCounts {
     }
 
     fn count(&mut self, input: &Input, added: &[NewColumn], classes: &Classes) {
-        let is_usable = input.usable_rows();
-        self.missing.add(input, (0..is_usable.len()).filter(|&row| !is_usable[row]));
+        self.missing.add_unusable(input);
         let column = |wanted: Added| added.iter().find(|column| column.name() == wanted.name());
         if let Some(tepui_io::ColumnValues::Integers(labels)) = column(Added::Cluster).map(NewColumn::values)
         {

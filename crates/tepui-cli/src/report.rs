@@ -7,9 +7,9 @@ use clap::Args;
 use tepui::{DensityGraph, GraphParams, Model};
 use tepui_describe::{Detail, Subject};
 use tepui_explore::{Explorer, Outcome, Shown, Start};
-use tepui_io::{NewColumn, check_writable};
+use tepui_io::{NewColumn, check_writable, write_atomically};
 
-use crate::destination::{is_input, is_same_target};
+use crate::destination::{has_extension, is_input, is_same_target};
 use crate::input::Input;
 use crate::options::Common;
 use crate::summary::{Summary, listed};
@@ -45,10 +45,7 @@ impl Reporting {
             return Err(Failure::usage("--coordinates takes two columns, as in --coordinates x,y"));
         }
         let Some(path) = &self.report else { return Ok(()) };
-        if !path
-            .extension()
-            .is_some_and(|end| ["html", "htm"].iter().any(|own| end.eq_ignore_ascii_case(own)))
-        {
+        if !has_extension(path, &["html", "htm"]) {
             return Err(Failure::usage("--report needs a name that ends in .html"));
         }
         if common.file.files()?.paths().any(|input| is_input(input, path))
@@ -162,7 +159,7 @@ impl Reporting {
         if let Some((description, _)) = &summary.reported {
             page = Explorer::with_description(&page, &description.to_html(None));
         }
-        interrupt::deferred(|| Explorer::save_report(&page, path)).map_err(Failure::of_file(path))?;
+        interrupt::deferred(|| write_atomically(path, page)).map_err(Failure::of_file(path))?;
         let mut held = explorer.reported_columns();
         let labels = Vec::from_iter(input.recipe.labels.map(str::to_owned));
         let labels = [labels, summary.reported.take().map_or_else(Vec::new, |own| own.1)].concat();

@@ -1,7 +1,6 @@
 //! The page as one file, with the answers for the representative settings inside it.
 
 use std::io::Write;
-use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
@@ -213,14 +212,6 @@ impl Explorer {
             }
         }
         names
-    }
-
-    /// Writes a report, whole or not at all.
-    pub fn save_report(page: &str, path: &Path) -> tepui_io::Result<()> {
-        tepui_io::write_atomically(path, |file| {
-            file.write_all(page.as_bytes())
-                .map_err(|cause| tepui_io::Error::Write { path: path.to_owned(), cause })
-        })
     }
 
     /// The clusters of another method, from the columns that it added.

@@ -1,7 +1,6 @@
 //! What the page's controls say, and the file that keeps it from one start to the next.
 
 use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -115,10 +114,7 @@ impl Explorer {
         *present = view.clone();
         let saved = Saved { started_with: self.started_with.clone(), view };
         let text = serde_json::to_string_pretty(&saved).expect("a view is JSON") + "\n";
-        Ok(tepui_io::write_atomically(&path, |file| {
-            file.write_all(text.as_bytes())
-                .map_err(|cause| tepui_io::Error::Write { path: path.clone(), cause })
-        })?)
+        Ok(tepui_io::write_atomically(&path, text)?)
     }
 
     /// Goes back to the view of the last start with these options. A file that does not serve is passed over.

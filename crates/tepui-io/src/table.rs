@@ -82,13 +82,6 @@ impl Table {
         self.notation = next.notation;
     }
 
-    /// Keeps only the first `rows` rows.
-    pub fn truncate(&mut self, rows: usize) {
-        self.parts.truncate(self.parts.partition_point(|part| part.rows.start < rows).max(1));
-        self.parts.iter_mut().for_each(|part| part.rows.end = part.rows.end.min(rows));
-        self.unsure.retain(|&(_, row)| row < rows);
-    }
-
     /// The number of rows of data. No table that is read has none.
     pub fn row_count(&self) -> usize {
         self.parts.last().map_or(0, |part| part.rows.end)

@@ -114,7 +114,7 @@ impl Explorer {
     fn report(&self, runner: Runner, path: PathBuf) -> PyResult<()> {
         run(&runner, |monitor| {
             let page = self.explorer.report(&Outcome::default(), monitor)?;
-            Ok(tepui_explore::Explorer::save_report(&page, &path)?)
+            Ok(tepui_io::write_atomically(&path, page)?)
         })
     }
 

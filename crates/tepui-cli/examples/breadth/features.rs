@@ -214,5 +214,5 @@ fn report(graph: DensityGraph, inputs: &Inputs, monitor: &Monitor) -> Result<()>
         ..Start::default()
     };
     let page = Explorer::new(graph, rows, start, None, monitor)?.report(&Outcome::default(), monitor)?;
-    Ok(Explorer::save_report(&page, &inputs.folder.join("report.html"))?)
+    Ok(tepui_io::write_atomically(&inputs.folder.join("report.html"), page)?)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use tepui::job::{Estimator, Job};
 use tepui::methods::outliers::{Contamination, OutlierSample};
-use tepui::{GraphParams, Metric, Model, OutlierDetector, OutlierScores, Size};
+use tepui::{GraphParams, Model, OutlierDetector, OutlierScores, Size};
 use tepui_io::results::Added;
 use tepui_io::{BatchSize, Classes, NewColumn};
 
@@ -82,11 +82,10 @@ impl Options {
         }
         given.check_method("auto", RULES)?;
         let contamination = self.contamination.map_or(Contamination::Auto, Contamination::Share);
-        let mut detector = OutlierDetector { contamination, ..OutlierDetector::default() };
-        let metric = self.geometry.metric()?;
-        if given.has("metric") || metric != Metric::default() {
-            detector.metric = metric;
-        }
+        let detector = OutlierDetector {
+            contamination,
+            ..self.common.context.outlier_detector(self.geometry.metric()?)
+        };
         let mut job =
             self.geometry.job(&self.common, None, Vec::new(), Estimator::OutlierDetector(detector))?;
         // The detector gives each column a scale of its own.

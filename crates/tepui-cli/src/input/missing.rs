@@ -79,6 +79,12 @@ impl Missing {
         }
     }
 
+    /// Counts the rows of a batch that still have a missing or infinite value once they are prepared.
+    pub fn add_unusable(&mut self, input: &Input) {
+        let is_usable = input.usable_rows();
+        self.add(input, (0..is_usable.len()).filter(|&row| !is_usable[row]));
+    }
+
     /// Counts the rows of a batch that have no score.
     pub fn add_unscored(&mut self, input: &Input, scores: &[f64]) {
         self.add(input, (0..scores.len()).filter(|&row| scores[row].is_nan()));

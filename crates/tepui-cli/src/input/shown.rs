@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use tepui::job::{Estimator, Features, Job, Preparing};
-use tepui::{Data, Metric, Monitor, OutlierDetector};
+use tepui::{Data, Metric, Monitor};
 use tepui_describe::Subject;
 use tepui_explore::{Picture, Rows, Scorer, Shown};
 
@@ -76,10 +76,7 @@ impl Input<'_> {
     /// called, since that command prepares them in its own way.
     fn scorer(&self, job: &Job) -> Scorer {
         let (recipe, context) = (&self.recipe, &self.recipe.common.context);
-        let mut detector = OutlierDetector::default();
-        if context.has_metric || job.metric() != Metric::default() {
-            detector.metric = job.metric();
-        }
+        let detector = context.outlier_detector(job.metric());
         let job = Job {
             scale: job.scale,
             preparing: Preparing { auto_scale: context.has_auto_scale, ..job.preparing },

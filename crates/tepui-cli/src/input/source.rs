@@ -192,7 +192,7 @@ impl<'a> Source<'a> {
     }
 
     /// Standardises all that follows by the moments of all the rows, which takes a pass.
-    pub fn standardise(&mut self) -> Result<()> {
+    fn standardise(&mut self) -> Result<()> {
         let mut moments = ColumnMoments::default();
         self.pass(Some("scaling"), |input| {
             moments.merge(&input.moments());

@@ -47,12 +47,8 @@ impl Batches {
         Self::open_files(&Files::find(&[path])?, options, size, false)
     }
 
-    /// Like [`open`](Self::open), but a pipe is first copied to a temporary file, so that it can be rewound.
-    pub fn open_rewindable(path: impl AsRef<Path>, options: &ReadOptions, size: BatchSize) -> Result<Self> {
-        Self::open_files(&Files::find(&[path])?, options, size, true)
-    }
-
-    /// Files with the same columns, one after another. No batch has rows of two.
+    /// Files with the same columns, one after another. No batch has rows of two. With `must_rewind`, a pipe is first
+    /// copied to a temporary file, so that it can be read again.
     pub fn open_files(
         files: &Files,
         options: &ReadOptions,

@@ -1,23 +1,18 @@
 //! Files that appear whole or not at all.
 
-use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 
 use tepui_model::Draft;
 
 use crate::{Error, Result};
 
-/// Lets `fill` write a temporary file beside `path`, which takes its place only if `fill` succeeds.
+/// Writes a temporary file beside `path`, which takes its place once it is complete.
 ///
-/// An error or a panic removes the temporary file. A replaced file keeps its permissions, and a
-/// symbolic link is followed.
-pub fn write_atomically<E: From<Error>>(
-    path: &Path,
-    fill: impl FnOnce(&mut File) -> Result<(), E>,
-) -> Result<(), E> {
+/// An error removes the temporary file. A replaced file keeps its permissions, and a symbolic link is followed.
+pub fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let mut draft = Draft::new(path).map_err(Error::writing(path))?;
-    fill(draft.file())?;
-    Ok(draft.commit().map_err(Error::writing(path))?)
+    draft.file().write_all(content.as_ref()).and_then(|()| draft.commit()).map_err(Error::writing(path))
 }
 
 /// Fails if [`write_atomically`] could not start on `path`, and leaves nothing behind.

@@ -1,5 +1,4 @@
 use std::fs;
-use std::io::Write;
 use std::sync::atomic::AtomicBool;
 
 use tempfile::tempdir;
@@ -135,6 +134,6 @@ fn an_atomic_file_has_ordinary_permissions() {
     let folder = tempdir().unwrap();
     let [atomic, plain] = ["atomic", "plain"].map(|name| folder.path().join(name));
     fs::write(&plain, "new").unwrap();
-    write_atomically::<Box<dyn std::error::Error>>(&atomic, |file| Ok(file.write_all(b"new")?)).unwrap();
+    write_atomically(&atomic, "new").unwrap();
     assert_eq!(fs::metadata(atomic).unwrap().permissions(), fs::metadata(plain).unwrap().permissions());
 }

@@ -148,10 +148,9 @@ pub fn describe(
         line += &format!(" --min-cluster-size {shown_size}");
         summary.fact("min_cluster_size", size);
     }
-    if let Some(eps) = eps.map(|eps| showing.value(eps)) {
-        // Single precision hides the rounding of the way to radians and back.
-        line += &format!(" --eps {}{}", eps as f32, showing.symbol(eps));
-        summary.fact("eps", eps);
+    if let Some(eps) = eps {
+        line += &format!(" --eps {}", showing.spelled(eps));
+        summary.fact("eps", showing.value(eps));
     }
     if let Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own) = estimator
         && !hierarchy.is_automatic()

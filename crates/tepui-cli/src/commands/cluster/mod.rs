@@ -321,9 +321,7 @@ impl Options {
             neighbors: own.graph().neighbor_recall().map_or(Neighbors::Exact, |_| Neighbors::Approximate),
             ..Start::default()
         });
-        let showing = input.recipe.showing();
-        let words = |value: f64| format!("{}{}", value as f32, showing.symbol(value));
-        let eps = eps.map(|eps| (eps, words(showing.value(eps))));
+        let eps = eps.map(|eps| (eps, input.recipe.showing().spelled(eps)));
         self.reporting.write(
             input,
             (None, start),
