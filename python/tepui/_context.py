@@ -27,7 +27,7 @@ class Runner(NamedTuple):
 class Prepared(np.ndarray[Any, Any]):
     """Rows that the commands' reader has brought into the form of the fitted ones."""
 
-    #: That which they had before they were smoothed, if they were.
+    #: Their novelty, measured before smoothing, if the model smooths.
     novelty: Floats | None = None
 
 

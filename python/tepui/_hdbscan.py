@@ -1,4 +1,4 @@
-"""HDBSCAN*, plain and guided."""
+"""HDBSCAN*."""
 
 from typing import Any, Self
 

@@ -30,7 +30,7 @@ const NEED_ALL_ROWS: [&str; 15] = [
     "describe",
     "text",
 ];
-/// More than this must be a column of identifiers, which would fill the memory.
+/// A column with more distinct labels than this holds identifiers, which would fill the memory.
 const MAX_CLASSES: usize = 100_000;
 pub const DISTANCE_HELP: &str =
     "How distances are estimated from bubbles: as between clouds of rows, or as in the CORE-SSG paper";
@@ -95,7 +95,7 @@ impl<'a> Summarised<'a> {
             input.learn(|data, monitor| survey.add(data, monitor))
         })?;
         if labels.is_some() {
-            // In sorted order, as without bubbles.
+            // Number the classes in sorted order, as a fit without bubbles does.
             let texts = Vec::from_iter((0..classes.len()).map(|class| Some(classes.text(class as i32))));
             classes = Classes::encode(&texts).0;
         }

@@ -27,9 +27,10 @@ pub struct Context {
     pub chooses_geometry: bool,
     /// The unit of the first distance that was given with one.
     pub unit: Option<Unit>,
-    /// Whether the rows are taken as places only because of that unit, so that their names must bear it out.
+    /// Whether haversine was chosen only because a distance has a unit. The columns must then be named as a latitude
+    /// and a longitude.
     pub assumes_places: bool,
-    /// The first distance that was given without, and its option.
+    /// The first distance that was given without a unit, and its option.
     pub plain_distance: Option<(&'static str, f64)>,
     /// `--within` as it was typed.
     pub within: Option<String>,

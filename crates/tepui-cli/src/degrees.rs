@@ -9,7 +9,8 @@ use tepui_io::results::Added;
 
 use crate::{Failure, Result};
 
-/// So many degrees are over 3,000 km, which a number without a unit is less likely to mean than metres or kilometres.
+/// From this size on, a distance without a unit is refused under haversine. As degrees it is over 3,000 km, so metres
+/// or kilometres were probably meant.
 const DOUBTFUL_DEGREES: f64 = 30.0;
 
 /// The latitude and the longitude among these columns, if their names tell.
@@ -94,7 +95,7 @@ impl Distance {
             {
                 Err(Failure::usage(format!("under haversine, a distance of {}", which_unit(degrees))))
             }
-            // One that the core will refuse stays as typed, for the message.
+            // A negative distance is not converted, so that the core's error quotes it as it was typed.
             (Self::Plain(degrees), Metric::Haversine) if degrees > 0.0 => Ok(degrees.to_radians()),
             (Self::Plain(distance), _) => Ok(distance),
             (Self::OnEarth(count, unit), Metric::Haversine | Metric::SpaceTime) => {
@@ -132,7 +133,7 @@ impl Showing {
         self.on_earth.map_or(distance, |(unit, metric)| unit.count_in(distance, metric))
     }
 
-    /// What follows a [`value`](Self::value) in an option that gives it again.
+    /// The unit to write after a [`value`](Self::value), so that an option reads it back as the same distance.
     pub fn symbol(self, value: f64) -> &'static str {
         match self.on_earth {
             Some((Unit::Degree, Metric::Haversine)) if value < DOUBTFUL_DEGREES => "",

@@ -92,7 +92,7 @@ impl<'a> Destination<'a> {
         Ok(())
     }
 
-    /// The same, quietly, and even after Ctrl-C.
+    /// Saves the model without a line in the summary, and even after Ctrl-C.
     pub fn checkpoint(&self, file: &ModelFile) -> Result<()> {
         self.save
             .map_or(Ok(()), |path| interrupt::deferred(|| file.save(path)).map_err(Failure::of_file(path)))
@@ -145,8 +145,8 @@ pub fn print(text: &str) -> Result<()> {
     })
 }
 
-/// Links and a redirected standard input count too. Only regular files are opened, since a named pipe
-/// would lose its content.
+/// Whether writing `target` would overwrite `input`. Links and a redirected standard input count too. Only regular
+/// files are opened, since a named pipe would lose its content.
 pub fn is_input(input: &Path, target: &Path) -> bool {
     match is_standard(input) {
         _ if !target.is_file() => false,

@@ -19,7 +19,7 @@ pub struct Findings {
     column: Added,
     /// The score above which rows are flagged, if one holds for all of them.
     threshold: Option<f64>,
-    /// If not, only the summary has reasons.
+    /// Whether the output can hold the reasons, which are text. The summary has them in any case.
     writes_reasons: bool,
     most_listed: usize,
     /// Highest first.

@@ -72,13 +72,14 @@ pub fn is_requested() -> bool {
     REQUESTED.load(Ordering::Relaxed)
 }
 
-/// Runs work that has something to tidy. A signal waits for it, so it must watch [`REQUESTED`]. Calls do not nest.
+/// Runs work that must clean up before the process exits. A signal waits for it, so long work must watch
+/// [`REQUESTED`]. Calls do not nest.
 pub fn deferred<T>(work: impl FnOnce() -> T) -> T {
     let _held = lock(&TIDYING);
     work()
 }
 
-/// Names a temporary file that is kept over a longer time.
+/// Registers a temporary file, to be removed if a signal ends the process.
 pub fn remove_on_exit(draft: Option<&Path>) {
     lock(&DRAFTS).extend(draft.map(Path::to_owned));
 }
@@ -92,7 +93,7 @@ pub fn abandon_drafts() {
         .for_each(|draft| _ = std::fs::remove_file(draft));
 }
 
-/// Removes such a file, and leaves its name to others.
+/// Removes such a file and unregisters it, since another process may then create one of that name.
 pub fn remove_now(draft: &Path) {
     let mut drafts = lock(&DRAFTS);
     drafts.retain(|other| other != draft);

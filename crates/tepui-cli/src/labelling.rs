@@ -15,7 +15,8 @@ use crate::results::{ClassCounts, ClusterCounts};
 use crate::rows::Rows;
 use crate::summary::{Summary, share_of_rows};
 
-/// By default the rows are those that the model was made from, and so none is novel.
+/// Labels batches with a model, and counts the results. By default the rows are those that the model was fitted on,
+/// so none is novel.
 #[derive(Default)]
 pub struct Labelling {
     missing: Missing,

@@ -63,7 +63,8 @@ impl Reporting {
         self.shown(input).map(drop)
     }
 
-    /// A report is passed around, so it lacks what the user left out. The live page is the user's own.
+    /// The columns that the page shows. A report may be shared, so it omits those that the user left out. The live
+    /// page has all.
     fn shown(&self, input: &Input) -> Result<Shown> {
         let shown = match (&self.show[..], &self.report) {
             ([], None) => Ok(Shown::Any),

@@ -61,7 +61,7 @@ pub fn classes(
     class_columns(labels, confidences, classes)
 }
 
-/// The rows without a cluster, and then those of each.
+/// The number of rows without a cluster, followed by the number in each cluster.
 #[derive(Default)]
 pub struct ClusterCounts(Vec<usize>);
 
@@ -82,7 +82,8 @@ impl ClusterCounts {
         self.0.iter().sum()
     }
 
-    /// The rows were counted under their lasting numbers. `missing` rows took no part.
+    /// Lists the clusters in the summary. The counts go by the numbers in `numbering`, and `missing` rows took no
+    /// part.
     pub fn describe(
         &self,
         clusters: &[Cluster],
@@ -152,7 +153,7 @@ impl ClusterCounts {
     }
 }
 
-/// The rows of each class, and under -1 those of none.
+/// The number of rows in each class, with -1 for those without one.
 #[derive(Default)]
 pub struct ClassCounts(BTreeMap<i32, usize>);
 

@@ -45,7 +45,7 @@ impl<'a> Rows<'a> {
         Self { host, ..self }
     }
 
-    /// For rows that are worth keeping when Ctrl-C ends them.
+    /// Keeps the output after Ctrl-C, which is how an endless stream ends.
     pub fn lasting(self) -> Self {
         static NEVER: AtomicBool = AtomicBool::new(false);
         Self { cancelled: &NEVER, ..self }

@@ -30,7 +30,7 @@ impl Session {
         session.unwatched(|| Ok(session))
     }
 
-    /// For the jobs on single batches, whose pass has the bar.
+    /// The same without a progress bar, for work on one batch. The pass over the file draws the bar.
     pub fn quiet(self) -> Self {
         Self { has_bar: false, ..self }
     }
@@ -60,7 +60,7 @@ impl Session {
     }
 }
 
-/// It draws on standard error, and only if that is a terminal.
+/// A progress bar on standard error, which is drawn only if that is a terminal.
 pub struct Bar {
     began: Instant,
     drawn: Option<ProgressBar>,

@@ -72,7 +72,7 @@ impl<'a> Background<'a> {
         own
     }
 
-    /// The sums over `count` rows, taken in fixed runs so that the threads have no say.
+    /// The sums over `count` rows. They are added in fixed runs, so that the result does not depend on the threads.
     fn sums(&self, count: usize, row_at: impl Fn(usize) -> usize + Sync) -> Sums {
         let none = || Sums(vec![0.0; self.starts[self.starts.len() - 1]]);
         let of_run = |run: usize| {
@@ -124,7 +124,7 @@ impl<'a> Background<'a> {
             let span = self.starts[column]..self.starts[column + 1];
             self.contrast(column, &own.0[span.clone()], &all.0[span], rows.len() as f64)
         }));
-        // Columns that repeat each other tie, and rounding keeps the rows' order from breaking the tie.
+        // Duplicate columns have equal effects. Rounding to f32 keeps the order of summation from breaking that tie.
         found.sort_by(|a, b| (b.effect as f32).total_cmp(&(a.effect as f32)));
         // Such a repeat says nothing new.
         found.dedup_by_key(|contrast| [contrast.inside, contrast.outside].map(|value| value as f32));
@@ -151,7 +151,7 @@ impl<'a> Background<'a> {
             let effect = if variance > 0.0 { (inside - outside).abs() / variance.sqrt() } else { 0.0 };
             (None, [inside, outside].map(|mean| mean + self.origins[column]), effect)
         };
-        // The smaller side decides how sure a difference is.
+        // The effect in standard errors, which the smaller of the two sets of rows dominates.
         let errors = effect * (n_rows * (rest / own[0]).min(1.0)).sqrt();
         (effect >= LEAST_EFFECT && errors >= LEAST_ERRORS).then(|| Contrast {
             column: self.columns.names[column].clone(),

@@ -212,7 +212,7 @@ impl Rows<'_> {
     }
 }
 
-/// Clusters that their columns give one name each get a further difference, from those namesakes.
+/// Where several clusters get the same name from their columns, adds to each name a contrast with the others.
 fn tell_apart(lines: &mut [Line], members: &Members, background: &Background) {
     let mut namesakes = BTreeMap::<(Option<String>, String), Vec<usize>>::new();
     for line in lines.iter().filter(|line| !line.name.is_empty() && line.name == line.named_by_columns()) {

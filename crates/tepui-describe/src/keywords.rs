@@ -72,7 +72,7 @@ impl<'a> Corpus<'a> {
         let n_sampled: usize = samples.iter().map(|sample| sample.rows.len()).sum();
         let keywords = |own: &Sample| {
             let rest = (n_texts - own.weight * own.rows.len() as f64).max(1.0);
-            // Half a text of those that were looked at, so that a phrase which none of them has is not infinitely rare.
+            // Smoothing by half a count, so that a phrase which no other sample has does not get an infinite ratio.
             let unseen = 0.5 / (n_sampled - own.rows.len() + 1) as f64;
             let ratio = |phrase: u64, count: u32| {
                 let outside = (totals[&phrase] - own.weight * f64::from(count)).max(0.0) / rest;
@@ -83,7 +83,7 @@ impl<'a> Corpus<'a> {
         samples[..members.len()].par_iter().map(keywords).collect()
     }
 
-    /// Texts at even steps in the order of their hashes, so that the rows' order has no say.
+    /// Samples texts at even steps in the order of their hashes, so that the order of the rows does not matter.
     fn sample(&self, rows: &[u32], size: usize) -> Sample {
         let mut all =
             Vec::from_iter(rows.iter().copied().filter(|&row| !self.texts[row as usize].is_empty()));
@@ -155,7 +155,7 @@ impl Candidate {
             .any(|run| run.iter().zip(&part.tokens).all(|(a, b)| a.hash == b.hash))
     }
 
-    /// Whether most of it has been said.
+    /// Whether the chosen phrases already hold most of its tokens, or another form of its one word.
     fn repeats(&self, chosen: &[&Self]) -> bool {
         let is_said =
             |token: &&Token| chosen.iter().flat_map(|own| &own.tokens).any(|other| other.hash == token.hash);
@@ -169,7 +169,8 @@ impl Candidate {
     }
 }
 
-/// Grows each candidate to the phrase that it is mostly part of, and leaves out those that add nothing.
+/// Replaces each candidate by the longest phrase that accounts for most of its uses, and drops those that repeat an
+/// earlier one.
 fn distinct(candidates: &[Candidate]) -> Vec<String> {
     let mut chosen = Vec::new();
     for candidate in candidates {

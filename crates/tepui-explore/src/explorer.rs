@@ -91,7 +91,7 @@ pub struct Explorer {
     pub(crate) start: Settings,
     /// The options and the shape of the rows, as text to compare.
     pub(crate) started_with: String,
-    /// The last that a page had, which a reloaded one starts from.
+    /// The view that a page last reported, which a reloaded page starts from.
     pub(crate) view: Mutex<View>,
     /// A bit for each row that is selected in the page.
     selected: Mutex<Vec<u8>>,
@@ -100,7 +100,7 @@ pub struct Explorer {
     pub(crate) class_colours: Mutex<HashMap<String, u8>>,
     /// The hierarchy that the page opened with, and the sizes that asked for it.
     first: (Hierarchy, [Size; 2]),
-    /// The last one, which a new label leaves as it is.
+    /// The last hierarchy. Labels change only the selection, so they reuse it.
     hierarchy: Mutex<Hierarchy>,
     /// The last clusters with what gave them, which their layers and names then follow from.
     clustering: Mutex<Option<KeptClusters>>,
@@ -249,7 +249,7 @@ impl Explorer {
         Ok(clustering)
     }
 
-    /// The sizes that the sliders stand for. Where automatic sizes put them, they still stand for those.
+    /// The sizes that the sliders stand for. While they are where automatic sizes put them, these stay automatic.
     pub(crate) fn sizes(&self, Settings { min_samples, min_cluster_size, .. }: Settings) -> [Size; 2] {
         let (first, asked) = &self.first;
         let is_unmoved = (first.min_samples(), first.min_cluster_size()) == (min_samples, min_cluster_size);

@@ -145,7 +145,8 @@ impl Sheet {
         Ok(rows.filter(|row| holds_all(row.1)).map(|row| row.0 as u32).collect())
     }
 
-    /// It cannot be cancelled, or each letter that is typed would start it again.
+    /// The text that each row is searched in. Building it cannot be cancelled, or each typed letter would start it
+    /// again.
     fn lowered(&self) -> Result<&[String]> {
         if let Some(lowered) = self.lowered.get() {
             return Ok(lowered);

@@ -9,7 +9,7 @@ use crate::runner::exception;
 
 /// A `tepui._numbering.Numbering`.
 pub type Numbers = (Vec<i32>, i32);
-/// Its kind, the earlier clusters and the later ones.
+/// A change between two fits: its kind, the earlier clusters and the later ones.
 type Change = (&'static str, Vec<i32>, Vec<i32>);
 
 #[pyfunction]

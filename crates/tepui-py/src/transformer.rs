@@ -44,6 +44,7 @@ impl Transformer {
 
     fn transform<'py>(&self, runner: Runner<'py>, table: Table) -> PyResult<Matrix<'py, f64>> {
         let data = table.data()?;
+        // Smoothing's own `transform` moves novel rows outside the layout, where `pass_on` leaves them to the model.
         let moved = runner.run(|monitor| match &self.0 {
             Smoothing(own) => own.transform(&data, monitor),
             other => other.transform(&data, monitor),

@@ -135,7 +135,7 @@ impl Options {
 
         let mut summary = source.summary();
         let model = Model::Outliers(outliers.clone());
-        // First, so that a closed pipe does not cost the model.
+        // The model is saved before any row is written, so that a closed pipe does not lose it.
         destination
             .save(&source.recipe.model_file(model, &job.estimator, &Classes::default()), &mut summary)?;
         let (mut findings, mut rows) =

@@ -65,7 +65,8 @@ impl Chooser<'_, '_> {
         survey.choice()
     }
 
-    /// Brings back columns of distances that happen to look like row numbers, or are mostly empty. A true index comes before them.
+    /// Restores the columns of a distance matrix that were skipped as row numbers or as mostly empty. It takes the
+    /// last `width` numeric columns, since a real index would come first.
     fn whole_matrix(&mut self, choice: Choice, width: usize) -> tepui_io::Result<Choice> {
         let numbering = choice.skipped.iter().filter(|s| {
             matches!(s.reason, SkipReason::RowNumber | SkipReason::Identifier | SkipReason::MostlyEmpty)

@@ -19,7 +19,8 @@ impl Input<'_> {
         self.run(0, None, job)
     }
 
-    /// Adds a batch to a summary. Unlike a whole table, it may have no weight at all.
+    /// Runs a job that learns from a batch. A batch whose weights are all zero is passed over, where a whole table
+    /// would be refused.
     pub fn learn(&self, job: impl FnOnce(&Data, &Monitor) -> tepui::Result<()> + Send) -> Result<()> {
         self.learn_from(0, job)
     }

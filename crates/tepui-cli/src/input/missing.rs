@@ -65,7 +65,7 @@ impl Tally {
 }
 
 impl Missing {
-    /// Counts these rows of a batch, which ascend, and those of the others that had holes.
+    /// Counts these ascending rows of a batch as unusable, and those of its other rows whose holes were filled.
     pub fn add(&mut self, input: &Input, rows: impl IntoIterator<Item = usize>) {
         let rows = Vec::from_iter(rows);
         for &row in &rows {

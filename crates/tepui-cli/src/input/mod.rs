@@ -52,7 +52,7 @@ macro_rules! with_values {
 pub struct Input<'a> {
     pub table: Arc<Table>,
     pub recipe: Arc<Recipe<'a>>,
-    /// That of the rows as they now are, which is Euclidean after a transformer.
+    /// The metric of `values`, which is Euclidean after a transformer.
     pub metric: Metric,
     pub n_columns: usize,
     pub classes: Classes,
@@ -63,10 +63,10 @@ pub struct Input<'a> {
     job: Option<&'a Job>,
     /// The features as they were read.
     features: Arc<dyn SharedValues>,
-    /// Prepared, transformed, and in radians under haversine.
+    /// The rows that the core takes: prepared, transformed, and in radians under haversine.
     values: Arc<dyn SharedValues>,
     weights: Option<Vec<f64>>,
-    /// That of new rows before they were smoothed.
+    /// The novelty of new rows, measured before they were smoothed.
     novelty: Option<Vec<f64>>,
 }
 

@@ -15,8 +15,8 @@ impl Common {
     }
 }
 
-/// Hands the table back, unless its points should be the features: those of a file that declares them, or those that
-/// are all there is. Degrees are measured along the Earth, and the coordinates of a map as they are.
+/// Returns the table, or [`Failure::HoldsPoints`] if its points should be the features: if the file declares them, or
+/// they are all there is. Degrees are measured along the Earth, and the coordinates of a map as they are.
 pub(super) fn offer(table: Table, common: &Common, job: &Job) -> Result<Table> {
     let failed = Failure::of_file(&common.file);
     let found = common.context.chooses_geometry.then(|| table.point_column()).transpose().map_err(&failed)?;

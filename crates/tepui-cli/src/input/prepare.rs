@@ -110,7 +110,7 @@ impl Input<'_> {
 
     pub(super) fn rows_with_holes(&self) -> impl Iterator<Item = usize> {
         let (width, values) = (self.recipe.choice.names.len(), self.features.values());
-        // Unless holes were filled or the rows were moved, they are still the features themselves.
+        // If the core takes the features as they were read, no hole was filled.
         let n_rows = if Arc::ptr_eq(&self.features, &self.values) { 0 } else { self.table.row_count() };
         (0..n_rows).filter(move |row| (row * width..(row + 1) * width).any(|at| values.at(at).is_nan()))
     }
@@ -129,7 +129,7 @@ impl Input<'_> {
             .map(move |row| [self.feature(row, latitude), self.feature(row, longitude)])
     }
 
-    /// Refuses a latitude or a longitude that is none.
+    /// Refuses a latitude or a longitude that is out of range.
     pub(super) fn check_places(&self) -> Result<()> {
         let has_places = self.recipe.is_on_earth()
             && (self.n_columns == 2 || (self.metric == Metric::SpaceTime && self.n_columns > 2));
@@ -166,7 +166,7 @@ impl Input<'_> {
         Ok(())
     }
 
-    /// The features, unless they say nothing by themselves.
+    /// The features to describe clusters by. An embedding, coordinates or distances would tell a reader nothing.
     pub fn compared_features(&self) -> Option<Columns<'_>> {
         let Recipe { choice, metric, .. } = &*self.recipe;
         let are_telling =

@@ -17,7 +17,7 @@ use crate::{Failure, Result};
 #[derive(Clone)]
 pub struct Recipe<'a> {
     pub choice: Choice,
-    /// That of the rows as they are given.
+    /// The metric of the rows before any transformer.
     pub metric: Metric,
     pub scaling: Option<Scaling>,
     pub preparation: Preparation,
@@ -44,7 +44,7 @@ pub struct Recipe<'a> {
 #[derive(Clone, Copy)]
 pub struct Purpose<'a> {
     pub common: &'a Common,
-    /// Those of a job that is to be fitted.
+    /// The columns that a job names. Without them, `--columns` and `--ignore` apply.
     columns: Option<&'a Columns>,
     preparing: Preparing,
     /// The columns of labels and of weights.
@@ -71,7 +71,8 @@ impl<'a> Purpose<'a> {
         Self { common, columns: None, preparing, labels: None, weights: None, metric, model }
     }
 
-    /// For a model other than the one that `--columns` and `--ignore` are meant for. They count only if it has no names.
+    /// Finds a model's features by its saved names, if it has any. It serves `--numbers-from`, where `--columns` and
+    /// `--ignore` are meant for the new fit.
     pub(super) fn by_saved_names(self) -> Self {
         static NONE_GIVEN: LazyLock<Columns> = LazyLock::new(Columns::default);
         let has_names =
@@ -81,7 +82,8 @@ impl<'a> Purpose<'a> {
 }
 
 impl<'a> Recipe<'a> {
-    /// `settle` shows a survey of the `first` batch as many more as it needs. A whole table has none.
+    /// Chooses the features from the `first` batch. `settle` shows the survey later batches until its choice is
+    /// final, and is `None` for a whole table.
     pub(super) fn new(
         purpose: Purpose<'a>,
         first: &Table,

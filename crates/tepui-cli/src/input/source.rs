@@ -56,7 +56,8 @@ impl Reading<'_> {
         Ok(())
     }
 
-    /// Shows a survey the batches after the first. Returns to the second, unless it is a pipe.
+    /// Shows a survey later batches until its choice is final, and then rewinds to the second batch. A pipe cannot be
+    /// rewound, so its first batch decides.
     fn settle(&mut self, survey: &mut Survey) -> tepui_io::Result<()> {
         if !self.batches.can_rewind() {
             return Ok(());

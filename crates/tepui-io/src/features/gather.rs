@@ -106,7 +106,7 @@ impl<'a> Plan<'a> {
             column: table.names[column].clone(),
             value: excerpt(cell),
         };
-        // No numbers, as in `[]`, are what an embedding that failed leaves.
+        // An empty list, `[]`, is what a failed embedding leaves, and counts as missing.
         let set_vector = |slots: &mut [T], numbers: &[f64], row, column: usize| {
             match numbers.len() {
                 0 => slots.fill(f64::NAN.as_()),

@@ -44,7 +44,8 @@ impl Profile {
     pub fn fill(profiles: &mut [Self], table: &Table) -> Result<()> {
         Self::fill_empty(profiles, table, table.sample_rows())?;
         for profile in profiles.iter_mut().filter(|_| table.first_row == 0) {
-            // It is well short of the half at which a column is skipped, so the sample does not decide that.
+            // A column is skipped if half of it is empty. Where a quarter of the sample is, all its values are
+            // counted.
             let has_many_holes = 4 * profile.count() < 3 * table.sample_rows().count();
             profile.present = has_many_holes.then_some(0);
         }
@@ -146,7 +147,8 @@ impl Profile {
         }
     }
 
-    /// Tokens that were cut to a limit have one length in nearly every row.
+    /// Looks through all the rows for a list of another length. Token ids that were truncated have one length in
+    /// nearly every row, so a sample would take them for an embedding.
     fn look_for_other_length(&mut self, table: &Table) {
         if let (Some(Vector::Integers), (usual, 1.0)) = (self.vector, self.usual_length()) {
             let arrays = table.parts.iter().filter_map(|part| Some(&part.typed(self.column)?.values));

@@ -142,7 +142,8 @@ pub(super) fn by_content(profile: &Profile) -> Option<SkipReason> {
     }
 }
 
-/// Floats of mostly one length are an embedding, so that its few bad rows are reported.
+/// Lists of floats are an embedding if most have one length, so that the few others are reported as errors. Lists of
+/// integers must all have one length.
 fn by_lengths(vector: Vector, profile: &Profile) -> Option<SkipReason> {
     let (length, share) = profile.usual_length();
     let is_text = profile.data_type.as_ref().is_none_or(|kind| kind.is_string());

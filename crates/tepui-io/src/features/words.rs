@@ -63,7 +63,7 @@ impl Table {
             let distinct = HashSet::<_>::from_iter(&cells).len();
             match cells.iter().filter(|cell| Date::parse(cell).is_some()).count() {
                 dates if 2 * dates > cells.len() => Look::Dates,
-                // In a sample of the rows, a column of many categories repeats only a few.
+                // The limit is this high since a sample of a column with many categories repeats only a few of them.
                 _ if 10 * distinct > 9 * cells.len() && !cells.is_empty() => Look::Text,
                 _ => Look::Categories,
             }

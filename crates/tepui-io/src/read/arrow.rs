@@ -50,7 +50,7 @@ fn parquet_from(
     limits::check_rows(batch_rows)?;
     limits::check_memory(batch_rows.saturating_mul(row_bytes))?;
 
-    // Views have no limit on their bytes in all, and a text that is repeated is held once.
+    // Strings are read as Arrow views, which have no limit of 2 GiB for an array, and hold a repeated text once.
     let as_view = |field: &Field| match field.data_type() {
         DataType::Utf8 | DataType::LargeUtf8 => field.clone().with_data_type(DataType::Utf8View),
         DataType::Binary | DataType::LargeBinary => field.clone().with_data_type(DataType::BinaryView),
@@ -153,7 +153,7 @@ impl Format for Arrays {
     fn next(&mut self) -> Result<Option<Table>> {
         let (mut batches, mut rows, mut bytes, mut is_last) = (Vec::new(), 0, 0, false);
         let least = if self.rows_read == 0 { self.size.first_rows } else { 0 };
-        // Half will do, or a batch just short of the size would be joined with another.
+        // A batch is closed at half its size in bytes, or one just short of the size would be joined with another.
         while !is_last && (rows < least || (rows < self.size.rows && bytes <= self.size.bytes / 2)) {
             match self.reader.next().transpose().map_err(Error::malformed(self.format))? {
                 Some(batch) => {

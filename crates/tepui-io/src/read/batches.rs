@@ -26,7 +26,7 @@ pub struct Batches {
     remarks: Remarks,
 }
 
-/// Each file comes with how it was when it was opened.
+/// Where the rows come from. Each file has its size and modification time when it was opened, to detect a change.
 enum Origin {
     Pipe,
     File(File, Stamp),
@@ -148,7 +148,7 @@ impl Batches {
             Origin::File(file, opened) => stamp(file.metadata(), &self.path)? != *opened,
             Origin::Files(files, opened, _) => stamps(files)? != *opened,
         };
-        // The two passes would share a position in the file.
+        // The last pass must end first, since both would read through one file position.
         _ = self.pass.take().map(Pass::end);
         if has_changed { Err(Error::Changed) } else { self.start() }
     }

@@ -20,13 +20,13 @@ pub(super) struct Feed {
     /// Without a decoder, the start of a character that the last chunk cut in two.
     pending: Vec<u8>,
     pub first_undecoded: Option<Place>,
-    /// It waits until the lines above it have been taken.
+    /// An encoding error, which is held back until the lines above it have been taken.
     failure: Option<Error>,
     decoded: String,
     pub text: String,
     /// The line of the file, from 1, that the text starts at.
     pub first_line: usize,
-    /// About as many as the text has.
+    /// The approximate number of lines in `text`.
     lines: usize,
     /// The bytes after the last line end.
     open_line: usize,

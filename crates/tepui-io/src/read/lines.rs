@@ -19,7 +19,7 @@ pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Resu
     let is_flowing = loop {
         let is_full = feed.fill(wanted, PATIENCE, true)?;
         let top = &feed.text[..feed.complete()];
-        // As it is below a quote that is never closed.
+        // A quote that is never closed would otherwise have the whole file read in search of the layout.
         let is_hopeless = top.len() > MAX_LINE_BYTES && options.skip_lines == 0;
         if feed.has_ended
             || feed.has_failed()
@@ -73,13 +73,14 @@ struct Lines {
     layout: Layout,
     size: BatchSize,
     first: Option<Table>,
-    /// Of the file, which cannot have more rows than bytes.
+    /// The length of the file in bytes, which bounds its number of rows.
     length: Option<usize>,
     is_done: bool,
 }
 
 impl Lines {
-    /// Unless a pipe has paused, the text `is_flowing`, and a batch is worth filling.
+    /// Cuts one batch from the text. While input `is_flowing`, a short batch waits for more rows. It does not when a
+    /// pipe has paused.
     fn cut(&mut self, source: Source, start: usize, is_flowing: bool) -> Result<Table> {
         let must_be_full = is_flowing && source.text.len() + self.feed.text.len() < self.size.bytes;
         let portion = Portion { rows: self.size.rows, must_be_full, ends_file: self.feed.has_ended };

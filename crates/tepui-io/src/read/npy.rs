@@ -6,7 +6,7 @@ use super::matrix::{self, Element, Header, PLAIN};
 use super::{Bytes, Format};
 use crate::{BatchSize, Error, ReadOptions, Result};
 
-/// NumPy itself reads no longer one.
+/// The longest header, in bytes, that NumPy itself reads.
 pub(super) const LONGEST_HEADER: usize = 10_000;
 
 pub(super) fn open(bytes: Bytes, options: &ReadOptions, size: BatchSize) -> Result<Box<dyn Format>> {

@@ -22,13 +22,14 @@ pub(super) struct Several {
     /// How many of them have been read to their end.
     done: Arc<AtomicUsize>,
     open: Option<OneFile>,
-    /// With what the earlier files have settled, which a short file might not show.
+    /// The user's options, with the header, separator and decimal mark of the earlier files, which a short file might
+    /// not show.
     options: ReadOptions,
     size: BatchSize,
     /// The types that hold the columns of all the files.
     schema: Option<SchemaRef>,
     first: Option<First>,
-    /// Of the files that are done, and then with those of the open one.
+    /// The remarks on the finished files, and the same with those on the open file added.
     remarks: [Remarks; 2],
 }
 

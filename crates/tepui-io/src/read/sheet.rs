@@ -79,7 +79,7 @@ fn cells_of(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str, most_text: usize) 
                     fix: "remove the column of long text, or save the table as Parquet",
                 });
             } else if text > reserved {
-                // The cells to come, and then all of them again as text.
+                // Memory for as many cells again, and for the CSV text of all of them.
                 reserved = 2 * text;
                 limits::check_memory(text + reserved)?;
             }

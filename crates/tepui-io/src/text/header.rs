@@ -97,7 +97,7 @@ impl<'a> Top<'a> {
         let (cells, width) = (&line.cells, self.shape.width);
         let by_spaces = self.source.dialect.separator == Separator::Whitespace;
         match self.shape.kind(cells) {
-            // NumPy puts `# ` before a header, which only spaces make a cell of its own.
+            // NumPy puts `# ` before a header. With any separator but spaces, that is part of the first name.
             Kind::Comment => {
                 by_spaces
                     || cells.len() != width

@@ -28,7 +28,8 @@ pub(super) struct RowFinder {
     pub shape: Shape,
     pub header: Option<String>,
     pub keeps_footer: bool,
-    /// A class can be called "total" too, but then the last row is not the only one of that name.
+    /// Whether a row that starts with "total" has been kept. If so, that is a class, and a last row of that name is
+    /// no footer.
     pub has_kept_total: bool,
 }
 
@@ -45,7 +46,7 @@ pub(super) struct Found {
     pub error: Option<Error>,
 }
 
-/// A line whose fate depends on what follows it, with its number of cells.
+/// A line that may be a row or part of a footer, as later lines will show, with its number of cells.
 type Held = (Range<usize>, Kind, usize);
 
 impl RowFinder {

@@ -97,7 +97,8 @@ impl Splitter {
         Some(&text[..length])
     }
 
-    /// Tabs and spaces are often written with no quoting, so there a quote gives way to two lines that are rows.
+    /// Cuts a record that has quotes, and may span lines. Files with tabs or spaces are often written without
+    /// quoting, so there an open quote is plain text if its line and the next both look like rows.
     fn cut_record(&mut self, text: &str) -> (usize, Quotes) {
         let line = first_line(text);
         if self.cut_quoted(line).1 == Quotes::Closed || self.dialect.is_arff {

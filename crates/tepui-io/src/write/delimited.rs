@@ -27,7 +27,7 @@ pub(super) struct Delimited<W> {
     out: W,
     style: Style,
     close: fn(&mut W) -> io::Result<()>,
-    /// That of the first batch, once it and the header are written.
+    /// The decimal mark of the first batch. It is `None` until the header has been written.
     decimal: Option<DecimalMark>,
     n_apostrophes: AtomicUsize,
 }

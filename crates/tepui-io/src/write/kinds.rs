@@ -28,7 +28,7 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    /// Only a feature is known to mean no more than its value.
+    /// The narrowest kind for a cell. Outside the features, a number such as `007` may be a code, and stays text.
     fn of(cell: &str, notation: &Notation, is_feature: bool) -> Self {
         let cell = cell.trim();
         let is_digits = cell.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());

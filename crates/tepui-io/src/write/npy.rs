@@ -28,7 +28,7 @@ impl Npy {
         numbers_of(table, columns, &mut None).map(drop)
     }
 
-    /// It has one length for any shape, so that the number of rows can be filled in last.
+    /// The header has one length for any shape, so that the number of rows can be filled in last.
     fn write_header(&mut self) -> std::io::Result<()> {
         const TEXT_BYTES: u8 = 118;
         let text =

@@ -32,7 +32,7 @@ pub(super) struct Parquet {
     /// Of the first batch.
     columns: Columns,
     writer: Option<ArrowWriter<File>>,
-    /// Of the columns of text so far.
+    /// For each column of a text file, the narrowest kind that holds its cells so far.
     kinds: Vec<Kind>,
     notation: Notation,
     /// Text that comes in batches waits in a nameless file in this folder, until its kinds are known.
@@ -149,7 +149,7 @@ fn arrays(job: &Job, part: &Part, rows: Range<usize>, kinds: &[Kind]) -> Result<
     Ok(arrays)
 }
 
-/// The writers go by position.
+/// A batch without column names, since the writers match columns by position.
 fn unnamed(arrays: Vec<ArrayRef>) -> Result<RecordBatch, ParquetError> {
     Ok(RecordBatch::try_from_iter_with_nullable(arrays.into_iter().map(|array| ("", array, true)))?)
 }

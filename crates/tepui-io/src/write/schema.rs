@@ -24,7 +24,7 @@ const SPARK_COLUMNS: &str = "org.apache.spark.sql.parquet.row.metadata";
 
 #[derive(Default)]
 pub(super) struct Columns {
-    /// Each with its field in the input, and then with the one that is written.
+    /// Each column's name, and its field if the input declares one. [`writer`](Self::writer) fills in the others.
     fields: Vec<(String, Option<Field>)>,
     metadata: HashMap<String, String>,
     /// The input's own, if it was Parquet.

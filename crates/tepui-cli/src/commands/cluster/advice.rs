@@ -20,7 +20,7 @@ impl Options {
             summary.line("Score", format!("{score:.3} of 1, for agreement with what is known"));
             summary.fact("score", score);
         }
-        // Under another method the pairs have served only the projection.
+        // Other methods use the constraints only for the projection, so none can be violated.
         let Some(given) = given.filter(|_| self.method == Method::Hdbscan) else { return };
         let Constraints { must_link, cannot_link } = clustering.violated();
         let (violated, all) =
@@ -39,7 +39,7 @@ impl Options {
         summary.fact("violation_causes", causes);
     }
 
-    /// Whether one cluster is the data's own answer, and not that of a count, a radius or guidance.
+    /// Whether automatic sizes alone led to a single cluster, without `--n-clusters` or guidance.
     fn found_no_groups(&self, clustering: &Clustering) -> bool {
         clustering.hierarchy().is_automatic()
             && self.selecting.n_clusters.is_none()

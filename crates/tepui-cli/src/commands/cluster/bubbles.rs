@@ -20,7 +20,7 @@ impl Options {
 
         let mut summary = file.summary();
         describe_hdbscan(params.hdbscan, &clustering, &mut summary);
-        // As a stream, which later rows can join.
+        // The model is saved as a stream, so that `tepui stream` can add rows to it.
         let stream = Model::Stream(Stream::of(&params, clustering.clone())?);
         let mut model = file.source.recipe.model_file(stream, &job.estimator, &file.classes);
         note_guidance(&mut model, selecting.is_guided());
@@ -31,7 +31,7 @@ impl Options {
             })?;
             earlier.renumber(&mut model, &mut summary)?;
         }
-        // First, so that a closed pipe does not cost the model.
+        // The model is saved before any row is written, so that a closed pipe does not lose it.
         destination.save(&model, &mut summary)?;
         let mut rows = destination.rows()?;
         Labelling::default().of_all(&mut file.source, &model, &mut rows)?.describe(&model, &mut summary);

@@ -87,7 +87,7 @@ impl Options {
                 if self.method == Method::Peaks {
                     Estimator::DensityPeaks(peaks)
                 } else {
-                    // Its parameters give the metric of the rows before the projection.
+                    // SSDPC projects the rows itself, so it takes their metric before the projection.
                     let peaks = DensityPeaks { metric: self.geometry.metric()?, ..peaks };
                     Estimator::Ssdpc(Ssdpc { peaks, n_components: self.transforms.n_components })
                 }

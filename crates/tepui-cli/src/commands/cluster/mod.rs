@@ -152,7 +152,7 @@ const RULES: &[(&[&str], &[&str])] = &[
     (&["rho", "cut"], &["hissclu"]),
 ];
 
-/// The methods that take labels and pairs, where no projection or automatic cutoff does.
+/// The methods that take labels and pairs. `--project` and `--cutoff auto` take them with any method.
 const GUIDANCE_RULES: &[(&[&str], &[&str])] = &[
     (&["labels", "label_file"], &["hdbscan", "ssdbscan", "hissclu", "ssdpc"]),
     (&["constraints"], &["hdbscan", "ssdpc"]),
@@ -230,7 +230,7 @@ impl Options {
             if !is_smoothed {
                 transforms.advise(noise as f64 / rows.labels.len() as f64, &input, &mut summary);
             }
-            // The methods that classify too have a column of their own for that.
+            // SSDBSCAN and HISSCLU write `predicted` in place of `cluster_class`.
             let classes = cluster_class_column(&rows.labels, clustering.clusters(), &input.classes)
                 .filter(|_| matches!(file.model, Model::Clustering(_)));
             added = results::clusters(rows, clustering.clusters(), &numbering, &input.classes, &mut summary);
@@ -282,7 +282,7 @@ impl Options {
         summary: &mut Summary,
     ) -> Result<()> {
         match (estimator, &file.model) {
-            // The page's own views would number the clusters by size.
+            // The page numbers the clusters that it computes by size, which would undo `--numbers-from`.
             _ if file.info.numbering.is_some() => self.reporting.write_columns(input, columns, summary),
             (Estimator::Hdbscan(own) | Estimator::GuidedHdbscan(own), Model::Clustering(clustering))
                 if (own.alpha, own.persistence) == (1.0, 0.0) =>
@@ -290,7 +290,8 @@ impl Options {
                 let hierarchy = clustering.hierarchy();
                 let [min_samples, min_cluster_size] = own.sizes_giving(hierarchy);
                 let start = Start { min_samples, min_cluster_size, ..Start::of(own) };
-                // Its graph ends at this min_samples, and a sweep needs more, unless the value has no effect.
+                // The report sweeps over `min_samples`, beyond what this graph serves, and so fits its own.
+                // All-points core distances ignore `min_samples`, so their graph is reused.
                 let graph = (own.core_distance == CoreDistance::AllPoints).then(|| hierarchy.graph().clone());
                 self.reporting.write(input, (graph, start), &Outcome::default(), summary)
             }
@@ -306,7 +307,8 @@ impl Options {
         }
     }
 
-    /// The report of a method that the page does not have, over the reachability plot of its own `min_samples`.
+    /// The report of a method that the page cannot compute. It shows the added columns, and the reachability plot for
+    /// the method's `min_samples`, with a line at `eps`.
     fn write_cut(
         &self,
         eps: Option<f64>,

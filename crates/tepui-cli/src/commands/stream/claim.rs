@@ -1,4 +1,4 @@
-//! One stream to a checkpoint. Two would each replace what the other has learned.
+//! Only one stream may use a checkpoint, since two would each overwrite what the other has learned.
 
 use std::fs::{File, TryLockError};
 use std::io;

@@ -15,7 +15,7 @@ use crate::rows::Rows;
 use crate::session::Bar;
 use crate::{Failure, Result, interrupt};
 
-/// How often a silent pipe is left, to look at the clock and for a signal.
+/// How long to wait on a silent pipe before checking for a signal, and whether a checkpoint is due.
 const TICK: Duration = Duration::from_millis(50);
 
 pub struct Follower<'a> {

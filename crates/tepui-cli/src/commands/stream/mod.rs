@@ -27,7 +27,8 @@ use crate::selection::Selecting;
 use crate::summary::{Summary, counted};
 use crate::{Failure, Result, interrupt};
 
-/// On a slow pipe, the columns are chosen from this many rows. Fewer could hide a row number.
+/// On a slow pipe, the features are chosen from this many rows. With fewer, a column of row numbers could pass for a
+/// feature.
 const FIRST_ROWS: usize = 10;
 
 #[derive(Args)]
@@ -95,7 +96,7 @@ impl Options {
             stream = own.clone();
             stream.set_params(&self.params(Some(own.params()), given)?)?;
             if file.graph().is_some() {
-                // Rows that were learned before are only labelled, so no batch may come to apply new settings.
+                // New settings are applied now. If the input has no new rows, no batch would apply them.
                 has_news = stream.params() != own.params();
                 if has_news {
                     let updated = destination.session.watched(|monitor| stream.update(monitor));
@@ -177,7 +178,7 @@ impl Options {
             bubble_distance: self.bubble_distance,
         };
         let Some(&saved) = saved else { return Ok(own) };
-        // A count rules out the other three, so the newer choice replaces the older.
+        // `--n-clusters` excludes these three options, so giving either kind resets the other in the checkpoint.
         let shaping = ["cluster_selection_method", "cluster_selection_epsilon", "max_cluster_size"];
         let is_replaced = |name: &str| {
             shaping.contains(&name) && given.has("n_clusters")
@@ -188,7 +189,8 @@ impl Options {
         Ok(changes.read_over(saved)?)
     }
 
-    /// Clustering takes a time that grows with the bubbles, and no row may fade before it is labelled.
+    /// Each batch clusters all the bubbles again, so its size grows with their number. It is at most one half-life,
+    /// or its first rows would fade before they are labelled.
     fn batch_size(&self, params: &BubbleHdbscan) -> BatchSize {
         let usual = params
             .n_bubbles
@@ -198,7 +200,7 @@ impl Options {
         BatchSize { rows, first_rows: FIRST_ROWS, ..BatchSize::default() }
     }
 
-    /// A file that cannot be gone on from is refused, and so never replaced.
+    /// Loads a checkpoint. A file that this stream cannot resume is refused, so that it is never overwritten.
     fn load(&self, path: &Path, destination: &Destination) -> Result<(ModelFile, Stream)> {
         let file = destination.load(path)?;
         let refused = |problem: &str| {
