@@ -15,8 +15,9 @@ use ts_rs::TS;
 use crate::packet::{F32s, U8s, packet};
 use crate::sheet::Content;
 use crate::view::{Clustered, Dock, Field, Method, Settings, Side, View};
-use crate::views::{Found, Guesses, Names, Outliers, Partition, count_of};
+use crate::views::{Found, Guesses, Names, Outliers, Partition};
 use crate::{Error, Explorer, PAGE, Result, lock};
+use tepui::data::count_clusters;
 
 /// Where the page takes the answers.
 const SLOT: &str = "<!--embedded-->";
@@ -220,7 +221,7 @@ impl Explorer {
         let (labels, settings) = (Vec::from_iter(labels), lock(&self.view).settings);
         let found = Found {
             sparseness: &self.hierarchy(settings, monitor)?.core_distances(),
-            anchors: vec![None; count_of(&labels)],
+            anchors: vec![None; count_clusters(&labels)],
             labels: labels.clone(),
             stabilities: Vec::new(),
         };

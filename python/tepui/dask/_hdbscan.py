@@ -14,9 +14,9 @@ from .._hierarchy import condensed_records
 from .._messages import warn_of_count, warn_of_missing
 from .._native import BlockPlan, Clustering
 from .._types import Codes, Floats, LabelsLike, MatrixLike, Packet, Size
+from ._blocks import find_tree
 from ._cluster import connect
 from ._estimator import Estimator
-from ._blocks import find_tree
 from ._rows import read
 
 
@@ -146,7 +146,10 @@ class HDBSCAN(Estimator):
         core = result.core
         self.labels_, self.probabilities_ = core.labels(runner), core.probabilities(runner)
         self.outlier_scores_, self.n_clusters_ = core.hierarchy.outlier_scores(runner), core.n_clusters
-        self._result, self.neighbor_recall_ = result, BlockPlan.neighbor_recall(np.require(tree, requirements="A"))
+        self._result, self.neighbor_recall_ = (
+            result,
+            BlockPlan.neighbor_recall(np.require(tree, requirements="A")),
+        )
         warn_of_count(self.n_clusters, self.n_clusters_)
 
     @property

@@ -83,8 +83,3 @@ impl Explorer {
         self.graph.params().max_min_samples.min(total).max(1)
     }
 }
-
-/// One more than the highest label.
-pub fn count_of(labels: &[i32]) -> usize {
-    labels.iter().max().map_or(0, |&last| (last.max(-1) + 1) as usize)
-}

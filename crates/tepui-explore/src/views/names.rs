@@ -92,7 +92,7 @@ impl Explorer {
         selected: usize,
         monitor: &Monitor,
     ) -> Result<Names> {
-        let counts = Vec::from_iter(layers.iter().map(|labels| super::count_of(labels)));
+        let counts = Vec::from_iter(layers.iter().map(|labels| tepui::data::count_clusters(labels)));
         layers.iter_mut().flatten().filter(|label| **label >= LISTED as i32).for_each(|label| *label = -1);
         let (known, mut rows) = (self.known(), self.namer.rows(&self.sheet)?);
         // One label would otherwise rename a whole cluster, so labels name only what nothing else can.

@@ -1,7 +1,6 @@
 //! The layers above and below any clusters, from the spanning tree and the condensed tree.
 
 use super::layers::{MOST_FINER, coarser_counts};
-pub(super) use crate::data::count_clusters as count_of;
 use crate::data::{NONE, count_clusters};
 use crate::graph::spread_along;
 use crate::hierarchy::Hierarchy;

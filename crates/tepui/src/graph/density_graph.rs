@@ -10,10 +10,10 @@ use super::levels::Level;
 use super::novelty::Spacing;
 use super::params::{CoreDistance, GraphParams};
 use super::source::Source;
-use crate::data::{Data, Metric, Rows, Scale};
+use crate::data::{Metric, Rows, Scale};
 use crate::engine::{NeighbourLists, Space};
 use crate::error::require;
-use crate::parallel::{indices_where, lock};
+use crate::parallel::lock;
 use crate::{Error, Monitor, Result};
 
 /// Neighbour lists and one spanning tree, which together hold the hierarchy of every `min_samples`
@@ -147,12 +147,6 @@ impl DensityGraph {
     /// The rows that take no part because of a missing or infinite value, or for lack of a direction.
     pub fn missing_rows(&self) -> &[u32] {
         &self.0.rows.missing
-    }
-
-    /// The new rows that could not take part either, and so get no result.
-    pub fn unusable_rows(&self, data: &Data) -> Result<Vec<u32>> {
-        let usable = self.space()?.read(data)?.1;
-        Ok(indices_where(usable.len(), |row| !usable[row]))
     }
 
     /// The item of each row, or [`NONE`](crate::NONE) for a row that takes no part.

@@ -52,7 +52,7 @@ fn tree_by_blocks(hdbscan: &Hdbscan, parts: &[Data], block_size: usize) -> Resul
         }
     }
     let lists = if plan.keeps_lists() { all(&lists) } else { Vec::new() };
-    Ok((plan.tree(census, &forest, &all(&cores), &lists)?, n_found))
+    Ok((plan.tree(census, &forest, &all(&cores), &lists, &[])?, n_found))
 }
 
 fn partitions<'a>(table: &'a Table, rng: &mut SmallRng) -> Vec<Data<'a>> {

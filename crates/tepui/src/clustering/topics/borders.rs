@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::centres::{Centres, squared_distance};
 use super::{arcs, members};
-use crate::clustering::nesting::count_of;
+use crate::data::count_clusters;
 use crate::graph::{DensityGraph, NeighbourLists};
 use crate::parallel::RUN;
 use crate::simd::vectorized;
@@ -27,7 +27,7 @@ pub(super) fn settle(
 ) -> Result<Vec<i32>> {
     let mut centres = graph.and_then(|graph| Centres::new(graph, &members(&labels)));
     for _ in 0..ROUNDS {
-        let mut sizes = vec![0.0_f64; count_of(&labels)];
+        let mut sizes = vec![0.0_f64; count_clusters(&labels)];
         labels.iter().for_each(|&label| sizes[label as usize] += 1.0);
         let best = |(votes, row): &mut (Vec<(i32, f64)>, Vec<f64>), item: usize| {
             if pinned[item] {

@@ -34,7 +34,7 @@ fn arcs(lists: &crate::graph::NeighbourLists, item: usize) -> impl Iterator<Item
 
 /// The items of each of the groups that `labels` numbers from 0. Noise is in none.
 fn members(labels: &[i32]) -> Vec<Vec<u32>> {
-    let mut members = vec![Vec::new(); super::nesting::count_of(labels)];
+    let mut members = vec![Vec::new(); crate::data::count_clusters(labels)];
     for (item, &label) in (0..).zip(labels).filter(|item| *item.1 >= 0) {
         members[label as usize].push(item);
     }

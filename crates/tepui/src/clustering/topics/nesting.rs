@@ -6,7 +6,7 @@ use super::TOPIC_NEIGHBOURS;
 use super::merging::Dendrogram;
 use super::selection::Groups;
 use crate::clustering::layers::{coarser_counts, finer_counts};
-use crate::clustering::nesting::count_of;
+use crate::data::count_clusters;
 use crate::data::{NONE, mass_suffices};
 use crate::graph::NeighbourLists;
 use crate::hierarchy::{Hierarchy, Smoothed};
@@ -23,7 +23,7 @@ impl Hierarchy {
         monitor: &Monitor,
     ) -> Result<[Vec<Vec<u32>>; 2]> {
         let (layout, lists) = (smoothed.hierarchy(self)?, self.graph.lists(TOPIC_NEIGHBOURS, monitor)?);
-        let n_topics = count_of(topics);
+        let n_topics = count_clusters(topics);
         if n_topics == 0 || n_topics == 1 && self.is_automatic() {
             return Ok(Default::default());
         }
