@@ -231,6 +231,14 @@ impl<'a> Vectors<'a> {
     }
 
     pub fn compare(&self, a: usize, b: usize) -> Ordering {
+        if let Some(values) = self.narrow() {
+            let row = |row: usize| values[row * self.dim..][..self.dim].iter().map(|x| x + 0.0);
+            return row(a)
+                .zip(row(b))
+                .map(|(x, y)| x.total_cmp(&y))
+                .find(|order| order.is_ne())
+                .unwrap_or(Ordering::Equal);
+        }
         let (row_a, row_b, divisor_a, divisor_b) =
             (self.raw(a), self.raw(b), self.divisor(a), self.divisor(b));
         (0..self.dim)

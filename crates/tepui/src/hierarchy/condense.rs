@@ -8,6 +8,7 @@ use super::condensed::{CondensedTree, Exit, Node};
 use crate::data::{NONE, mass_suffices};
 use crate::graph::SpanningTree;
 use crate::parallel::tabulate;
+use crate::simd::prefetch;
 
 /// A connected set of items, stored at its root. It is its own union-find, so that one cache line answers
 /// all that is asked of a root.
@@ -17,6 +18,16 @@ struct Piece {
     parent: u32,
     /// The cluster that it is, if it is real.
     node: u32,
+}
+
+/// A piece as it was before it met others.
+#[derive(Clone, Copy)]
+struct Met {
+    /// The root of all the pieces together, and the piece's own.
+    root: u32,
+    item: u32,
+    node: u32,
+    mass: f64,
 }
 
 struct Condenser<'a> {
@@ -30,6 +41,8 @@ struct Condenser<'a> {
 }
 
 const UNSET: f64 = -1.0;
+/// The `node` of a piece in which a cluster may start or end at the present radius.
+const UNDECIDED: u32 = NONE - 1;
 const BATCH: usize = 256;
 
 impl CondensedTree {
@@ -47,7 +60,8 @@ impl CondensedTree {
             nodes: Vec::new(),
             exits: tabulate(masses.len(), |_| Exit { radius: UNSET, node: NONE, share: 0.0 }),
         };
-        let (mut edges, mut batch, mut meeting) = (tree.edges().peekable(), Vec::new(), Vec::new());
+        let (mut edges, mut batch) = (tree.edges().peekable(), Vec::new());
+        let (mut unions, mut meeting) = (Vec::new(), Vec::new());
         while edges.peek().is_some() {
             batch.clear();
             batch.extend(edges.by_ref().take(BATCH));
@@ -58,8 +72,15 @@ impl CondensedTree {
                 let up = |item: u32| condenser.pieces[item as usize].parent;
                 batch.iter_mut().for_each(|edge| (edge.0, edge.1) = (up(edge.0), up(edge.1)));
             }
+            batch
+                .iter()
+                .flat_map(|edge| [edge.0, edge.1])
+                .for_each(|item| prefetch(&condenser.exits, item as usize));
             for tied in batch.chunk_by(|a, b| a.2 == b.2) {
-                condenser.join(tied, &mut meeting);
+                match *tied {
+                    [edge] => condenser.join(edge),
+                    _ => condenser.join_tied(tied, &mut unions, &mut meeting),
+                }
             }
         }
         condenser.finish()
@@ -68,33 +89,31 @@ impl CondensedTree {
 
 impl Condenser<'_> {
     /// All edges of one weight act together, on the pieces as they were below it.
-    #[inline(always)]
-    fn join(&mut self, edges: &[(u32, u32, f64)], meeting: &mut Vec<(u32, u32, Piece)>) {
+    fn join_tied(&mut self, edges: &[(u32, u32, f64)], unions: &mut Vec<[Met; 2]>, meeting: &mut Vec<Met>) {
         let radius = edges[0].2;
-        if let [(a, b, _)] = *edges {
-            let mut pair = [a, b].map(|end| self.state(end));
-            let root = self.unite(pair[0].1, pair[1].1);
-            return self.meet(root, &mut pair, radius);
-        }
+        unions.clear();
+        unions.extend(edges.iter().map(|edge| self.unite(edge.0, edge.1)));
         meeting.clear();
-        edges.iter().for_each(|edge| meeting.extend([self.state(edge.0), self.state(edge.1)]));
-        for pair in meeting.chunks_exact(2) {
-            let (a, b) = (self.find(pair[0].1), self.find(pair[1].1));
-            self.unite(a, b);
+        for [kept, gone] in &*unions {
+            let root = self.find(kept.item);
+            match self.pieces[root as usize].node {
+                UNDECIDED => meeting.extend([Met { root, ..*kept }, Met { root, ..*gone }]),
+                _ => self.absorb(root, gone.item, radius),
+            }
         }
-        meeting.iter_mut().for_each(|entry| entry.0 = self.find(entry.1));
-        meeting.sort_unstable_by_key(|entry| u64::from(entry.0) << 32 | u64::from(entry.1));
-        meeting.dedup_by_key(|entry| entry.1);
-        for pieces in meeting.chunk_by_mut(|a, b| a.0 == b.0) {
-            self.meet(pieces[0].0, pieces, radius);
-        }
+        // Saved models name nodes by number, so they must open in this order. A piece's first state is the one to keep.
+        meeting.sort_by_key(|met| u64::from(met.root) << 32 | u64::from(met.item));
+        meeting.dedup_by_key(|met| met.item);
+        meeting.chunk_by_mut(|a, b| a.root == b.root).for_each(|pieces| self.meet(pieces, radius));
     }
 
-    /// The piece that holds an item, as (room for its next root, its root, its state).
     #[inline(always)]
-    fn state(&mut self, item: u32) -> (u32, u32, Piece) {
-        let root = self.find(item);
-        (root, root, self.pieces[root as usize])
+    fn join(&mut self, (a, b, radius): (u32, u32, f64)) {
+        let mut pair = self.unite(a, b);
+        match self.pieces[pair[0].root as usize].node {
+            UNDECIDED => self.meet(&mut pair, radius),
+            _ => self.absorb(pair[0].root, pair[1].item, radius),
+        }
     }
 
     #[inline]
@@ -110,45 +129,72 @@ impl Condenser<'_> {
         }
     }
 
-    #[inline]
-    fn unite(&mut self, a: u32, b: u32) -> u32 {
-        let (mass_a, mass_b) = (self.pieces[a as usize].mass, self.pieces[b as usize].mass);
-        let (kept, gone) = std::hint::select_unpredictable(mass_a >= mass_b, (a, b), (b, a));
-        self.pieces[gone as usize].parent = kept;
-        self.pieces[kept as usize].mass = mass_a + mass_b;
-        kept
+    /// Unites the pieces of two items, and returns them as they were, the heavier first.
+    #[inline(always)]
+    fn unite(&mut self, a: u32, b: u32) -> [Met; 2] {
+        let (a, b) = (self.find(a), self.find(b));
+        let is_heavier = self.pieces[a as usize].mass >= self.pieces[b as usize].mass;
+        let (root, other) = std::hint::select_unpredictable(is_heavier, (a, b), (b, a));
+        let (kept, gone) = (self.pieces[root as usize], self.pieces[other as usize]);
+        let mass = kept.mass + gone.mass;
+        let suffices = |mass| mass_suffices(mass, self.min_cluster_size);
+        let may_open = suffices(gone.mass) | ((kept.node == NONE) & suffices(mass));
+        self.pieces[other as usize].parent = root;
+        self.pieces[root as usize] =
+            Piece { mass, parent: root, node: if may_open { UNDECIDED } else { kept.node } };
+        [
+            Met { root, item: root, mass: kept.mass, node: kept.node },
+            Met { root, item: other, mass: gone.mass, node: gone.node },
+        ]
     }
 
-    /// Handles pieces, given by their earlier states, that are now one under `root`.
+    /// The usual case: a light piece has become part of the one under `root`, and no cluster starts or ends.
     #[inline(always)]
-    fn meet(&mut self, root: u32, pieces: &mut [(u32, u32, Piece)], radius: f64) {
+    fn absorb(&mut self, root: u32, light: u32, radius: f64) {
+        let Piece { mass, node, .. } = self.pieces[root as usize];
+        if node == NONE {
+            self.exits[light as usize].node = root;
+        } else {
+            self.grow(node, radius);
+            self.nodes[node as usize].mass = mass;
+            self.exits[light as usize] = Exit { radius, node, share: (mass / self.total_mass) as f32 };
+        }
+    }
+
+    #[inline(always)]
+    fn grow(&mut self, node: u32, radius: f64) {
+        let node = &mut self.nodes[node as usize];
+        node.stability += node.mass * (1.0 / node.birth - 1.0 / radius);
+        node.birth = radius;
+    }
+
+    /// Decides what becomes of pieces that are now one.
+    fn meet(&mut self, pieces: &mut [Met], radius: f64) {
+        let root = pieces[0].root;
         let mass = self.pieces[root as usize].mass;
         // At radius 0 equal rows merely gather into a pile, which counts as a single item would.
-        if radius == 0.0 || !mass_suffices(mass, self.min_cluster_size) {
-            pieces
-                .iter()
-                .filter(|piece| piece.1 != root)
-                .for_each(|piece| self.exits[piece.1 as usize].node = root);
-            return;
+        if radius == 0.0 {
+            self.pieces[root as usize].node = NONE;
+            let others = pieces.iter().filter(|piece| piece.item != root);
+            return others.for_each(|piece| self.exits[piece.item as usize].node = root);
         }
         let (mut real, mut continued) = (0, NONE);
-        for (_, item, piece) in pieces.iter_mut() {
+        for piece in pieces.iter_mut() {
             if piece.node == NONE && mass_suffices(piece.mass, self.min_cluster_size) {
-                piece.node = self.open_alone(*item, piece.mass, radius);
+                piece.node = self.open_alone(piece.item, piece.mass, radius);
             }
             if piece.node != NONE {
                 (real, continued) = (real + 1, piece.node);
-                let node = &mut self.nodes[piece.node as usize];
-                node.stability += node.mass * (1.0 / node.birth - 1.0 / radius);
-                node.birth = radius;
+                self.grow(piece.node, radius);
             }
         }
         let node = if real == 1 { continued } else { self.open(mass, radius, real == 0) };
         self.nodes[node as usize].mass = mass;
         self.pieces[root as usize].node = node;
-        for &(_, item, piece) in pieces.iter() {
+        for piece in pieces.iter() {
             if piece.node == NONE {
-                self.exits[item as usize] = Exit { radius, node, share: (mass / self.total_mass) as f32 };
+                self.exits[piece.item as usize] =
+                    Exit { radius, node, share: (mass / self.total_mass) as f32 };
             } else if real > 1 {
                 let lowest = self.nodes[piece.node as usize].lowest;
                 self.nodes[piece.node as usize].parent = node;

@@ -8,8 +8,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::edge::{Edge, keep_forest, sort};
+use super::edge::{Edge, keep_forest};
 use super::path_bounds::PathBounds;
+use super::sorting::sort;
 use crate::engine::lists::NeighbourLists;
 use crate::engine::space::Space;
 use crate::parallel::{RUN, concat, indices_where, runs, tabulate};

@@ -1,7 +1,6 @@
 //! Edges, and the total order that makes the tree unique.
 
-use rayon::prelude::*;
-
+use super::sorting::sort;
 use crate::union_find::UnionFind;
 
 /// An edge between items `a < b`, with its reduced mutual reachability and its reduced distance.
@@ -31,18 +30,9 @@ impl Edge {
     }
 
     #[inline]
-    fn key(&self) -> (u128, u32, u32) {
+    pub(super) fn key(&self) -> (u128, u32, u32) {
         (u128::from(self.weight.to_bits()) << 64 | u128::from(self.distance.to_bits()), self.a, self.b)
     }
-}
-
-pub(crate) fn sort(edges: &mut [Edge]) {
-    edges.par_sort_unstable_by_key(Edge::key);
-}
-
-/// Sorts on the calling thread alone, which is safe while holding a lock.
-pub(crate) fn sort_here(edges: &mut [Edge]) {
-    edges.sort_unstable_by_key(Edge::key);
 }
 
 /// Two runs of sorted edges as one. The second is expected to be short.

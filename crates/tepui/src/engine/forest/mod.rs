@@ -4,7 +4,9 @@
 mod basins;
 mod edge;
 mod path_bounds;
+mod sorting;
 
 pub(crate) use basins::Basins;
-pub(crate) use edge::{Adjacent, Edge, keep_forest, merged, minimum_forest, sort, sort_here};
+pub(crate) use edge::{Adjacent, Edge, keep_forest, merged, minimum_forest};
 pub(crate) use path_bounds::PathBounds;
+pub(crate) use sorting::{sort, sort_here};
