@@ -310,3 +310,34 @@ def test_an_embedding_column_is_used_alone(client, wide, as_text):
         with pytest.warns(UserWarning, match="301"):
             expected = bubbles.model_.predict(wide)
         assert_array_equal(bubbles.predict(frame).compute(), expected)
+
+
+@pytest.fixture
+def topics(rng):
+    """Twelve groups, each with few degrees of freedom, and so far apart that no neighbour list joins two."""
+    groups = np.arange(6000) % 12
+    spread = rng.normal(size=(6000, 6)) @ rng.normal(0, 0.2, (6, 48))
+    return (rng.normal(size=(12, 48))[groups] + spread).astype(np.float32)
+
+
+def test_an_approximate_fit_finds_the_exact_clusters_and_joins_its_pieces(client, topics):
+    sizes = {"min_cluster_size": 100, "min_samples": 10}
+    exact = tepui.HDBSCAN(**sizes).fit(topics)
+    model = tepui.dask.HDBSCAN(**sizes, neighbors="approximate").fit(chunked(topics, 1500))
+    assert 0.9 <= model.neighbor_recall_ <= 1
+    assert model.n_clusters_ == exact.n_clusters_ == 12
+    assert tepui.metrics.adjusted_rand_index(model.labels_, exact.labels_) > 0.99
+    assert np.isfinite(model.spanning_tree_[:, 2]).all()
+    assert len(model.spanning_tree_) == len(topics) - 1
+    assert (model.core_distances_ >= exact.hierarchy_.core_distances).all()
+    assert model.reselect(n_clusters=3).neighbor_recall_ == model.neighbor_recall_
+
+
+def test_an_approximate_fit_depends_on_neither_the_blocks_nor_the_row_order(client, topics, rng):
+    params = {"min_cluster_size": "auto", "metric": "cosine", "neighbors": "approximate"}
+    order = rng.permutation(len(topics))
+    first = tepui.dask.HDBSCAN(**params, block_size=1000).fit(chunked(topics, 1500))
+    second = tepui.dask.HDBSCAN(**params, block_size=2500).fit(chunked(topics[order], 700))
+    assert first.neighbor_recall_ == second.neighbor_recall_
+    assert_array_equal(first.labels_[order], second.labels_)
+    assert_array_equal(first.core_distances_[order], second.core_distances_)

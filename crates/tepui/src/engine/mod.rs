@@ -24,6 +24,7 @@ pub(crate) use balls::{Ball, NearestItem};
 pub(crate) use choice::Engine;
 pub use choice::EngineChoice;
 pub(crate) use forest::{Adjacent, Basins, Edge, keep_forest, minimum_forest, sort};
+pub(crate) use kd::MAX_LIST;
 pub use lists::NeighbourLists;
 pub(crate) use search::{Collector, Nearest, Queries, is_higher};
 pub use space::Space;

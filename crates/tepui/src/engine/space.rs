@@ -33,6 +33,7 @@ pub(crate) struct DistinctRows<'a> {
     items: Items,
     missing: Vec<u32>,
     guests: Vec<u32>,
+    may_narrow: bool,
 }
 
 impl<'a> DistinctRows<'a> {
@@ -53,7 +54,12 @@ impl<'a> DistinctRows<'a> {
         };
         let (missing, guests) =
             (outsiders(&|row| !usable[row]), outsiders(&|row| usable[row] && weightless(row)));
-        Ok(Self { data, metric, points, items, missing, guests })
+        Ok(Self { data, metric, points, items, missing, guests, may_narrow: true })
+    }
+
+    /// The items will keep the type of the rows, even where f32 could hold every value.
+    pub fn in_own_type(self) -> Self {
+        Self { may_narrow: false, ..self }
     }
 
     /// All rows, as they were read.
@@ -75,11 +81,12 @@ impl<'a> DistinctRows<'a> {
         choice: EngineChoice,
         monitor: &Monitor,
     ) -> Result<(Space, Rows)> {
-        let Self { data, metric, points, items, missing, guests } = self;
+        let Self { data, metric, points, items, missing, guests, may_narrow } = self;
         monitor.begin("indexing", 1)?;
         let rows = items.representatives();
         let ordered = order.as_ref().map(|order| gather(&rows, 1, order));
-        let (own, engine, own_order) = index(&points, &ordered.unwrap_or(rows), k, choice, monitor.lease());
+        let (own, engine, own_order) =
+            index(&points, &ordered.unwrap_or(rows), may_narrow, k, choice, monitor.lease());
         let (masses, item_of_row) = items.number(&order.unwrap_or(own_order), data.n_rows(), data.weights);
         let n_columns = data.n_columns();
         let scale = own.scale(metric, n_columns);
@@ -123,7 +130,8 @@ impl Space {
 
     /// The space of some of the items, unstretched, and the number here of each of its items.
     pub(crate) fn subset(&self, items: &[u32], k: usize) -> (Self, Vec<u32>) {
-        let (points, engine, order) = index(&self.points, items, k, EngineChoice::Auto, &Lease::default());
+        let (points, engine, order) =
+            index(&self.points, items, false, k, EngineChoice::Auto, &Lease::default());
         let originals = gather(items, 1, &order);
         let masses = Arc::new(gather(&self.masses, 1, &originals));
         (Self { points, engine, masses, stretch: None, ..*self }, originals)
@@ -212,6 +220,7 @@ pub(crate) fn no_usable_row(metric: Metric) -> Error {
 fn index(
     points: &Points,
     rows: &[u32],
+    may_narrow: bool,
     k: usize,
     choice: EngineChoice,
     lease: &Lease,
@@ -224,7 +233,7 @@ fn index(
         None => (None, (0..rows.len() as u32).collect()),
     };
     let mut own = match (points, &gather(rows, 1, &order)) {
-        (Points::Vectors(vectors), rows) => Points::Vectors(vectors.select_compactly(rows)),
+        (Points::Vectors(vectors), rows) if may_narrow => Points::Vectors(vectors.select_compactly(rows)),
         (_, rows) => points.select(rows),
     };
     if let (Points::Vectors(vectors), EngineChoice::Auto) = (&mut own, choice) {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::density_graph::DensityGraph;
 use super::footprint::reserve_fit;
 use super::levels::Level;
-use super::params::{CoreDistance, GraphParams};
+use super::params::GraphParams;
 use super::source::{SavedSource, Source};
-use crate::data::{Data, Rows, Scale};
-use crate::engine::{Engine, NeighbourLists, Space};
+use crate::data::{Data, NARROW, Rows, Scale};
+use crate::engine::{Engine, MAX_LIST, NeighbourLists, Space};
 use crate::error::{refuse, require};
 use crate::parallel::indices_where;
 use crate::record::Record;
@@ -16,6 +16,8 @@ use crate::{Monitor, Result};
 
 /// Terms below 1e-307 are dropped, which in a sum of this size is rounding.
 const LEAST_POWER: f64 = 1e-290;
+/// The lists that are kept where the core distances need none. They still give most edges of the tree.
+const SHORT_LIST: usize = 24;
 
 #[derive(Debug)]
 pub(crate) struct Exact;
@@ -50,7 +52,8 @@ impl DensityGraph {
     /// Finds the neighbours of every row, and the spanning tree at the maximum `min_samples`.
     pub fn fit(data: &Data, params: &GraphParams, monitor: &Monitor) -> Result<Self> {
         require!(params.max_min_samples >= 1, "max_min_samples", "must be at least 1, got 0");
-        let graph = Self::search(data, params, 0, monitor)?;
+        // Smaller trees are taken from the lists.
+        let graph = Self::search(data, params, params.core_neighbours(), monitor)?;
         graph.level(params.max_min_samples, monitor)?;
         Ok(graph)
     }
@@ -62,16 +65,21 @@ impl DensityGraph {
         neighbours: usize,
         monitor: &Monitor,
     ) -> Result<Self> {
-        let GraphParams { metric, max_min_samples, core_distance, engine, .. } = *params;
+        let GraphParams { metric, engine, .. } = *params;
         params.check()?;
-        let own = if core_distance == CoreDistance::Knn { max_min_samples - 1 } else { 0 };
-        let width = own.max(neighbours).min(data.n_rows());
-        reserve_fit(data, metric, width)?;
-        let (space, rows) = Space::new(data, metric, width, engine, monitor)?;
+        let own = params.core_neighbours();
+        let full = own.max(neighbours).min(data.n_rows());
+        // A kd-tree finds a core distance that spans many rows sooner than it lists them, and in no memory.
+        let short = if own > MAX_LIST { SHORT_LIST.max(neighbours).min(full) } else { full };
+        reserve_fit(data, metric, if data.n_columns() <= NARROW { short } else { full })?;
+        let (space, rows) = Space::new(data, metric, full, engine, monitor)?;
+        let width = match (&*space.engine, space.scale) {
+            (Engine::Tiles(_), _) => full.max(tile_list_width(own.min(full))),
+            (Engine::Kd(_), scale) if !matches!(scale, Scale::Power { .. }) => short.max(8),
+            _ => full.max(8),
+        };
         let graph = Self::new(Exact, space, rows, *params);
-        let least =
-            if let Engine::Tiles(_) = *graph.space()?.engine { tile_list_width(own.min(width)) } else { 8 };
-        check_underflow(graph.space()?, &*graph.lists(width.max(least), monitor)?, own.max(4))?;
+        check_underflow(graph.space()?, &*graph.lists(width, monitor)?, own.max(4))?;
         Ok(graph)
     }
 }

@@ -26,9 +26,9 @@ mod tree;
 mod weighted_lists;
 
 pub(crate) use crate::engine::{
-    Adjacent, Ball, Collector, Edge, Kernel, Nearest, NearestItem, Neighbour, Queries, Stretch, Summand,
-    chain, compact_blocks, dendrogram_order, is_higher, keep_forest, minimum_forest, neighbours_across,
-    no_usable_row, shortcuts, sort,
+    Adjacent, Ball, Collector, DistinctRows, Edge, Kernel, Nearest, NearestItem, Neighbour, Queries, Stretch,
+    Summand, chain, compact_blocks, dendrogram_order, is_higher, keep_forest, minimum_forest,
+    neighbours_across, no_usable_row, shortcuts, sort,
 };
 pub(crate) use crate::engine::{ApproximateSearch, joining_sample};
 pub use crate::engine::{EngineChoice, NeighbourLists, Space};

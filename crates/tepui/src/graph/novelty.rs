@@ -112,7 +112,7 @@ impl Spacing {
             usual,
             steepness: 1.0,
             farthest: Vec::new(),
-            max_novelty: max_novelty(space),
+            max_novelty: max_novelty(space, radii.as_deref()),
         };
 
         let own_excess = |item: usize| spacing.of_item[item] / spacing.around(&Vec::from_iter(nearest(item)));
@@ -151,9 +151,14 @@ impl Spacing {
     }
 }
 
-fn max_novelty(space: &Space) -> f64 {
+/// A bubble is far wider than the spacing of its rows, so in many columns a foreign row is only a little beyond it.
+fn max_novelty(space: &Space, radii: Option<&[f64]>) -> f64 {
     let is_wide = space.n_columns >= MANY_COLUMNS && space.metric != Metric::Precomputed;
-    if is_wide { UNUSUAL.midpoint(FOREIGN) } else { FOREIGN }
+    match (is_wide, radii.is_some_and(|radii| radii.iter().any(|&radius| radius > 0.0))) {
+        (true, true) => UNUSUAL,
+        (true, false) => UNUSUAL.midpoint(FOREIGN),
+        (false, _) => FOREIGN,
+    }
 }
 
 /// Of the finite values, if there are any.
@@ -173,7 +178,7 @@ fn typical_distance(space: &Space) -> f64 {
 impl DensityGraph {
     /// The novelty beyond which a new row is in none of the clusters of these rows as they are.
     pub(crate) fn max_novelty(&self) -> f64 {
-        self.space().map_or(FOREIGN, max_novelty)
+        self.space().map_or(FOREIGN, |space| max_novelty(space, self.source().radii().as_deref()))
     }
 
     /// The novelty of new rows: their own if they bring it from before a transformer, and otherwise measured.

@@ -65,6 +65,11 @@ impl GraphParams {
         Self { metric, max_min_samples, ..Self::default() }
     }
 
+    /// The neighbours that the largest core distance spans, among rows of weight 1.
+    pub(crate) fn core_neighbours(&self) -> usize {
+        if self.core_distance == CoreDistance::Knn { self.max_min_samples.saturating_sub(1) } else { 0 }
+    }
+
     pub(crate) fn searching(self, neighbors: Neighbors) -> Self {
         Self { neighbors, ..self }
     }

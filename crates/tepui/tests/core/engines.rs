@@ -91,6 +91,30 @@ fn engines_agree_on_awkward_data() {
     }
 }
 
+/// With many blocks, the tiles' second pass skips pairs by the floors that the first pass left.
+#[test]
+fn floors_skip_no_edge_of_the_tree() {
+    for (seed, kind) in (0..).zip([Kind::Blobs, Kind::TinyClusters, Kind::HeavyTails, Kind::NearDuplicates]) {
+        let table = Table::new(kind, 5000, 12, &mut rng(seed));
+        let found = ENGINES.map(|engine| hierarchy(&table.data(), Metric::Euclidean, engine, (5, 10)));
+        assert!(found.iter().all(|other| other.tree() == found[0].tree()), "{kind:?}");
+    }
+}
+
+/// The estimators keep only short lists for such a size, where a graph keeps them whole.
+#[test]
+fn a_large_min_samples_needs_no_long_lists() {
+    let monitor = &Monitor::default();
+    for (seed, kind) in (0..).zip(ALL) {
+        let table = Table::new(kind, 900, 3, &mut rng(seed));
+        let listed = hierarchy(&table.data(), Metric::Euclidean, EngineChoice::default(), (200, 200));
+        let fitted = Hdbscan { min_cluster_size: 200.into(), ..Hdbscan::default() }
+            .fit(&table.data(), Guidance::default(), monitor)
+            .unwrap();
+        assert_eq!(fitted.hierarchy().tree(), listed.tree(), "{kind:?}");
+    }
+}
+
 #[test]
 fn long_lists_match_naive() {
     let table = Table::new(Kind::Grid, 500, 3, &mut rng(1));

@@ -101,7 +101,8 @@ impl DensityGraph {
             self.source().listed_distances(self, item, others, lengths);
             lengths.iter_mut().for_each(|reduced| *reduced = length(self.scale(), *reduced));
         };
-        let terrain = Terrain::new(self.masses(), &lists, k, lengths, monitor)?;
+        let extents = self.source().radii().unwrap_or_default();
+        let terrain = Terrain::new(self.masses(), &extents, &lists, k, lengths, monitor)?;
         let rounded = items.filter(|_| may_be_rounded).and_then(|items| Some((items, self.grid()?)));
         if let Some((items, grid)) = rounded
             && let Some(spots) = Spots::new(items, grid, &terrain)

@@ -17,6 +17,7 @@ const STEEPNESS: f64 = 1.25;
 /// An item climbs to the first of so many neighbours that is denser. More would step across narrow gaps.
 const CLIMB: usize = 3;
 /// An item's mass beyond that of so many typical items counts as repeated rows. Less may be an ordinary weight.
+/// A bubble counts so only if it is also so many times tighter than is typical, for the distance to its neighbours.
 const PILE: f64 = 4.0;
 /// The rounds of diffusion that straighten the borders between groups. From 4 to 12 score alike.
 const STRAIGHTENING: usize = 4;
@@ -48,6 +49,8 @@ pub(super) struct Terrain<'a> {
     pub radii: Vec<f64>,
     pub typical_radius: f64,
     typical_mass: f64,
+    /// The bubbles whose rows fill the space up to their neighbours, so that they are no piles however heavy they are.
+    is_spread: Vec<bool>,
     /// Each item's radius, corrected for the masses around it, so that it falls as the density rises.
     pub sparseness: Vec<f64>,
     /// Each item's estimate of one over the intrinsic dimension (Levina and Bickel, 2004).
@@ -63,8 +66,10 @@ pub(super) struct Basins {
 
 impl<'a> Terrain<'a> {
     /// `lengths_of(item, neighbours, lengths)` gives the distances to the first neighbours of an item's list.
+    /// `extents` are those of the items, if they summarise rows that differ.
     pub fn new(
         masses: &'a [f64],
+        extents: &[f64],
         lists: &'a NeighbourLists,
         k: usize,
         lengths_of: impl Fn(usize, &[u32], &mut [f64]) + Sync,
@@ -94,7 +99,9 @@ impl<'a> Terrain<'a> {
                 *weight = kernel(f64::from(*weight).powi(2) * radii[item] / radii[other as usize]) as f32;
             }
         });
-        let sparseness = radii.clone();
+        let fills = Vec::from_iter(extents.iter().zip(&radii).map(|(extent, radius)| extent / radius));
+        let least_fill = typical(&fills) / PILE;
+        let (sparseness, is_spread) = (radii.clone(), fills.iter().map(|&fill| fill > least_fill).collect());
         let mut terrain = Self {
             lists,
             masses,
@@ -103,6 +110,7 @@ impl<'a> Terrain<'a> {
             radii,
             typical_radius,
             typical_mass,
+            is_spread,
             sparseness,
             inverse_dimensions,
         };
@@ -138,6 +146,9 @@ impl<'a> Terrain<'a> {
 
     /// The number of equal rows that an item stands for beyond itself.
     fn pile(&self, item: usize) -> f64 {
+        if self.is_spread.get(item) == Some(&true) {
+            return 0.0;
+        }
         (self.masses[item] / self.typical_mass - PILE).clamp(0.0, WIDEST_RATIO)
     }
 

@@ -122,7 +122,8 @@ impl Optics {
                 .fit(data, monitor);
         }
         let params = GraphParams::new(metric, min_samples).searching(neighbors);
-        let graph = DensityGraph::search(data, &params, assigning(assign_noise), monitor)?;
+        let neighbours = params.core_neighbours().max(assigning(assign_noise));
+        let graph = DensityGraph::search(data, &params, neighbours, monitor)?;
         let mut hierarchy = graph.hierarchy(min_samples, self.least_size(), monitor)?;
         match (self.method(), self.eps) {
             (ClusterMethod::Mutual, Some(eps)) => hierarchy.cut(eps, assign_noise, monitor),

@@ -67,7 +67,7 @@ impl Edges {
     fn new(hierarchy: &Hierarchy, max_eps: f64, monitor: &Monitor) -> Result<Self> {
         let (graph, space) = (&hierarchy.graph, hierarchy.graph.space()?);
         let core = |item: u32| hierarchy.core_distance(item).min(max_eps);
-        let mut lists = graph.lists(0, monitor)?;
+        let mut lists = graph.lists(hierarchy.min_samples() - 1, monitor)?;
         // Under weights below 1, a core distance can reach beyond its list.
         let falls_short = |item: usize, list: &[u32], width: usize| {
             list.len() == width

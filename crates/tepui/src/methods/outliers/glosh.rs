@@ -48,8 +48,8 @@ impl OutlierScores {
 
     /// The score of each row, from 0 to 1; NaN for a row with a missing value.
     pub fn fit(&self, data: &Data, monitor: &Monitor) -> Result<Vec<f64>> {
-        let graph =
-            DensityGraph::prepare(data, &GraphParams::new(self.metric, self.largest_size()), 0, monitor)?;
+        let params = GraphParams::new(self.metric, self.largest_size());
+        let graph = DensityGraph::prepare(data, &params, params.core_neighbours(), monitor)?;
         let sizes = self.sizes(graph.total_mass());
         let scores = graph.walk(&sizes, monitor, |level, quiet| {
             Ok(Hierarchy::new(&graph, level, level.min_samples.max(2), quiet)?.outlier_scores())

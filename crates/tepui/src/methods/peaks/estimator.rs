@@ -88,8 +88,8 @@ impl DensityPeaks {
         } else {
             0
         });
-        let graph =
-            DensityGraph::prepare(data, &GraphParams::new(self.metric, min_samples), scored, monitor)?;
+        let params = GraphParams::new(self.metric, min_samples);
+        let graph = DensityGraph::prepare(data, &params, scored.max(params.core_neighbours()), monitor)?;
         self.fit_graph(&graph, guidance, monitor)
     }
 

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::data::{Data, MAX_ROWS, Metric, NARROW, Points, Vectors, normalise, plain_points};
 use crate::error::{refuse, require};
-use crate::graph::{EngineChoice, Space, no_usable_row};
+use crate::graph::{DistinctRows, EngineChoice, Space, no_usable_row};
 use crate::parallel::indices_where;
 use crate::{Monitor, Result};
 
@@ -127,7 +127,8 @@ pub(crate) fn euclidean_space(
     k: usize,
     monitor: &Monitor,
 ) -> Result<(Space, Vec<u32>)> {
-    let data = Data::dense(values, dim)?;
-    let (space, rows) = Space::new(&data, Metric::Euclidean, k, EngineChoice::Auto, &monitor.quiet())?;
+    let (data, quiet) = (Data::dense(values, dim)?, &monitor.quiet());
+    let distinct = DistinctRows::of(&data, Metric::Euclidean, quiet)?.in_own_type();
+    let (space, rows) = distinct.index(None, k, EngineChoice::Auto, quiet)?;
     Ok((space, rows.item_of_row))
 }
