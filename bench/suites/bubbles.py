@@ -73,6 +73,37 @@ def _many_dimensions(options: Options) -> Table:
     return _agreement("bubble-dimensions", sets, range(10, 51, 10), options)
 
 
+def _automatic_scores(data: Data) -> Scores:
+    """Score by ARI without the noise rows; for rows of one group, by whether there is one cluster."""
+
+    def score(model: tepui.HDBSCAN) -> float:
+        labels, inside = model.fit(data.X).labels_, data.y >= 0
+        has_groups = data.y.max() > 0
+        return adjusted_rand_index(data.y[inside], labels[inside]) if has_groups else model.n_clusters_ == 1
+
+    return {
+        "Exact": score(tepui.HDBSCAN("auto")),
+        **{f"{count:,} bubbles": score(tepui.BubbleHDBSCAN(n_bubbles=count)) for count in (10_000, 2000)},
+    }
+
+
+def _one_group(distribution: str, dim: int) -> Data:
+    return Data(getattr(np.random.default_rng(0), distribution)(size=(100_000, dim)), np.zeros(100_000, int))
+
+
+def _automatic(options: Options) -> Table:
+    sets = {f"blobs 100k x {dim}": partial(blobs, 100_000, dim) for dim in (2, 3, 10)}
+    sets |= {"blobs 50k x 20": partial(blobs, 50_000, 20), "normal x 8": partial(_one_group, "normal", 8)}
+    sets |= {f"blobs 150k x {dim}, held out": partial(blobs, 150_000, dim) for dim in (4, 7, 14)}
+    sets["blobs 40k x 32, held out"] = partial(blobs, 40_000, 32)
+    sets["Laplace x 6, held out"] = partial(_one_group, "laplace", 6)
+    table = Table("bubble-automatic")
+    loaded = ((name, load(name, source, table, options)) for name, source in sets.items())
+    return tabulate(
+        table, {name: isolated(partial(_automatic_scores, data)) for name, data in loaded if data}
+    )
+
+
 def _birch(options: Options) -> Table:
     five, table = partial(blobs, 200_000, 5), Table("bubble-birch")
     if (data := load("summarising blobs 200k x 5", five, table, options)) is None:
@@ -173,6 +204,7 @@ def tables(options: Options) -> Iterator[Table]:
     """Yield the tables."""
     yield _few_dimensions(options)
     yield _many_dimensions(options)
+    yield _automatic(options)
     yield _birch(options)
     yield _batches(options)
     yield Table("bubble-drift", isolated(_drifting) if options.only in "drift" else [])

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -19,6 +20,7 @@ from ..options import Options
 from ..process import isolated
 from ..race import load
 from ..report import Table, duration, verdict
+from .million import passages
 
 _EXACT = {"min_samples": 10, "min_cluster_size": 25}
 _BUBBLES = {"min_samples": 2000, "min_cluster_size": 20_000}
@@ -67,6 +69,51 @@ def tables(options: Options) -> Iterator[Table]:
         start = duration(min(figures["start"] for figures in table.figures))
         table.notes.append(f"Dask {version('dask')}. Starting the workers and a first small fit add {start}.")
     yield table
+    yield _approximate(options)
+
+
+def _approximate(options: Options) -> Table:
+    table = Table("dask-approximate")
+    for n in (100_000, 400_000):
+        name = f"approximate, text embeddings, {n // 1000}k x 384"
+        if (data := load(name, partial(passages, options.data, n), table, options)) is not None:
+            cells = isolated(partial(_compare_approximate, data.X, options.threads))
+            table.rows.append({"Row": name, **cells})
+    return table
+
+
+def _compare_approximate(X: Array, cores: int) -> dict[str, str]:
+    def cell(module: Any, rows: Any) -> str:
+        model = module.HDBSCAN(**_EXACT, metric="cosine", neighbors="approximate")
+        seconds, _ = _best(lambda: model.fit(rows).labels_)
+        return f"{duration(seconds)}, recall {model.neighbor_recall_:.2f}"
+
+    threads = cell(tepui, X)
+    with _workers(cores) as client:
+        return {f"{cores} threads": threads, f"{cores} workers": cell(tepui.dask, _scattered(X, client))}
+
+
+@contextmanager
+def _workers(cores: int) -> Iterator[Client]:
+    with (
+        LocalCluster(
+            host="127.0.0.1",
+            n_workers=cores,
+            threads_per_worker=1,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def _scattered(X: Array, client: Client) -> Any:
+    parts = np.array_split(X, _PARTITIONS)
+    held = zip(client.scatter(parts), parts, strict=True)
+    rows = da.concatenate([da.from_delayed(there, part.shape, X.dtype) for there, part in held]).persist()
+    wait(rows)
+    return rows
 
 
 def _compare(estimator: str, X: Array, cores: int) -> dict[str, Any]:
@@ -77,22 +124,10 @@ def _compare(estimator: str, X: Array, cores: int) -> dict[str, Any]:
 
     labels(tepui, X[:500])
     threads, expected = _best(lambda: labels(tepui, X))
-    began, http = time.perf_counter(), {"dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(
-            host="127.0.0.1",
-            n_workers=cores,
-            threads_per_worker=1,
-            dashboard_address=None,
-            scheduler_kwargs=http,
-        ) as cluster,
-        Client(cluster) as client,
-    ):
+    began = time.perf_counter()
+    with _workers(cores) as client:
         labels(tepui.dask, da.from_array(X[:500], chunks=(100, -1)))
-        start, parts = time.perf_counter() - began, np.array_split(X, _PARTITIONS)
-        held = zip(client.scatter(parts), parts, strict=True)
-        rows = da.concatenate([da.from_delayed(there, part.shape, X.dtype) for there, part in held]).persist()
-        wait(rows)
+        start, rows = time.perf_counter() - began, _scattered(X, client)
         workers, found = _best(lambda: labels(tepui.dask, rows))
     return {"threads": threads, "workers": workers, "start": start, "equal": np.array_equal(found, expected)}
 

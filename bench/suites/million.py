@@ -25,7 +25,7 @@ from .topics import CACHE, DOMAINS, sources
 _MILLION, _GRAPH_ROWS = 1_000_000, 200_000
 
 
-def _passages(folder: Path, n: int, dtype: str = "float32") -> Data:
+def passages(folder: Path, n: int, dtype: str = "float32") -> Data:
     """Return n rows of embed_million.py. Each further million is the first, with its columns rolled."""
     if not (saved := CACHE / "million.npy").exists():
         CACHE.mkdir(parents=True, exist_ok=True)
@@ -56,7 +56,7 @@ _EVOC = Contender("EVoC", lambda data: partial(_evoc, data))
 def _race(folder: Path) -> Table:
     table = Table("million")
     for n in (_GRAPH_ROWS, _MILLION):
-        data = _passages(folder, n)
+        data = passages(folder, n)
         (ours, recall), (peer, _) = measure(_OURS, data, None), measure(_EVOC, data, None)
         assert recall is not None
         ratio, is_leaner = peer.seconds / ours.seconds, (ours.megabytes or 0) < (peer.megabytes or 0)
@@ -76,7 +76,7 @@ def _race(folder: Path) -> Table:
 def _growth(folder: Path) -> Table:
     table = Table("million-growth")
     for n in (100_000, 300_000, _MILLION, 4 * _MILLION):
-        timing, recall = measure(_OURS, _passages(folder, n, "float16"), None)
+        timing, recall = measure(_OURS, passages(folder, n, "float16"), None)
         assert recall is not None, timing.error
         cells = {"Time": duration(timing.seconds), "For each row": f"{1e6 * timing.seconds / n:.0f} µs"}
         table.rows.append(
@@ -87,7 +87,7 @@ def _growth(folder: Path) -> Table:
 
 def _graphs(options: Options) -> Table:
     """Try each peer's settings until one finds as many neighbours as tepui."""
-    table, data = Table("million-graph"), _passages(options.data, _GRAPH_ROWS)
+    table, data = Table("million-graph"), passages(options.data, _GRAPH_ROWS)
     for name, settings in {"tepui": [neighbours.OURS], **neighbours.PEERS}.items():
         for setting in settings:
             timing, recall = measure(setting, data, options.limit)

@@ -41,8 +41,8 @@ class BubbleHDBSCAN(HDBSCAN):
         How distances are estimated from bubbles: as between round clouds of rows, or by the equations of the
         CORE-SSG paper, which fail in many dimensions.
 
-    The other parameters are those of `HDBSCAN`. The sizes count rows, not bubbles, so set
-    ``min_cluster_size`` to several times the rows of a bubble. The metric is euclidean or cosine.
+    The other parameters are those of `HDBSCAN`, but ``min_cluster_size`` is "auto" by default. A size counts
+    rows, not bubbles, so make it several times the rows of a bubble. The metric is euclidean or cosine.
 
     Examples
     --------
@@ -63,7 +63,7 @@ class BubbleHDBSCAN(HDBSCAN):
 
     def __init__(
         self,
-        min_cluster_size: Size = 5,
+        min_cluster_size: Size = "auto",
         min_samples: Size | None = None,
         cluster_selection_epsilon: float = 0.0,
         max_cluster_size: int | None = None,

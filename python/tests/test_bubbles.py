@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.cluster.hierarchy import is_valid_linkage
+from sklearn.datasets import make_blobs
 
 import tepui
 from helpers import assert_same_partition
@@ -64,6 +65,18 @@ def test_automatic_sizes_count_in_bubbles():
     found = model(min_cluster_size="auto", min_samples="auto").fit(around([0, 12, 40], 60_000))
     assert found.n_clusters_ == 3
     assert found.min_cluster_size_ >= 2000
+
+
+def test_by_default_a_dense_group_of_heavy_bubbles_is_one_cluster():
+    X, y = make_blobs([24_000, 4500, 1200, 300], 6, cluster_std=[0.3, 1, 1, 1], random_state=2)
+    found = tepui.BubbleHDBSCAN(n_bubbles=1000).fit(X)
+    assert found.n_clusters_ == 4
+    assert adjusted_rand_index(y, found.labels_) > 0.99
+
+
+def test_by_default_heavy_tails_are_one_cluster():
+    X = np.random.default_rng(0).laplace(size=(30_000, 6))
+    assert tepui.BubbleHDBSCAN(n_bubbles=1000).fit(X).n_clusters_ == 1
 
 
 def test_refining_everything_gives_the_exact_result():

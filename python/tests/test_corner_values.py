@@ -99,7 +99,9 @@ def test_equal_rows_with_different_labels_are_predicted_as_they_were_fitted(mode
 def test_a_large_min_samples_gives_the_core_rows_of_scikit_learn(weighted):
     rows = blobs([(0, 0), (8, 0)], 1000)
     weights = np.random.default_rng(0).integers(1, 4, len(rows)) if weighted else None
-    ours, theirs = (own.DBSCAN(0.7, min_samples=200).fit(rows, sample_weight=weights) for own in (tepui, cluster))
+    ours, theirs = (
+        own.DBSCAN(0.7, min_samples=200).fit(rows, sample_weight=weights) for own in (tepui, cluster)
+    )
     assert 0 < len(theirs.core_sample_indices_) < len(rows)
     assert_array_equal(ours.core_sample_indices_, theirs.core_sample_indices_)
     assert_array_equal(ours.labels_ < 0, theirs.labels_ < 0)

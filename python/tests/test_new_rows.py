@@ -47,6 +47,15 @@ def test_foreign_rows_get_nothing_and_like_rows_a_label(name, topics):
         assert model.predict(foreign, max_novelty=1).min() >= 0
 
 
+def test_wide_bubbles_refuse_every_unusual_row(topics):
+    X, like, foreign = topics
+    model = MODELS["bubbles"].fit(X)
+    between = like[:100] + np.linspace(0, 2, 100)[:, None] * foreign
+    new = model.place(between / np.linalg.norm(between, axis=1, keepdims=True))
+    assert ((new.novelty > 0.5) & (new.novelty < 0.7)).any()
+    assert_array_equal(new.labels < 0, new.novelty > 0.5)
+
+
 def test_all_results_of_a_foreign_row_agree(topics):
     X, _, foreign = topics
     model = tepui.HDBSCAN("auto", "auto", smooth=True).fit(X)

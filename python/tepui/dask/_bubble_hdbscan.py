@@ -60,7 +60,7 @@ class BubbleHDBSCAN(Estimator):
 
     def __init__(
         self,
-        min_cluster_size: Size = 5,
+        min_cluster_size: Size = "auto",
         min_samples: Size | None = None,
         *,
         n_bubbles: int = 10_000,

@@ -38,7 +38,7 @@ class HDBSCAN(Estimator):
         As in `tepui.HDBSCAN`. For ``n_clusters`` or "auto", the client holds 15 neighbours for each row.
     assign_noise : bool, default=False
         Give each noise row a cluster. The client then also holds ten neighbours for each row.
-    neighbors : {"exact", "approximate", "auto"}, default="exact"
+    neighbors : {"exact", "approximate", "auto"}, optional
         As in `tepui.HDBSCAN`. An approximate result does not depend on the workers, but it is not
         that of one process.
     address : str, optional
@@ -77,7 +77,7 @@ class HDBSCAN(Estimator):
         allow_single_cluster: bool = False,
         n_clusters: int | None = None,
         assign_noise: bool = False,
-        neighbors: str = "exact",
+        neighbors: str | None = None,
         address: str | None = None,
         block_size: int | None = None,
         verbose: bool | int = False,

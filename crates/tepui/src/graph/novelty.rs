@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use super::density_graph::DensityGraph;
+use super::source::any_is_spread;
 use crate::arithmetic::quantile;
 use crate::data::{Data, Metric, Scale, mix};
 use crate::engine::{NeighbourLists, Space};
@@ -154,7 +155,7 @@ impl Spacing {
 /// A bubble is far wider than the spacing of its rows, so in many columns a foreign row is only a little beyond it.
 fn max_novelty(space: &Space, radii: Option<&[f64]>) -> f64 {
     let is_wide = space.n_columns >= MANY_COLUMNS && space.metric != Metric::Precomputed;
-    match (is_wide, radii.is_some_and(|radii| radii.iter().any(|&radius| radius > 0.0))) {
+    match (is_wide, any_is_spread(radii)) {
         (true, true) => UNUSUAL,
         (true, false) => UNUSUAL.midpoint(FOREIGN),
         (false, _) => FOREIGN,

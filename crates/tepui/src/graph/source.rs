@@ -112,3 +112,8 @@ pub(crate) trait SavedSource: Source + Sized {
 
     fn load(record: &mut Record, params: &GraphParams, space: &Space, rows: &Rows) -> Result<Self>;
 }
+
+/// Whether any item with these [radii](Source::radii) stands for rows that differ.
+pub(super) fn any_is_spread(radii: Option<&[f64]>) -> bool {
+    radii.is_some_and(|radii| radii.iter().any(|&radius| radius > 0.0))
+}

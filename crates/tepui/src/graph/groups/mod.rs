@@ -22,6 +22,7 @@ pub(crate) use terrain::{GROUP_NEIGHBOURS, typical};
 use terrain::{Terrain, neighbour_count};
 
 use super::footprint::GROUPS_BYTES;
+use super::source::any_is_spread;
 use super::{DensityGraph, GraphParams, SpanningTree};
 use crate::data::{Data, Scale};
 use crate::parallel::{gather, lock, spread};
@@ -101,8 +102,8 @@ impl DensityGraph {
             self.source().listed_distances(self, item, others, lengths);
             lengths.iter_mut().for_each(|reduced| *reduced = length(self.scale(), *reduced));
         };
-        let extents = self.source().radii().unwrap_or_default();
-        let terrain = Terrain::new(self.masses(), &extents, &lists, k, lengths, monitor)?;
+        let are_bubbles = any_is_spread(self.source().radii().as_deref());
+        let terrain = Terrain::new(self.masses(), are_bubbles, &lists, k, lengths, monitor)?;
         let rounded = items.filter(|_| may_be_rounded).and_then(|items| Some((items, self.grid()?)));
         if let Some((items, grid)) = rounded
             && let Some(spots) = Spots::new(items, grid, &terrain)

@@ -17,7 +17,6 @@ const STEEPNESS: f64 = 1.25;
 /// An item climbs to the first of so many neighbours that is denser. More would step across narrow gaps.
 const CLIMB: usize = 3;
 /// An item's mass beyond that of so many typical items counts as repeated rows. Less may be an ordinary weight.
-/// A bubble counts so only if it is also so many times tighter than is typical, for the distance to its neighbours.
 const PILE: f64 = 4.0;
 /// The rounds of diffusion that straighten the borders between groups. From 4 to 12 score alike.
 const STRAIGHTENING: usize = 4;
@@ -49,8 +48,8 @@ pub(super) struct Terrain<'a> {
     pub radii: Vec<f64>,
     pub typical_radius: f64,
     typical_mass: f64,
-    /// The bubbles whose rows fill the space up to their neighbours, so that they are no piles however heavy they are.
-    is_spread: Vec<bool>,
+    /// For each item, the number of equal rows that it stands for beyond itself. Empty if all masses are equal.
+    piles: Vec<f64>,
     /// Each item's radius, corrected for the masses around it, so that it falls as the density rises.
     pub sparseness: Vec<f64>,
     /// Each item's estimate of one over the intrinsic dimension (Levina and Bickel, 2004).
@@ -66,10 +65,9 @@ pub(super) struct Basins {
 
 impl<'a> Terrain<'a> {
     /// `lengths_of(item, neighbours, lengths)` gives the distances to the first neighbours of an item's list.
-    /// `extents` are those of the items, if they summarise rows that differ.
     pub fn new(
         masses: &'a [f64],
-        extents: &[f64],
+        are_bubbles: bool,
         lists: &'a NeighbourLists,
         k: usize,
         lengths_of: impl Fn(usize, &[u32], &mut [f64]) + Sync,
@@ -99,9 +97,7 @@ impl<'a> Terrain<'a> {
                 *weight = kernel(f64::from(*weight).powi(2) * radii[item] / radii[other as usize]) as f32;
             }
         });
-        let fills = Vec::from_iter(extents.iter().zip(&radii).map(|(extent, radius)| extent / radius));
-        let least_fill = typical(&fills) / PILE;
-        let (sparseness, is_spread) = (radii.clone(), fills.iter().map(|&fill| fill > least_fill).collect());
+        let sparseness = radii.clone();
         let mut terrain = Self {
             lists,
             masses,
@@ -110,19 +106,30 @@ impl<'a> Terrain<'a> {
             radii,
             typical_radius,
             typical_mass,
-            is_spread,
+            piles: Vec::new(),
             sparseness,
             inverse_dimensions,
         };
         if masses.iter().any(|&mass| mass != typical_mass) {
-            terrain.sparseness = terrain.weighted_sparseness();
+            let logs = tabulate(masses.len(), |item| libm::log2(masses[item] / typical_mass));
+            terrain.piles = terrain.find_piles(&logs, are_bubbles);
+            terrain.sparseness = terrain.weighted_sparseness(&logs);
         }
         monitor.check().map(|()| terrain)
     }
 
+    /// All bubbles of a dense region are heavy, so a bubble is a pile only as far as it also outweighs its neighbours.
+    fn find_piles(&self, logs: &[f64], are_bubbles: bool) -> Vec<f64> {
+        tabulate(self.len(), |item| {
+            let around = self.arcs(item).map(|(other, _)| logs[other as usize]);
+            let count = around.len().max(1) as f64;
+            let usual = if are_bubbles { exp2(around.sum::<f64>() / count).max(1.0) } else { 1.0 };
+            (self.masses[item] / self.typical_mass / usual - PILE).clamp(0.0, WIDEST_RATIO)
+        })
+    }
+
     /// The geometric mean of the masses around an item follows their trend, but not one heavy neighbour.
-    fn weighted_sparseness(&self) -> Vec<f64> {
-        let logs = tabulate(self.len(), |item| libm::log2(self.masses[item] / self.typical_mass));
+    fn weighted_sparseness(&self, logs: &[f64]) -> Vec<f64> {
         let mean_inverse =
             self.inverse_dimensions.iter().map(|&x| f64::from(x)).sum::<f64>() / self.len() as f64;
         tabulate(self.len(), |item| {
@@ -144,12 +151,8 @@ impl<'a> Terrain<'a> {
         self.lists.of(item).iter().zip(weights).map(|(&other, &weight)| (other, f64::from(weight)))
     }
 
-    /// The number of equal rows that an item stands for beyond itself.
     fn pile(&self, item: usize) -> f64 {
-        if self.is_spread.get(item) == Some(&true) {
-            return 0.0;
-        }
-        (self.masses[item] / self.typical_mass - PILE).clamp(0.0, WIDEST_RATIO)
+        self.piles.get(item).copied().unwrap_or(0.0)
     }
 
     /// The basins of the density, after one step of smoothing. They hold about ten items each.

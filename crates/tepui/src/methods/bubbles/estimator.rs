@@ -14,7 +14,7 @@ use crate::{Monitor, Result};
 /// HDBSCAN* on data bubbles. The result is approximate, and its cost grows with the rows only linearly.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct BubbleHdbscan {
-    /// Its sizes count rows, not bubbles. The metric is Euclidean or cosine.
+    /// Its sizes count rows, not bubbles, and are automatic by default. The metric is Euclidean or cosine.
     pub hdbscan: Hdbscan,
     /// The most bubbles that stand for the rows; 10,000 by default.
     pub n_bubbles: usize,
@@ -29,7 +29,7 @@ parameters!(BubbleHdbscan { hdbscan, n_bubbles, half_life, bubble_distance });
 impl Default for BubbleHdbscan {
     fn default() -> Self {
         Self {
-            hdbscan: Hdbscan::default(),
+            hdbscan: Hdbscan { min_cluster_size: Size::Auto, ..Hdbscan::default() },
             n_bubbles: 10_000,
             half_life: None,
             bubble_distance: BubbleDistance::default(),
