@@ -41,7 +41,7 @@ impl Clustering {
         if assign_noise && !partition.clusters.is_empty() {
             let lists = hierarchy.graph.lists(PLAIN_NEIGHBOURS, monitor)?;
             let tree = hierarchy.build_tree(monitor)?;
-            hierarchy.graph.reserve_per_row(ASSIGNING_BYTES)?;
+            hierarchy.graph.reserve_per_item(ASSIGNING_BYTES)?;
             monitor.begin("assigning noise", 1)?;
             let graph = hierarchy.graph.source().affinity(&hierarchy.graph, &lists)?;
             assigned = Some(diffuse_into_noise(&partition, &graph, tree, monitor)?);

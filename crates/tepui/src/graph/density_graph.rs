@@ -133,7 +133,7 @@ impl DensityGraph {
             return Ok(affinity);
         }
         let lists = self.lists(PLAIN_NEIGHBOURS, monitor)?;
-        self.reserve_per_row(super::footprint::AFFINITY_BYTES)?;
+        self.reserve_per_item(super::footprint::AFFINITY_BYTES)?;
         monitor.begin("weighing neighbours", 1)?;
         let affinity = Arc::new(Affinity::mutual(self.space()?, &lists));
         Ok(lock(&self.0.cache).affinity.insert(affinity).clone())

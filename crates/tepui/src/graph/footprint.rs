@@ -10,18 +10,18 @@ use crate::{Result, memory};
 const ADVICE: &str =
     "use a smaller min_samples, summarise the rows by bubbles, or fit a sample and predict the rest";
 
-/// For each row: the search for a spanning tree, with the tree.
+/// For each item: the search for a spanning tree, with the tree.
 pub(crate) const TREE_BYTES: f64 = 160.0;
-/// For each row, times the factor by which `min_samples` is lowered: the edges that may enter the tree.
+/// For each item, times the factor by which `min_samples` is lowered: the edges that may enter the tree.
 pub(crate) const LOWERING_BYTES: f64 = 56.0;
 /// For each row: the condensed tree, a selection from it, and the largest table of results.
 pub(crate) const RESULT_BYTES: f64 = 160.0;
-/// For each row: the weighted graph of its ten nearest, while that is built.
+/// For each item: the weighted graph of its ten nearest, while that is built.
 pub(crate) const AFFINITY_BYTES: f64 = 360.0;
-/// For each row: the weighted neighbour graph, and the diffusion over it.
+/// For each item: the weighted neighbour graph, and the diffusion over it.
 pub(crate) const ASSIGNING_BYTES: f64 = 400.0;
 
-/// For each row: the weights of its arcs, and the basins with their borders.
+/// For each item: the weights of its arcs, and the basins with their borders.
 pub(crate) const GROUPS_BYTES: f64 = 460.0;
 /// For each row: the weighted neighbour graph, and the positions of a layout or the beliefs of a classifier.
 pub(crate) const SPREADING_BYTES: f64 = 760.0;
@@ -50,6 +50,11 @@ impl DensityGraph {
     /// Fails unless there are `bytes` of memory for each row, or for each item if they are more.
     pub fn reserve_per_row(&self, bytes: f64) -> Result<()> {
         memory::reserve(bytes * self.n_rows().max(self.n_items()) as f64, ADVICE)
+    }
+
+    /// The same for work on the items alone, which with bubbles are far fewer than the rows.
+    pub(crate) fn reserve_per_item(&self, bytes: f64) -> Result<()> {
+        memory::reserve(bytes * self.n_items() as f64, ADVICE)
     }
 }
 

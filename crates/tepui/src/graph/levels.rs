@@ -101,7 +101,7 @@ impl DensityGraph {
         if min_samples == above.min_samples || self.0.params.core_distance == CoreDistance::AllPoints {
             return Ok(Level { min_samples, ..above.clone() });
         }
-        self.reserve_per_row(LOWERING_BYTES * (above.depth.unwrap_or(0) / min_samples) as f64)?;
+        self.reserve_per_item(LOWERING_BYTES * (above.depth.unwrap_or(0) / min_samples) as f64)?;
         self.source().level(self, min_samples, Some(above), monitor)
     }
 

@@ -152,7 +152,7 @@ impl Hierarchy {
         if alpha == 1.0 {
             return Ok(self.clone());
         }
-        self.graph.reserve_per_row(2.0 * TREE_BYTES)?;
+        self.graph.reserve_per_item(2.0 * TREE_BYTES)?;
         let tree = Arc::new(self.graph.robust_tree(&self.cores, alpha, monitor)?);
         let (condensed, unguided) = Default::default();
         Ok(Self { tree: Arc::new(tree.into()), condensed, unguided, optics_plot: None, ..self.clone() })
@@ -196,7 +196,7 @@ impl Hierarchy {
     /// The same as [`build`](Self::build) for the spanning tree alone.
     pub fn build_tree(&self, monitor: &Monitor) -> Result<&SpanningTree> {
         if self.tree.get().is_none() {
-            self.graph.reserve_per_row(TREE_BYTES)?;
+            self.graph.reserve_per_item(TREE_BYTES)?;
             _ = self.tree.set(self.graph.level(self.min_samples(), monitor)?.tree);
         }
         Ok(self.tree())
@@ -334,7 +334,7 @@ impl DensityGraph {
         monitor: &Monitor,
     ) -> Result<Hierarchy> {
         check_cluster_size(min_cluster_size)?;
-        self.reserve_per_row(TREE_BYTES)?;
+        self.reserve_per_item(TREE_BYTES)?;
         Hierarchy::new(self, &self.level(min_samples, monitor)?, min_cluster_size, monitor)
     }
 }

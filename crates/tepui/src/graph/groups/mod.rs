@@ -96,7 +96,7 @@ impl DensityGraph {
         if lists.width() < k.min(n - 1) {
             return Ok(None);
         }
-        self.reserve_per_row(GROUPS_BYTES)?;
+        self.reserve_per_item(GROUPS_BYTES)?;
         monitor.begin("groups", 1)?;
         let lengths = |item: usize, others: &[u32], lengths: &mut [f64]| {
             self.source().listed_distances(self, item, others, lengths);
