@@ -119,7 +119,7 @@ impl Clustering {
                 Vec::from_iter(targets.zip(rows).filter_map(|own| Some((own.0, own.1.as_ref()?))));
             // Rows that lie together share their search and their landmarks. Those of weight 0 have points of their own.
             located.par_sort_unstable_by_key(|own| (std::ptr::from_ref(own.1.0).addr(), own.1.2.host));
-            let fill = |located: &mut [(&mut [T], &(&Points, u32, Placement))]| {
+            located.par_chunks_mut(ROWS_PER_TASK).try_for_each(|located| {
                 for alike in located.chunk_by_mut(|a, b| std::ptr::eq(a.1.0, b.1.0)) {
                     let ids = Vec::from_iter(alike.iter().map(|own| own.1.1));
                     let near = affinities.near(alike[0].1.0, &ids, &monitor.quiet())?;
@@ -131,8 +131,7 @@ impl Clustering {
                     }
                 }
                 monitor.advance(located.len())
-            };
-            located.par_chunks_mut(ROWS_PER_TASK).try_for_each(fill)?;
+            })?;
             Ok(table)
         })
     }
