@@ -1,6 +1,6 @@
 //! Neighbour lists and general searches on the kd-tree.
 
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x8, mask64x8, prelude::*};
 use rayon::prelude::*;
 
 use super::walk::{Visitor, Walker, lanes_of, narrow, padded};
@@ -44,7 +44,8 @@ impl<S: Simd> Visitor<S> for LaneLists<'_, S> {
     fn meets(&mut self, item: usize, distance: f64x8<S>) {
         let item = f64x8::splat(self.simd, item as u32 as f64);
         let distance = item.simd_eq(self.own).select(f64x8::splat(self.simd, f64::INFINITY), distance);
-        let (mut carried_distance, mut carried_item) = (distance, item);
+        let (mut carried_distance, mut previous_item) = (distance, item);
+        let mut is_placed = mask64x8::splat(self.simd, false);
         // A long list is entered where the first lane needs it, found four slots at a time.
         let mut first = 0;
         if self.slots.len() > 16 {
@@ -57,9 +58,13 @@ impl<S: Simd> Visitor<S> for LaneLists<'_, S> {
             let [held_distance, held_item] = *slot;
             let before =
                 distance.simd_lt(held_distance) | (distance.simd_eq(held_distance) & item.simd_lt(held_item));
-            *slot = [before.select(carried_distance, held_distance), before.select(carried_item, held_item)];
-            carried_distance = distance.max(held_distance);
-            carried_item = before.select(held_item, item);
+            // A plain choice between a new value and the held one would compile to a masked store. AMD's processors
+            // before Zen 4 do that in microcode, which would take most of the search's time.
+            *slot = [
+                carried_distance.min(held_distance),
+                is_placed.select(previous_item, before.select(item, held_item)),
+            ];
+            (carried_distance, previous_item, is_placed) = (distance.max(held_distance), held_item, before);
         }
         self.farthest = self.slots[self.slots.len() - 1][0];
     }
