@@ -14,7 +14,7 @@ use super::sorting::sort;
 use crate::engine::lists::NeighbourLists;
 use crate::engine::space::Space;
 use crate::parallel::{RUN, concat, indices_where, runs, tabulate};
-use crate::simd::LOOK_AHEAD;
+use crate::simd::{LOOK_AHEAD, set_bits};
 use crate::{Monitor, Result};
 
 /// How many pairs of basins are remembered at a time. Forgetting one only leaves an edge too many.
@@ -140,19 +140,10 @@ impl Basins {
         let remembered = REMEMBERED.min((8 * self.count).next_power_of_two());
         let in_run = |items: std::ops::Range<usize>| {
             let (mut lightest, mut crossings) = (vec![(0, Edge::LAST); remembered], Vec::new());
-            let mut foreign = vec![0; lists.width()];
             for item in items {
-                let (own, list, mut count) = (self.basin_of[item], lists.of(item), 0);
-                for &other in &list[..depth(item).min(list.len())] {
-                    foreign[count] = other;
-                    count += usize::from(self.basin_of[other as usize] != own);
-                }
-                let mut kept = 0;
-                for at in 0..count {
-                    foreign[kept] = foreign[at];
-                    kept += usize::from(is_own(item, foreign[at]));
-                }
-                for &other in &foreign[..kept] {
+                let (own, list) = (self.basin_of[item], lists.of(item));
+                let leaves = |other: u32| (self.basin_of[other as usize] != own) & is_own(item, other);
+                for other in filter_by_mask(&list[..depth(item).min(list.len())], leaves) {
                     let theirs = self.basin_of[other as usize];
                     let pair = u64::from(own.min(theirs)) << 32 | u64::from(own.max(theirs));
                     let slot = &mut lightest
@@ -189,4 +180,13 @@ impl Basins {
         sort(&mut self.edges);
         self.edges
     }
+}
+
+/// The values that pass a test whose outcome is too erratic for a branch.
+#[inline(always)]
+fn filter_by_mask(values: &[u32], test: impl Fn(u32) -> bool) -> impl Iterator<Item = u32> {
+    values.chunks(64).flat_map(move |values| {
+        let mask = values.iter().rev().fold(0, |mask, &value| mask << 1 | u64::from(test(value)));
+        set_bits(mask).map(|at| values[at])
+    })
 }
