@@ -29,8 +29,8 @@ SUITES = (
     "outliers-time",
     "new-rows",
 )
-#: Suites for a machine with a GPU, many cores or 20 GB of memory, which run only when named.
-LARGE = ("gpu", "scaling", "million")
+#: Suites for a machine with a GPU, many cores, 20 GB of memory or no AVX-512, which run only when named.
+LARGE = ("gpu", "scaling", "million", "avx2")
 #: The papers' experiments, which run only when named.
 PAPERS = ("unified-classes", "unified-clusters", "unified-time", "ssdpc", "core-ssg", "core-ssg-time")
 

@@ -11,8 +11,8 @@ from ..race import Row, race
 from ..report import Table, verdict
 
 
-def tables(options: Options) -> Iterator[Table]:
-    """Yield the race and the stages."""
+def large_rows(options: Options) -> list[Row]:
+    """Return the races that the target is for."""
     sets = {
         "blobs, 1M x 2": lambda: blobs(1_000_000, 2),
         "LiDAR, 487k x 3": lambda: stored(options.data, "lidar_csite2"),
@@ -24,10 +24,15 @@ def tables(options: Options) -> Iterator[Table]:
         "blobs, 50k x 16": lambda: blobs(50_000, 16),
     }
     peers = [quitefastmst(), quitefastmst(algorithm="single_kd_tree")]
-    large = [Row(name, data, fit(), peers, 2.5) for name, data in sets.items()]
+    return [Row(name, data, fit(), peers, 2.5) for name, data in sets.items()]
+
+
+def tables(options: Options) -> Iterator[Table]:
+    """Yield the race and the stages."""
+    large = large_rows(options)
     small = Row("blobs, 1,000 x 2", lambda: blobs(1000, 2), fit(), [hdbscan_rs()], 1, [quitefastmst()])
     table, results = race("few", [*large, small], options)
-    raced = [results[name] for name in sets if name in results]
+    raced = [results[row.name] for row in large if row.name in results]
     if ratios := [result.ratio for result in raced if result.ratio]:
         mean = geometric_mean(ratios)
         leaner = sum((r.ours.megabytes or 0) < (r.rival.megabytes or 0) for r in raced if r.rival and r.ratio)

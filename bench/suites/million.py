@@ -53,8 +53,9 @@ _OURS = Contender(
 _EVOC = Contender("EVoC", lambda data: partial(_evoc, data))
 
 
-def _race(folder: Path) -> Table:
-    table = Table("million")
+def race_topics(name: str, folder: Path) -> Table:
+    """Race EVoC from rows to topics."""
+    table = Table(name)
     for n in (_GRAPH_ROWS, _MILLION):
         data = passages(folder, n)
         (ours, recall), (peer, _) = measure(_OURS, data, None), measure(_EVOC, data, None)
@@ -134,5 +135,5 @@ def tables(options: Options) -> Iterator[Table]:
     """Yield the scores beside those of the exact search, the two races, and the growth."""
     yield _quality(options.data)
     yield _graphs(options)
-    yield _race(options.data)
+    yield race_topics("million", options.data)
     yield _growth(options.data)

@@ -11,6 +11,10 @@ from ..options import Options
 from ..race import Row, race
 from ..report import Table, verdict
 
+SWEEP = Row(
+    "sweep of min_samples 2 to 50, blobs 200k x 5", lambda: blobs(200_000, 5), reuse.SWEEP, [reuse.RERUNS], 30
+)
+
 
 def _labelled_blobs(n: int = 200_000, classes: int = 30) -> Data:
     return blobs(n, 5, classes).sparsely_labelled(0.01)
@@ -21,7 +25,7 @@ def _work(options: Options) -> list[Row]:
     auto = replace(fit(min_samples="auto", min_cluster_size="auto"), evidence=None)
     classify = (classifiers.OURS, classifiers.PEERS, 3)
     return [
-        Row("sweep of min_samples 2 to 50, blobs 200k x 5", five, reuse.SWEEP, [reuse.RERUNS], 30),
+        SWEEP,
         Row("new labels, blobs 200k x 5", _labelled_blobs, reuse.NEW_LABELS, [reuse.GUIDED_REFIT], 10),
         Row("new min_cluster_size, blobs 200k x 5", five, reuse.NEW_SIZE, [reuse.FIT_LABELS], 10),
         Row("auto sizes, blobs 200k x 5", five, auto, [fit("plain fit")], 1 / 5),
