@@ -49,12 +49,18 @@ fn list_bytes(n_rows: usize, width: usize, by_kd_tree: bool) -> f64 {
 impl DensityGraph {
     /// Fails unless there are `bytes` of memory for each row, or for each item if they are more.
     pub fn reserve_per_row(&self, bytes: f64) -> Result<()> {
-        memory::reserve(bytes * self.n_rows().max(self.n_items()) as f64, ADVICE)
+        self.reserve(0.0, bytes)
     }
 
     /// The same for work on the items alone, which with bubbles are far fewer than the rows.
     pub(crate) fn reserve_per_item(&self, bytes: f64) -> Result<()> {
-        memory::reserve(bytes * self.n_items() as f64, ADVICE)
+        self.reserve(bytes, 0.0)
+    }
+
+    /// The same for work that needs both at once.
+    pub(super) fn reserve(&self, per_item: f64, per_row: f64) -> Result<()> {
+        let (n_items, n_rows) = (self.n_items() as f64, self.n_rows() as f64);
+        memory::reserve(per_item * n_items + per_row * n_rows.max(n_items), ADVICE)
     }
 }
 

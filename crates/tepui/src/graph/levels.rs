@@ -128,7 +128,7 @@ impl DensityGraph {
             places.iter().map(step).collect::<Result<Vec<_>>>()
         };
         let walks = rayon::current_num_threads().min(MAX_WALKS).min(values.len());
-        self.reserve_per_row(walks as f64 * (TREE_BYTES + RESULT_BYTES))?;
+        self.reserve(walks as f64 * TREE_BYTES, walks as f64 * RESULT_BYTES)?;
         let share = |walk: usize| places.iter().copied().skip(walk).step_by(walks).collect::<Vec<_>>();
         let results: Vec<Vec<_>> =
             (0..walks).into_par_iter().map(|walk| down(&share(walk))).collect::<Result<_>>()?;

@@ -7,7 +7,6 @@
 use std::sync::Arc;
 
 use super::density_graph::DensityGraph;
-use super::source::any_is_spread;
 use crate::arithmetic::quantile;
 use crate::data::{Data, Metric, Scale, mix};
 use crate::engine::{NeighbourLists, Space};
@@ -107,14 +106,8 @@ impl Spacing {
             sample.clone().map(|item| of_item[item]).filter(|&own| own > 0.0).collect();
         let [median, usual] = [0.5, SHARES.0]
             .map(|share| if positive.is_empty() { 0.0 } else { quantile(&mut positive, share) });
-        let mut spacing = Self {
-            scale,
-            of_item,
-            usual,
-            steepness: 1.0,
-            farthest: Vec::new(),
-            max_novelty: max_novelty(space, radii.as_deref()),
-        };
+        let mut spacing =
+            Self { scale, of_item, usual, steepness: 1.0, farthest: Vec::new(), max_novelty: FOREIGN };
 
         let own_excess = |item: usize| spacing.of_item[item] / spacing.around(&Vec::from_iter(nearest(item)));
         let mut excesses: Vec<f64> = sample.map(own_excess).collect();
@@ -152,16 +145,6 @@ impl Spacing {
     }
 }
 
-/// A bubble is far wider than the spacing of its rows, so in many columns a foreign row is only a little beyond it.
-fn max_novelty(space: &Space, radii: Option<&[f64]>) -> f64 {
-    let is_wide = space.n_columns >= MANY_COLUMNS && space.metric != Metric::Precomputed;
-    match (is_wide, any_is_spread(radii)) {
-        (true, true) => UNUSUAL,
-        (true, false) => UNUSUAL.midpoint(FOREIGN),
-        (false, _) => FOREIGN,
-    }
-}
-
 /// Of the finite values, if there are any.
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     let (total, count) =
@@ -179,7 +162,15 @@ fn typical_distance(space: &Space) -> f64 {
 impl DensityGraph {
     /// The novelty beyond which a new row is in none of the clusters of these rows as they are.
     pub(crate) fn max_novelty(&self) -> f64 {
-        self.space().map_or(FOREIGN, |space| max_novelty(space, self.source().radii().as_deref()))
+        let is_wide = |space: &Space| space.n_columns >= MANY_COLUMNS && space.metric != Metric::Precomputed;
+        if !self.space().is_ok_and(is_wide) {
+            FOREIGN
+        } else if self.source().has_spread_items() {
+            // A bubble is far wider than the spacing of its rows, so a foreign row is only a little beyond it.
+            UNUSUAL
+        } else {
+            UNUSUAL.midpoint(FOREIGN)
+        }
     }
 
     /// The novelty of new rows: their own if they bring it from before a transformer, and otherwise measured.
@@ -221,8 +212,8 @@ impl DensityGraph {
                 .into_iter()
                 .for_each(|farthest: &mut f64| *farthest = farthest.max(offset));
         }
-        let spacing =
-            Arc::new(Spacing { farthest, ..Spacing::new(self.space()?, &lists, self.source().radii()) });
+        let spacing = Spacing::new(self.space()?, &lists, self.source().radii());
+        let spacing = Arc::new(Spacing { farthest, max_novelty: self.max_novelty(), ..spacing });
         lock(&self.0.cache).spacing = Some(spacing.clone());
         Ok(spacing)
     }

@@ -96,6 +96,11 @@ pub(crate) trait Source: Any + Debug + Send + Sync {
         None
     }
 
+    /// Whether any item does stand for rows that differ. With room for every row, no bubble does.
+    fn has_spread_items(&self) -> bool {
+        false
+    }
+
     /// The reduced distance from each fitted row to its item, if the items are not the rows and those are known.
     fn offsets(&self) -> &[f64] {
         &[]
@@ -111,9 +116,4 @@ pub(crate) trait SavedSource: Source + Sized {
     const ITEMS_ARE_ROWS: bool;
 
     fn load(record: &mut Record, params: &GraphParams, space: &Space, rows: &Rows) -> Result<Self>;
-}
-
-/// Whether any item with these [radii](Source::radii) stands for rows that differ.
-pub(super) fn any_is_spread(radii: Option<&[f64]>) -> bool {
-    radii.is_some_and(|radii| radii.iter().any(|&radius| radius > 0.0))
 }

@@ -22,7 +22,6 @@ pub(crate) use terrain::{GROUP_NEIGHBOURS, typical};
 use terrain::{Terrain, neighbour_count};
 
 use super::footprint::GROUPS_BYTES;
-use super::source::any_is_spread;
 use super::{DensityGraph, GraphParams, SpanningTree};
 use crate::data::{Data, Scale};
 use crate::parallel::{gather, lock, spread};
@@ -102,7 +101,7 @@ impl DensityGraph {
             self.source().listed_distances(self, item, others, lengths);
             lengths.iter_mut().for_each(|reduced| *reduced = length(self.scale(), *reduced));
         };
-        let are_bubbles = any_is_spread(self.source().radii().as_deref());
+        let are_bubbles = self.source().has_spread_items();
         let terrain = Terrain::new(self.masses(), are_bubbles, &lists, k, lengths, monitor)?;
         let rounded = items.filter(|_| may_be_rounded).and_then(|items| Some((items, self.grid()?)));
         if let Some((items, grid)) = rounded

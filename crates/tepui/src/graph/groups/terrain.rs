@@ -47,7 +47,6 @@ pub(super) struct Terrain<'a> {
     /// Each item's mean distance to its neighbours, over `typical_radius`.
     pub radii: Vec<f64>,
     pub typical_radius: f64,
-    typical_mass: f64,
     /// For each item, the number of equal rows that it stands for beyond itself. Empty if all masses are equal.
     piles: Vec<f64>,
     /// Each item's radius, corrected for the masses around it, so that it falls as the density rises.
@@ -105,37 +104,37 @@ impl<'a> Terrain<'a> {
             weights,
             radii,
             typical_radius,
-            typical_mass,
             piles: Vec::new(),
             sparseness,
             inverse_dimensions,
         };
         if masses.iter().any(|&mass| mass != typical_mass) {
             let logs = tabulate(masses.len(), |item| libm::log2(masses[item] / typical_mass));
-            terrain.piles = terrain.find_piles(&logs, are_bubbles);
-            terrain.sparseness = terrain.weighted_sparseness(&logs);
+            let logs_around =
+                tabulate(masses.len(), |item| list(item).iter().map(|&other| logs[other as usize]).sum());
+            terrain.piles = terrain.find_piles(typical_mass, are_bubbles.then_some(&logs_around));
+            terrain.sparseness = terrain.weighted_sparseness(&logs, &logs_around);
         }
         monitor.check().map(|()| terrain)
     }
 
     /// All bubbles of a dense region are heavy, so a bubble is a pile only as far as it also outweighs its neighbours.
-    fn find_piles(&self, logs: &[f64], are_bubbles: bool) -> Vec<f64> {
+    /// `logs_around_bubbles` has the sum of the logarithms of those neighbours' masses, if the items are bubbles.
+    fn find_piles(&self, typical_mass: f64, logs_around_bubbles: Option<&[f64]>) -> Vec<f64> {
         tabulate(self.len(), |item| {
-            let around = self.arcs(item).map(|(other, _)| logs[other as usize]);
-            let count = around.len().max(1) as f64;
-            let usual = if are_bubbles { exp2(around.sum::<f64>() / count).max(1.0) } else { 1.0 };
-            (self.masses[item] / self.typical_mass / usual - PILE).clamp(0.0, WIDEST_RATIO)
+            let count = self.arcs(item).len().max(1) as f64;
+            let usual = logs_around_bubbles.map_or(1.0, |around| exp2(around[item] / count).max(1.0));
+            (self.masses[item] / typical_mass / usual - PILE).clamp(0.0, WIDEST_RATIO)
         })
     }
 
     /// The geometric mean of the masses around an item follows their trend, but not one heavy neighbour.
-    fn weighted_sparseness(&self, logs: &[f64]) -> Vec<f64> {
+    fn weighted_sparseness(&self, logs: &[f64], logs_around: &[f64]) -> Vec<f64> {
         let mean_inverse =
             self.inverse_dimensions.iter().map(|&x| f64::from(x)).sum::<f64>() / self.len() as f64;
         tabulate(self.len(), |item| {
-            let around: f64 = self.arcs(item).map(|(other, _)| logs[other as usize]).sum();
             let count = self.arcs(item).len() as f64 + 1.0;
-            let mass = exp2((logs[item] + around) / count) + self.pile(item) / count;
+            let mass = exp2((logs[item] + logs_around[item]) / count) + self.pile(item) / count;
             bounded(self.radii[item] * libm::pow(mass, -mean_inverse.min(1.0)))
         })
     }

@@ -138,6 +138,10 @@ impl Source for BubbleSource {
         Some(self.bubbles.summary.extents().into_iter().map(|extent| extent / SQRT_2).collect())
     }
 
+    fn has_spread_items(&self) -> bool {
+        self.bubbles.summary.moments.iter().any(|moments| moments.extent() > 0.0)
+    }
+
     fn offsets(&self) -> &[f64] {
         &self.offsets
     }
