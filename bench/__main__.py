@@ -1,6 +1,8 @@
 """Run the suites, print their tables, and save them."""
 
 import importlib
+import multiprocessing
+import sys
 import time
 
 from . import docs, machine, report
@@ -28,7 +30,12 @@ def main() -> None:
     if not options.docs_only:
         machine.confine(options.threads)
         for name in options.suites or SUITES:
-            run_suite(name, options)
+            # A suite that computes leaves threads behind, and the next suite's forks would hang on them.
+            process = multiprocessing.get_context("fork").Process(target=run_suite, args=(name, options))
+            process.start()
+            process.join()
+            if process.exitcode:
+                sys.exit(f"The suite {name} failed.")
     if options.write_docs or options.docs_only:
         docs.refresh(options.results)
 

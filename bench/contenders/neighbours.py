@@ -68,7 +68,7 @@ def _faiss(probes: int, X: Array) -> Array:
 OURS = _contender("tepui", _tepui)
 #: Each peer's settings, from the quickest on.
 PEERS = {
-    "pynndescent": [_contender(f"n_neighbors={k}", partial(_pynndescent, k)) for k in (16, 31, 46)],
+    "pynndescent": [_contender(f"n_neighbors={k}", partial(_pynndescent, k)) for k in range(16, 47, 3)],
     "deglib": [_contender(f"edges_per_vertex={k}", partial(_deglib, k)) for k in (16, 24, 32)],
     "faiss": [_contender(f"IVF, nprobe={k}", partial(_faiss, k)) for k in (12, 24, 48)],
 }

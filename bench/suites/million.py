@@ -23,6 +23,8 @@ from ..timing import Contender, measure
 from .topics import CACHE, DOMAINS, sources
 
 _MILLION, _GRAPH_ROWS = 1_000_000, 200_000
+#: A peer whose recall is at most this far below tepui's counts as equal to it.
+_SAME_RECALL = 0.01
 
 
 def passages(folder: Path, n: int, dtype: str = "float32") -> Data:
@@ -101,11 +103,11 @@ def _graphs(options: Options) -> Table:
             if recall[0] >= table.figures[0]["recall"]:
                 break
     ours, *peers = table.figures
-    if alike := [peer for peer in peers if peer["recall"] >= 0.9]:
+    if alike := [peer for peer in peers if peer["recall"] >= ours["recall"] - _SAME_RECALL]:
         best = min(alike, key=lambda peer: peer["seconds"])
         ratio = best["seconds"] / ours["seconds"]
         table.notes.append(
-            f"The quickest peer at a recall of 0.9 or more, {best['name']}, takes {ratio:.1f} times as long. "
+            f"The quickest peer at the same recall, {best['name']}, takes {ratio:.1f} times as long. "
             f"{verdict('Target 3x', ratio >= 3)}."
         )
     return table
