@@ -1,12 +1,12 @@
 """Run the suites, print their tables, and save them."""
 
 import importlib
-import multiprocessing
-import sys
 import time
+from functools import partial
 
 from . import docs, machine, report
 from .options import PAPERS, SUITES, Options, parse
+from .process import isolated
 
 
 def run_suite(name: str, options: Options) -> None:
@@ -31,11 +31,7 @@ def main() -> None:
         machine.confine(options.threads)
         for name in options.suites or SUITES:
             # A suite that computes leaves threads behind, and the next suite's forks would hang on them.
-            process = multiprocessing.get_context("fork").Process(target=run_suite, args=(name, options))
-            process.start()
-            process.join()
-            if process.exitcode:
-                sys.exit(f"The suite {name} failed.")
+            isolated(partial(run_suite, name, options))
     if options.write_docs or options.docs_only:
         docs.refresh(options.results)
 

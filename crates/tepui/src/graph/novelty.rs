@@ -85,7 +85,13 @@ pub(crate) struct Spacing {
 
 impl Spacing {
     /// `radii` are those of the items, if each stands for rows that differ.
-    fn new(space: &Space, lists: &NeighbourLists, radii: Option<Vec<f64>>) -> Self {
+    fn new(
+        space: &Space,
+        lists: &NeighbourLists,
+        radii: Option<Vec<f64>>,
+        farthest: Vec<f64>,
+        max_novelty: f64,
+    ) -> Self {
         let (points, scale) = (&*space.points, space.scale);
         // With bubbles, a row is compared with the nearest one alone, and the sample size is that of the rows they
         // stand for.
@@ -106,8 +112,7 @@ impl Spacing {
             sample.clone().map(|item| of_item[item]).filter(|&own| own > 0.0).collect();
         let [median, usual] = [0.5, SHARES.0]
             .map(|share| if positive.is_empty() { 0.0 } else { quantile(&mut positive, share) });
-        let mut spacing =
-            Self { scale, of_item, usual, steepness: 1.0, farthest: Vec::new(), max_novelty: FOREIGN };
+        let mut spacing = Self { scale, of_item, usual, steepness: 1.0, farthest, max_novelty };
 
         let own_excess = |item: usize| spacing.of_item[item] / spacing.around(&Vec::from_iter(nearest(item)));
         let mut excesses: Vec<f64> = sample.map(own_excess).collect();
@@ -212,8 +217,8 @@ impl DensityGraph {
                 .into_iter()
                 .for_each(|farthest: &mut f64| *farthest = farthest.max(offset));
         }
-        let spacing = Spacing::new(self.space()?, &lists, self.source().radii());
-        let spacing = Arc::new(Spacing { farthest, max_novelty: self.max_novelty(), ..spacing });
+        let radii = self.source().radii();
+        let spacing = Arc::new(Spacing::new(self.space()?, &lists, radii, farthest, self.max_novelty()));
         lock(&self.0.cache).spacing = Some(spacing.clone());
         Ok(spacing)
     }
